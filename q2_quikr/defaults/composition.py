@@ -1,0 +1,10 @@
+"""Defaults and limits of training and reconstruction."""
+
+K = 6
+MAX_K = 8
+METHODS = ("clustered", "whole-sample")
+METHOD = METHODS[0]
+REGULARIZATION = 10_000.0
+FIT_WINDOW = True
+MIN_SIMILARITY = 0.2
+MIN_READ_LENGTH = 32

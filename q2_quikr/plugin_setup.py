@@ -1,0 +1,26 @@
+"""The plugin that QIIME 2 loads."""
+
+from qiime2.plugin import Plugin
+
+from . import __version__
+from .registration import composition, evaluation, sources
+from .registration.common import CITATIONS
+from .types import inputs
+
+plugin = Plugin(
+    name="quikr",
+    version=__version__,
+    website="https://library.qiime2.org",
+    package="q2_quikr",
+    short_description="Amplicon composition and source tracking.",
+    description=(
+        "Finds what is in each amplicon sample (Quikr), where each community came from "
+        "(SourceTracker's model), and how far to trust both."
+    ),
+    citations=[CITATIONS["koslicki2013quikr"]],
+)
+
+inputs.register(plugin)
+composition.register(plugin)
+sources.register(plugin)
+evaluation.register(plugin)

@@ -1,0 +1,1 @@
+"""What the framework is told about each action: types, help, citations and examples."""

@@ -1,0 +1,7 @@
+"""The composition actions."""
+
+from qiime2.plugin import Plugin
+
+
+def register(plugin: Plugin) -> None:
+    pass

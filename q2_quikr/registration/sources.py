@@ -1,0 +1,7 @@
+"""The sources actions."""
+
+from qiime2.plugin import Plugin
+
+
+def register(plugin: Plugin) -> None:
+    pass

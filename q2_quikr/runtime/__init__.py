@@ -1,0 +1,1 @@
+"""Compiling, threads, seeds, rounding and messages."""

@@ -1,0 +1,75 @@
+"""Many sequences in one array of base codes: A, C, G, T are 0 to 3 and anything else is 4."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+AMBIGUOUS = 4
+LETTERS = np.frombuffer(b"ACGTN", np.uint8)
+COMPLEMENT = np.array([3, 2, 1, 0, AMBIGUOUS], np.uint8)
+
+CODE_OF_LETTER = np.full(256, AMBIGUOUS, np.uint8)
+CODE_OF_LETTER[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
+
+_GAPS_AND_SPACE = b"-. \t\r\n"
+
+
+def encode(text: str | bytes) -> bytes:
+    """Return the base codes of DNA or RNA in either case, without gaps or white space."""
+    letters = text.encode() if isinstance(text, str) else text
+    return letters.translate(CODE_OF_LETTER.data, _GAPS_AND_SPACE)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    """Return where each of several pieces starts when laid end to end, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Sequence `i` is `codes[offsets[i]:offsets[i + 1]]`.
+
+    >>> Sequences.from_text(["ac-gu", "TRT"]).to_text()
+    ['ACGT', 'TNT']
+    """
+
+    codes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def from_text(cls, texts: Iterable[str | bytes]) -> "Sequences":
+        return cls.from_codes(map(encode, texts))
+
+    @classmethod
+    def from_codes(cls, pieces: Iterable[bytes | np.ndarray]) -> "Sequences":
+        codes, offsets = bytearray(), [0]
+        for piece in pieces:
+            codes.extend(memoryview(piece))
+            offsets.append(len(codes))
+        return cls(np.frombuffer(codes, np.uint8), np.array(offsets, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.codes[self.offsets[index] : self.offsets[index + 1]]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def take(self, indices: Iterable[int]) -> "Sequences":
+        return Sequences.from_codes(self[index] for index in indices)
+
+    def flipped(self, which: np.ndarray) -> "Sequences":
+        """Reverse-complement the sequences marked in `which`."""
+        if not which.any():
+            return self
+        result = Sequences(self.codes.copy(), self.offsets)
+        for index in np.flatnonzero(which):
+            result[index][:] = COMPLEMENT[self[index][::-1]]
+        return result
+
+    def to_text(self) -> list[str]:
+        return [LETTERS[self[index]].tobytes().decode() for index in range(len(self))]

@@ -1,0 +1,44 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of public data, which is not part of the repository."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        reason = f"the public data is not in {folder}"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quikr():
+    """The plugin's actions, as the Artifact API offers them."""
+    from qiime2.plugins import quikr
+
+    return quikr.actions
+
+
+@pytest.fixture(scope="session")
+def cli_environment(tmp_path_factory):
+    """The CLI caches its list of actions by version, so each test run gets its own cache."""
+    return os.environ | {"XDG_CONFIG_HOME": str(tmp_path_factory.mktemp("config"))}
+
+
+@pytest.fixture(scope="session")
+def qiime(cli_environment):
+    """Run the real `qiime` command."""
+
+    def run(*arguments, check=True):
+        command = ["qiime", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, env=cli_environment)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    return run
