@@ -28,6 +28,9 @@ setup(
         "scipy>=1.10",
         "tqdm",
         "vl-convert-python>=1.6",
+        # Older frameworks load plugins with pkg_resources, which cannot find the
+        # backports.zstd that xopen 2.1 requires.
+        'xopen<2.1; python_version < "3.12"',
     ],
     entry_points={"qiime2.plugins": ["q2-quikr=q2_quikr.plugin_setup:plugin"]},
 )

@@ -33,7 +33,7 @@ class TaxonomyTable:
         if missing:
             raise ValueError(
                 f"{len(missing):,} of {len(ids):,} ids are missing from the taxonomy: "
-                f"{first_few(missing)}. The taxonomy's ids are {first_few(row[0] for row in rows)}. "
+                f"{first_few(missing)}. Its ids are {first_few(row[0] for row in rows)}. "
                 "Use the taxonomy that came with these sequences or this table."
             )
         return [labels[name] for name in ids]

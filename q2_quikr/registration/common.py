@@ -31,11 +31,11 @@ RANDOM_SEED: Described = {
 PRIMERS: Described = {
     "f_primer": (
         Str,
-        "Forward primer, 5' to 3', without adapter or barcode, such as GTGYCAGCMGCCGCGGTAA (515F).",
+        "Forward primer, 5' to 3', without adapter or barcode, such as GTGYCAGCMGCCGCGGTAA.",
     ),
     "r_primer": (
         Str,
-        "Reverse primer, 5' to 3', without adapter or barcode, such as GGACTACNVGGGTWTCTAAT (806R).",
+        "Reverse primer, 5' to 3', without adapter or barcode, such as GGACTACNVGGGTWTCTAAT.",
     ),
 }
 
