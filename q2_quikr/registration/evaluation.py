@@ -2,6 +2,8 @@
 
 from qiime2.plugin import Plugin
 
+from . import simulation
+
 
 def register(plugin: Plugin) -> None:
-    pass
+    simulation.register(plugin)

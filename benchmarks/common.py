@@ -1,0 +1,83 @@
+"""What the benchmarks share: public data, the error measure and Markdown tables."""
+
+import csv
+import gzip
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import dnaio
+
+from q2_quikr import lineages
+from q2_quikr.lineages import Lineage
+from q2_quikr.sequences.codes import Sequences
+
+ROOT = Path(__file__).parents[1]
+BUILD = ROOT / "build"
+DATA = ROOT.parent / "shared" / "data"
+
+GENUS = lineages.RANKS.index("genus") + 1
+
+
+@dataclass(frozen=True)
+class Reference:
+    ids: list[str]
+    sequences: Sequences
+    lineages: list[Lineage]
+
+    @property
+    def labels(self) -> list[str]:
+        return [lineages.join(lineage) for lineage in self.lineages]
+
+    def take(self, indices: Iterable[int]) -> "Reference":
+        kept = list(indices)
+        return Reference(
+            [self.ids[index] for index in kept],
+            self.sequences.take(kept),
+            [self.lineages[index] for index in kept],
+        )
+
+
+def load_reference(name: str) -> Reference:
+    """Read a folder of the public data, such as `ref-rdp-trainset7`."""
+    with dnaio.open(DATA / name / "sequences.fasta.gz") as records:
+        texts = {record.id: record.sequence for record in records}
+    with gzip.open(DATA / name / "taxonomy.tsv.gz", "rt", encoding="utf-8") as text:
+        labels = {row[0]: row[1] for row in csv.reader(text, delimiter="\t")}
+    return Reference(
+        list(texts),
+        Sequences.from_text(texts.values()),
+        [lineages.split(labels[feature]) for feature in texts],
+    )
+
+
+def tally(names: Iterable[Lineage], counts: Iterable[float]) -> Counter[Lineage]:
+    """Add up the counts of each lineage."""
+    totals: Counter[Lineage] = Counter()
+    for lineage, count in zip(names, counts, strict=True):
+        totals[lineage] += count
+    return totals
+
+
+def l1(
+    expected: Mapping[Lineage, float], observed: Mapping[Lineage, float], depth: int = GENUS
+) -> float:
+    """Return the total error between two sets of counts, on lineages cut to `depth` levels.
+
+    A lineage that stops higher up, or the empty one of unassigned reads, is a taxon of its own.
+    """
+    difference: Counter[Lineage] = Counter()
+    for sign, counts in ((1, expected), (-1, observed)):
+        total = sum(counts.values())
+        for lineage, count in counts.items():
+            difference[lineage[:depth]] += sign * count / total
+    return sum(map(abs, difference.values()))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 3) -> None:
+    """Print a Markdown table and a blank line."""
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{cell:.{digits}f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)

@@ -1,0 +1,61 @@
+"""The `simulate` action."""
+
+import biom
+import numpy as np
+from q2_types.per_sample_sequences import CasavaOneEightSingleLanePerSampleDirFmt
+from scipy import sparse
+
+from ..defaults import JOBS, RANDOM_SEED
+from ..defaults import evaluation as defaults
+from ..evaluation.design import Design
+from ..io.fasta import Fasta
+
+
+def simulate(
+    reference_reads: Fasta,
+    f_primer: str | None = None,
+    r_primer: str | None = None,
+    samples: int = defaults.SAMPLES,
+    reads_per_sample: int = defaults.READS_PER_SAMPLE,
+    diversity: int = defaults.DIVERSITY,
+    abundance_model: str = defaults.ABUNDANCE_MODEL,
+    abundance_parameter: float | None = None,
+    read_length: int = defaults.READ_LENGTH,
+    read_length_sd: float = defaults.READ_LENGTH_SD,
+    substitution_rate: float = defaults.SUBSTITUTION_RATE,
+    homopolymer_errors: bool = defaults.HOMOPOLYMER_ERRORS,
+    chimera_rate: float = defaults.CHIMERA_RATE,
+    random_seed: int = RANDOM_SEED,
+    jobs: int = JOBS,
+) -> (CasavaOneEightSingleLanePerSampleDirFmt, biom.Table):  # type: ignore[syntax]
+    from ..evaluation.simulation import simulate_sample
+    from ..io.fastq_writer import write_fastq
+    from ..runtime.threads import with_progress
+    from ..sequences.primers import cut_amplicons
+
+    design = Design(
+        reads_per_sample=reads_per_sample,
+        diversity=diversity,
+        abundance_model=abundance_model,
+        abundance_parameter=abundance_parameter,
+        read_length=read_length,
+        read_length_sd=read_length_sd,
+        substitution_rate=substitution_rate,
+        homopolymer_errors=homopolymer_errors,
+        chimera_rate=chimera_rate,
+    )
+    ids, sequences = reference_reads.read()
+    # Sorted, so that the order of the file does not decide who is drawn.
+    by_id = np.argsort(ids)
+    templates, matched = cut_amplicons(sequences.take(by_id), f_primer, r_primer, jobs)
+
+    reads = CasavaOneEightSingleLanePerSampleDirFmt()
+    names = [f"sample-{number}" for number in range(1, samples + 1)]
+    counts = sparse.lil_matrix((samples, len(templates)))
+    for row, name in enumerate(with_progress(names, samples, "sample")):
+        sample = simulate_sample(templates, design, name, random_seed)
+        path = reads.path / f"{name}_S{row + 1}_L001_R1_001.fastq.gz"
+        write_fastq(path, name, sample.batches(jobs), substitution_rate)
+        counts[row, sample.members] = sample.counts
+    expected = biom.Table(counts.T.tocsr(), [ids[index] for index in by_id[matched]], names)
+    return reads, expected.remove_empty("observation")
