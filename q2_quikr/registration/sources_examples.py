@@ -1,0 +1,84 @@
+"""Usage examples of source tracking, on a study small enough to check by eye."""
+
+from typing import Any
+
+import biom
+import numpy as np
+import pandas as pd
+from qiime2 import Artifact, Metadata
+
+# The door handle is 80% skin and 20% soil; a fifth of the floor is from neither.
+_SAMPLES = {
+    "hand-1": ("source", "skin", [620, 280, 100, 0, 0, 0]),
+    "hand-2": ("source", "skin", [560, 330, 110, 0, 0, 0]),
+    "garden-1": ("source", "soil", [0, 0, 40, 510, 450, 0]),
+    "garden-2": ("source", "soil", [0, 0, 60, 480, 460, 0]),
+    "door-handle": ("sink", "office", [470, 245, 95, 100, 90, 0]),
+    "floor": ("sink", "office", [120, 60, 50, 300, 270, 200]),
+}
+_OUTPUTS = ("mixing_proportions", "uncertainty", "per_sink_assignments")
+
+
+def _table() -> Artifact:
+    counts = np.array([counts for _, _, counts in _SAMPLES.values()]).T
+    features = [f"feature-{number + 1}" for number in range(len(counts))]
+    table = biom.Table(counts, features, list(_SAMPLES))
+    return Artifact.import_data("FeatureTable[Frequency]", table)
+
+
+def _metadata() -> Metadata:
+    roles = [sample[:2] for sample in _SAMPLES.values()]
+    return Metadata(pd.DataFrame(roles, pd.Index(_SAMPLES, name="id"), ["SourceSink", "Env"]))
+
+
+def _study(use: Any) -> dict[str, Any]:
+    return {
+        "feature_table": use.init_artifact("table", _table),
+        "sample_metadata": use.init_metadata("metadata", _metadata),
+    }
+
+
+def _run(use: Any, action: str, **inputs: Any) -> None:
+    proportions, uncertainty, assignments = use.action(
+        use.UsageAction("quikr", action),
+        use.UsageInputs(**inputs),
+        use.UsageOutputNames(**{name: name for name in _OUTPUTS}),
+    )
+    proportions.assert_output_type("FeatureTable[RelativeFrequency]")
+    uncertainty.assert_output_type("SourceUncertainty")
+    uncertainty.assert_has_line_matching("uncertainty.tsv", r".*:Unknown\t.*")
+    assignments.assert_output_type("FeatureTable[Frequency]")
+
+
+def track_two_sinks(use: Any) -> None:
+    _run(use, "gibbs", **_study(use))
+
+
+def reproduce_sourcetracker2(use: Any) -> None:
+    _run(use, "gibbs", **_study(use), preset="sourcetracker2", source_rarefaction_depth=0)
+
+
+def leave_each_source_out(use: Any) -> None:
+    _run(use, "gibbs", **_study(use), loo=True)
+
+
+def first_half_of_the_sinks(use: Any) -> None:
+    (part,) = use.action(
+        use.UsageAction("quikr", "gibbs_partition"),
+        use.UsageInputs(**_study(use), partition=1, num_partitions=2),
+        use.UsageOutputNames(part="part"),
+    )
+    part.assert_output_type("SourceTrackingPart")
+
+
+def join_two_halves(use: Any) -> None:
+    def half(partition: int) -> Any:
+        def make() -> Artifact:
+            from ..actions.gibbs import gibbs_partition
+
+            part = gibbs_partition(_table().view(biom.Table), _metadata(), partition, 2)
+            return Artifact.import_data("SourceTrackingPart", part)
+
+        return use.init_artifact(f"part{partition}", make)
+
+    _run(use, "collate_gibbs", parts=[half(1), half(2)])

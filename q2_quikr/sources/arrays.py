@@ -1,0 +1,96 @@
+"""Source tracking on plain arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from .. import defaults
+from ..defaults.sources import UNKNOWN
+from .cases import plan_cases
+from .estimate import Estimate
+from .settings import Settings
+from .tracking import explain_cases
+
+# Beyond this, sums of counts are not exact in floating point.
+_MAX_READS = 2**52
+
+
+def track_sources(
+    sources: ArrayLike,
+    environments: Sequence[str],
+    sinks: ArrayLike | None = None,
+    settings: Settings | None = None,
+    *,
+    random_seed: int = defaults.RANDOM_SEED,
+    jobs: int = defaults.JOBS,
+) -> list[Estimate]:
+    """Estimate each source's share of each sink.
+
+    Parameters
+    ----------
+    sources
+        Whole read counts, dense or sparse, with a row per sample and a column per feature.
+    environments
+        The source that each row of `sources` is a sample of.
+    sinks
+        Counts with the same columns. If None, each source sample is left out and explained by
+        the rest.
+    settings
+        From `Settings.of`. The `tuned` preset by default.
+    random_seed
+        With a sink's row number, this fixes its draws.
+    jobs
+        Threads to use, 0 for all. The result does not depend on it.
+
+    Returns
+    -------
+    list of Estimate
+        One for each sink.
+
+    References
+    ----------
+    Knights et al. (2011). Bayesian community-wide culture-independent microbial source tracking.
+    Nature Methods 8, 761-763.
+
+    Examples
+    --------
+    >>> sources = [[900, 100, 0, 0], [0, 0, 1000, 0]]
+    >>> (estimate,) = track_sources(sources, ["gut", "soil"], [[450, 50, 300, 200]])
+    >>> estimate.sources
+    ['gut', 'soil', 'Unknown']
+    >>> estimate.proportion.round(1).tolist()
+    [0.5, 0.3, 0.2]
+    """
+    counts = _checked(sources, "sources")
+    known = counts.shape[0]
+    if len(environments) != known:
+        raise ValueError(f"There are {known:,} source rows but {len(environments):,} environments.")
+    if UNKNOWN in environments:
+        raise ValueError(f"{UNKNOWN!r} is kept for what no source explains. Rename that source.")
+    rows = range(known)
+    if sinks is not None:
+        sink_counts = _checked(sinks, "sinks")
+        if sink_counts.shape[1] != counts.shape[1]:
+            raise ValueError(
+                f"The sources have {counts.shape[1]:,} features and the sinks "
+                f"{sink_counts.shape[1]:,}. Give both the same columns."
+            )
+        counts = sparse.vstack([counts, sink_counts], format="csr")
+        rows = range(known, counts.shape[0])
+    names = {row: str(number) for number, row in enumerate(rows)}
+    cases = plan_cases(names, dict(enumerate(map(str, environments))), groups={})
+    return explain_cases(counts, cases, settings or Settings.of(), random_seed, jobs)
+
+
+def _checked(table: ArrayLike, name: str) -> sparse.csr_matrix:
+    counts = sparse.csr_matrix(table, dtype=np.float64, copy=True)
+    counts.sum_duplicates()
+    counts.eliminate_zeros()
+    invalid = ~((counts.data > 0) & (counts.data == np.rint(counts.data)))
+    if invalid.any():
+        raise ValueError(f"The {name} hold {counts.data[invalid][0]}. Give whole read counts.")
+    if counts.data.sum() > _MAX_READS:
+        raise ValueError(f"The {name} hold more than {_MAX_READS:,} reads, which is the limit.")
+    return counts.astype(np.int64)

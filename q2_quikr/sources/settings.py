@@ -1,0 +1,79 @@
+"""The choices of one run, checked before any of them reaches a kernel."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from ..defaults import sources as defaults
+from ..runtime.messages import first_few
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A preset's values, under SourceTracker2's names. Make one with `Settings.of`."""
+
+    preset: str
+    alpha1: float | None
+    alpha2: float | None
+    beta: float
+    restarts: int
+    draws_per_restart: int
+    burnin: int
+    delay: int
+    source_rarefaction_depth: int
+    sink_rarefaction_depth: int
+    sample_with_replacement: bool = defaults.SAMPLE_WITH_REPLACEMENT
+
+    @classmethod
+    def of(cls, preset: str = defaults.PRESET, **overrides: Any) -> "Settings":
+        """Return a preset, with each override that is not None in place of its own value.
+
+        >>> Settings.of("sourcetracker2", restarts=3, burnin=None).sweeps
+        303
+        """
+        if preset not in defaults.PRESETS:
+            raise ValueError(f"The preset {preset!r} is not one of {first_few(defaults.PRESETS)}.")
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return cls(preset, **defaults.PRESETS[preset] | given)
+
+    @property
+    def classic(self) -> bool:
+        return self.preset == defaults.CLASSIC_PRESET
+
+    @property
+    def chain_length(self) -> int:
+        return self.burnin + 1 + (self.draws_per_restart - 1) * self.delay
+
+    @property
+    def sweeps(self) -> int:
+        return self.restarts * self.chain_length
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            whole = isinstance(most, int)
+            if value is None or (
+                least <= value <= most and (not whole or isinstance(value, Integral))
+            ):
+                continue
+            raise ValueError(
+                f"{name} is {value}. Give a {'whole ' * whole}number from {least:,} to {most:,}."
+            )
+        if self.sweeps > defaults.MAX_SWEEPS:
+            raise ValueError(
+                f"These settings need {self.sweeps:,} sweeps for each sink; the limit is "
+                f"{defaults.MAX_SWEEPS:,}. Lower restarts, burnin, draws_per_restart or delay."
+            )
+
+
+_RANGES: dict[str, tuple[float, float]] = {
+    "alpha1": (0, defaults.MAX_PRIOR),
+    "alpha2": (defaults.MIN_PRIOR, defaults.MAX_PRIOR),
+    "beta": (defaults.MIN_PRIOR, defaults.MAX_PRIOR),
+    "restarts": (1, defaults.MAX_SWEEPS),
+    "draws_per_restart": (1, defaults.MAX_SWEEPS),
+    "burnin": (0, defaults.MAX_SWEEPS),
+    "delay": (1, defaults.MAX_SWEEPS),
+    "source_rarefaction_depth": (0, defaults.MAX_RAREFACTION_DEPTH),
+    "sink_rarefaction_depth": (0, defaults.MAX_RAREFACTION_DEPTH),
+}
