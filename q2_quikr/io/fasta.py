@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from .. import defaults
@@ -31,20 +32,29 @@ class Fasta:
         return ids, sequences
 
     def _encoded(self, ids: list[str]) -> Iterator[bytes]:
-        import dnaio
+        for name, codes in records(self.path):
+            ids.append(name)
+            if len(ids) > defaults.MAX_SEQUENCES:
+                raise ValueError(
+                    f"There are more than {defaults.MAX_SEQUENCES:,} sequences, which is the "
+                    "limit. Dereplicate or filter them first."
+                )
+            yield codes
 
-        with self.path.open(encoding="utf-8-sig") as text:
-            for record in dnaio.FastaReader(text.buffer):
-                ids.append(record.id)
-                codes = encode(record.sequence)
-                if len(codes) > defaults.MAX_SEQUENCE_LENGTH:
-                    raise ValueError(
-                        f"The sequence {record.id!r} has {len(codes):,} bases; the limit is "
-                        f"{defaults.MAX_SEQUENCE_LENGTH:,}. Give marker genes, not whole genomes."
-                    )
-                if len(ids) > defaults.MAX_SEQUENCES:
-                    raise ValueError(
-                        f"There are more than {defaults.MAX_SEQUENCES:,} sequences, which is the "
-                        "limit. Dereplicate or filter them first."
-                    )
-                yield codes
+
+def records(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield each id and its base codes. dnaio would refuse a header with an accent."""
+    name, codes = None, b""
+    with path.open(encoding="utf-8-sig") as lines:
+        for line in chain(lines, [">"]):
+            if line.startswith(">"):
+                if name is not None:
+                    yield name, codes
+                name, codes = "".join(line[1:].split()[:1]), b""
+                continue
+            codes += encode(line)
+            if len(codes) > defaults.MAX_SEQUENCE_LENGTH:
+                raise ValueError(
+                    f"The sequence {name!r} has over {defaults.MAX_SEQUENCE_LENGTH:,} bases, which "
+                    "is the limit. Give marker genes or amplicons, not whole genomes."
+                )

@@ -8,12 +8,27 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# NumPy's error model drops the zero test from every division.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, without the GIL, keeping the machine code where that is possible."""
-    # NumPy's error model drops the zero test from every division.
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(**_OPTIONS)(function)
     # Where nothing is writable, as in many containers, each process compiles for itself.
     with suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile part of a kernel. Only kernels can call it, and it cannot allocate.
+
+    In return it counts no references, which would cost more than most steps do.
+    """
+    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Paste a function into its callers. Unlike a step, it may return a slice of an array."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))

@@ -1,15 +1,25 @@
 """Ordered, interruptible work on several threads."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _Worker(threading.local):
+    """The signals to stop of every pool that this thread works under."""
+
+    stops: tuple[threading.Event, ...] = ()
+
+
+_worker = _Worker()
 
 
 def thread_count(jobs: int) -> int:
@@ -21,28 +31,56 @@ def thread_count(jobs: int) -> int:
     return os.cpu_count() or 1
 
 
+def stop_if_abandoned() -> None:
+    """End a worker's long item early once Ctrl-C or an error has ended the whole run."""
+    if any(stop.is_set() for stop in _worker.stops):
+        raise CancelledError
+
+
 def map_in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], jobs: int
 ) -> Iterator[Result]:
     """Yield `function(item)` in order, drawing only a few items ahead.
 
-    A kernel cannot be interrupted, so Ctrl-C takes as long as one item does: keep items short.
+    A kernel cannot be interrupted, so keep each call of one short. An item may be long if it
+    calls this function in turn, or `stop_if_abandoned`.
     """
     threads = thread_count(jobs)
     if threads == 1:
-        yield from map(function, items)
+        for item in items:
+            stop_if_abandoned()
+            yield function(item)
         return
-    pool = ThreadPoolExecutor(threads)
+    stop = threading.Event()
+    stops = (*_worker.stops, stop)
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stops", stops))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
+            stop_if_abandoned()
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Cut a range into pieces of work; an empty range gives one empty piece."""
+    return [slice(start, min(start + size, length)) for start in range(0, max(length, 1), size)]
+
+
+def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield `items` while another thread produces the next few."""
+    iterator = iter(items)
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(next, iterator, None) for _ in range(3))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, iterator, None))
+            yield item
 
 
 def with_progress(items: Iterable[Item], total: int, unit: str) -> Iterable[Item]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..defaults import MAX_SEQUENCE_LENGTH
+
 AMBIGUOUS = 4
 LETTERS = np.frombuffer(b"ACGTN", np.uint8)
 COMPLEMENT = np.array([3, 2, 1, 0, AMBIGUOUS], np.uint8)
@@ -45,7 +47,7 @@ class Sequences:
     def from_codes(cls, pieces: Iterable[bytes | np.ndarray]) -> "Sequences":
         codes, offsets = bytearray(), [0]
         for piece in pieces:
-            codes.extend(memoryview(piece))
+            codes += memoryview(piece)  # type: ignore[arg-type]
             offsets.append(len(codes))
         return cls(np.frombuffer(codes, np.uint8), np.array(offsets, np.int64))
 
@@ -58,6 +60,25 @@ class Sequences:
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    def check(self) -> None:
+        """Refuse arrays that the kernels, which check no bounds, could not take."""
+        codes, offsets = self.codes, self.offsets
+        if not (
+            (codes.dtype, offsets.dtype, codes.ndim, offsets.ndim) == (np.uint8, np.int64, 1, 1)
+            and codes.flags.c_contiguous
+            and len(offsets) > 0
+            and (offsets[0], offsets[-1]) == (0, len(codes))
+            and self.lengths.min(initial=0) >= 0
+            and codes.max(initial=0) <= AMBIGUOUS
+        ):
+            raise ValueError("These are not base codes and their offsets. Use Sequences.from_text.")
+        longest = self.lengths.max(initial=0)
+        if longest > MAX_SEQUENCE_LENGTH:
+            raise ValueError(
+                f"A sequence has {longest:,} bases; the limit is {MAX_SEQUENCE_LENGTH:,}. "
+                "Give amplicons or marker genes, not contigs or genomes."
+            )
 
     def take(self, indices: Iterable[int]) -> "Sequences":
         return Sequences.from_codes(self[index] for index in indices)

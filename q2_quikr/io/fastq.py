@@ -1,0 +1,129 @@
+"""Gzipped FASTQ files to batches of base codes, with no Python object for each read."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import dnaio
+import numpy as np
+from isal import igzip, isal_zlib
+
+from ..defaults import MAX_SEQUENCE_LENGTH
+from ..runtime.jit import kernel, step
+from ..runtime.words import EVERY_BYTE, trailing_zeros, word_at
+from ..sequences.codes import AMBIGUOUS, Sequences
+
+_CHUNK_BYTES = 1 << 21
+_NEWLINE, _RETURN, _AT, _PLUS = b"\n\r@+"
+_A, _C, _G, _T, _U = b"ACGTU"
+_LOW_BITS = 127 * EVERY_BYTE
+_UNREADABLE = (EOFError, OSError, isal_zlib.error, dnaio.FileFormatError, dnaio.UnknownFileFormat)
+
+
+def read_batches(sample: str, paths: tuple[Path, ...]) -> Iterator[tuple[Sequences, ...]]:
+    """Stream one file, or two files of mates in step.
+
+    Raises
+    ------
+    ValueError
+        Naming the sample and the file, if one is damaged or the mates differ in number.
+    """
+    with ExitStack() as stack:
+        streams = [_read_file(sample, path, stack) for path in paths]
+        held, totals = [Sequences.from_codes([])] * len(paths), [0] * len(paths)
+        while True:
+            for mate, stream in enumerate(streams):
+                if not len(held[mate]):
+                    held[mate] = next(stream, held[mate])
+                    totals[mate] += len(held[mate])
+            common = min(map(len, held))
+            if not common:
+                break
+            yield tuple(_part(batch, 0, common) for batch in held)
+            held = [_part(batch, common, len(batch)) for batch in held]
+        totals = [total + sum(map(len, rest)) for total, rest in zip(totals, streams, strict=True)]
+    if totals[0] != totals[-1]:
+        raise ValueError(
+            f"Sample {sample!r} has {totals[0]:,} reads in {paths[0].name} but {totals[1]:,} in "
+            f"{paths[1].name}. Import the files as they were before either was filtered or cut off."
+        )
+
+
+def _part(batch: Sequences, start: int, stop: int) -> Sequences:
+    offsets = batch.offsets[start : stop + 1]
+    return Sequences(batch.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def _read_file(sample: str, path: Path, stack: ExitStack) -> Iterator[Sequences]:
+    done = 0
+    try:
+        for chunk in dnaio.read_chunks(stack.enter_context(igzip.open(path)), _CHUNK_BYTES):
+            text = np.frombuffer(chunk, np.uint8)
+            codes, offsets = np.empty(len(text), np.uint8), np.empty(len(text) // 6 + 2, np.int64)
+            count, stopped_at = _parse(text, codes, offsets)
+            if text[stopped_at:].tobytes().strip():
+                raise dnaio.FileFormatError(f"read {done + count + 1:,} is not FASTQ", None)
+            done += count
+            batch = Sequences(codes[: offsets[count]], offsets[: count + 1])
+            if batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
+                raise OverflowError
+            if count:
+                yield batch
+    except OverflowError:
+        raise ValueError(
+            f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
+            f"limit, in {path.name}. Give amplicon reads."
+        ) from None
+    except _UNREADABLE as error:
+        raise ValueError(
+            f"The file {path.name} of sample {sample!r} is cut off or damaged ({error}). "
+            "Fetch it again and import it anew."
+        ) from error
+
+
+@kernel
+def _parse(text: np.ndarray, codes: np.ndarray, offsets: np.ndarray) -> tuple[int, int]:
+    """Return how many whole records `text` starts with, and where they end."""
+    count = start = offsets[0] = 0
+    while start < len(text) and text[start] == _AT:
+        first = _line_end(text, start) + 1
+        end = _line_end(text, first)
+        if end + 1 >= len(text) or text[end + 1] != _PLUS:
+            break
+        qualities = _line_end(text, end + 1) + 1
+        length = end - first - (text[end - 1] == _RETURN)
+        last = _line_end(text, qualities + length - 1 if length else qualities)
+        if (
+            qualities + length > len(text)
+            or last - (text[last - 1] == _RETURN) != qualities + length
+        ):
+            break
+        _encode(text[first : first + length], codes[offsets[count] :])
+        count += 1
+        offsets[count] = offsets[count - 1] + length
+        start = last + 1
+    return count, start
+
+
+@step
+def _line_end(text: np.ndarray, position: int) -> int:
+    while position + 8 <= len(text):
+        word = word_at(text, position) ^ _NEWLINE * EVERY_BYTE
+        zero_bytes = ~(
+            np.int64(np.uint64(word & _LOW_BITS) + np.uint64(_LOW_BITS)) | word | _LOW_BITS
+        )
+        if zero_bytes:
+            return position + (trailing_zeros(zero_bytes) >> 3)
+        position += 8
+    while position < len(text) and text[position] != _NEWLINE:
+        position += 1
+    return min(position, len(text))
+
+
+@step
+def _encode(letters: np.ndarray, codes: np.ndarray) -> None:
+    # Arithmetic, unlike a table, lets the compiler convert many letters at once.
+    for i in range(len(letters)):
+        upper = np.uint8(letters[i] & 0xDF)
+        known = (upper == _A) | (upper == _C) | (upper == _G) | (upper == _T) | (upper == _U)
+        codes[i] = (upper >> 1 ^ upper >> 2) & 3 if known else AMBIGUOUS

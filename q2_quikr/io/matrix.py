@@ -1,0 +1,124 @@
+"""The stored form of a reference. docs/formats.md describes it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from .. import defaults
+from ..defaults.composition import MAX_K
+from ..runtime.threads import slices
+from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
+from ..sequences.reference import Reference, TrainingSummary
+
+FORMAT_VERSION = 1
+HEADER, NAMES, ARRAYS = "matrix.json", "references.json", "sequences.npz"
+
+_ARRAY_TYPES = {"lengths": np.int64, "bases": np.uint8, "ambiguous": np.int64, "turned": np.bool_}
+_BYTES_AT_ONCE = 1 << 18
+# The four base codes in each stored byte, as one word.
+_CODES_OF_BYTE = (np.arange(256)[:, None] >> [0, 2, 4, 6] & 3).astype(np.uint8).view("<u4").ravel()
+
+
+class DamagedMatrixError(ValueError):
+    def __init__(self, reason: object) -> None:
+        super().__init__(f"The KmerMatrix is damaged: {reason}. Run `train` again.")
+
+
+def write(reference: Reference, folder: Path) -> None:
+    header = {"format_version": FORMAT_VERSION, "k": reference.k, **asdict(reference.summary)}
+    (folder / HEADER).write_text(json.dumps(header, indent=2))
+    (folder / NAMES).write_text(json.dumps({"ids": reference.ids, "labels": reference.labels}))
+    codes = reference.sequences.codes
+    bases, ambiguous = np.empty(-(-len(codes) // 4), np.uint8), []
+    for part in slices(len(bases), _BYTES_AT_ONCE):
+        some = codes[4 * part.start : 4 * part.stop]
+        ambiguous.append(4 * part.start + np.flatnonzero(some == AMBIGUOUS))
+        words = np.pad(some, (0, -len(some) % 4)).view("<u4") & 0x03030303
+        bases[part] = words * np.uint32(0x01041040) >> 24
+    np.savez(
+        folder / ARRAYS,
+        lengths=reference.sequences.lengths,
+        bases=bases,
+        ambiguous=np.concatenate(ambiguous),
+        turned=reference.turned,
+    )
+
+
+def read_header(folder: Path) -> tuple[int, TrainingSummary]:
+    """Return k and the summary, after checking that this release can read the matrix."""
+    header = _read_json(folder / HEADER)
+    version, k = header.pop("format_version", None), header.pop("k", None)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ValueError(
+            f"The KmerMatrix has format version {version}, and this q2-quikr reads up to "
+            f"{FORMAT_VERSION}. Update q2-quikr, or run `train` again."
+        )
+    _require(version == FORMAT_VERSION, f"its format version is {version!r}")
+    _require(type(k) is int and 1 <= k <= MAX_K, f"k is {k!r}, not 1 to {MAX_K}")
+    try:
+        return k, TrainingSummary(**header)
+    except TypeError as error:
+        raise DamagedMatrixError(f"{HEADER} holds {sorted(header)}") from error
+
+
+def read(folder: Path) -> Reference:
+    """Load a reference, checking everything that the kernels take on trust."""
+    k, summary = read_header(folder)
+    names = _read_json(folder / NAMES)
+    ids, labels = names.get("ids"), names.get("labels")
+    lengths, bases, ambiguous, turned = _read_arrays(folder / ARRAYS)
+    count, total = len(lengths), int(lengths.sum())
+    _require(0 < count <= defaults.MAX_SEQUENCES, f"it has {count:,} references")
+    _require(_are_texts(ids, count) and len(set(ids)) == count, f"it lacks {count:,} distinct ids")
+    _require(labels is None or _are_texts(labels, count), f"it lacks {count:,} labels")
+    _require(len(turned) == count, f"it lacks {count:,} strands")
+    _require(
+        k <= lengths.min() <= lengths.max() <= defaults.MAX_SEQUENCE_LENGTH,
+        f"its lengths run from {lengths.min():,} to {lengths.max():,}",
+    )
+    _require(
+        len(bases) == -(-total // 4), f"it should hold {total:,} bases, not {4 * len(bases):,}"
+    )
+    _require(((ambiguous >= 0) & (ambiguous < total)).all(), "an ambiguous base is out of range")
+
+    words = np.empty(len(bases), "<u4")
+    for part in slices(len(bases), _BYTES_AT_ONCE):
+        _CODES_OF_BYTE.take(bases[part], out=words[part], mode="wrap")
+    codes = words.view(np.uint8)[:total]
+    codes[ambiguous] = AMBIGUOUS
+    return Reference(ids, Sequences(codes, offsets_of(lengths)), turned, labels, k, summary)
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise DamagedMatrixError(otherwise)
+
+
+def _are_texts(values: object, count: int) -> bool:
+    return isinstance(values, list) and len(values) == count and set(map(type, values)) == {str}
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise DamagedMatrixError(f"{path.name} is not JSON ({error})") from error
+    _require(isinstance(content, dict), f"{path.name} holds no JSON object")
+    return content
+
+
+def _read_arrays(path: Path) -> list[np.ndarray]:
+    try:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+            arrays = [np.asarray(archive[name]) for name in _ARRAY_TYPES]
+    except (BadZipFile, EOFError, KeyError, MemoryError, OSError, ValueError) as error:
+        raise DamagedMatrixError(f"{path.name} cannot be read ({error})") from error
+    for array, (name, kind) in zip(arrays, _ARRAY_TYPES.items(), strict=True):
+        _require(
+            array.dtype == kind and array.ndim == 1, f"{name} is not a list of {kind.__name__}"
+        )
+    return arrays

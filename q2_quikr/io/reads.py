@@ -1,0 +1,86 @@
+"""Demultiplexed reads, a stream for each sample."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..sequences.codes import Sequences
+from .fasta import records
+
+Stream = Callable[[], Iterator[tuple[Sequences, ...]]]
+
+_SPOOL_BYTES = 1 << 25
+_BATCH_BYTES = 1 << 21
+
+
+@dataclass(frozen=True)
+class DemultiplexedReads:
+    """The view that all four read types convert to: a MANIFEST, or QIIME 1's `seqs.fna`."""
+
+    path: Path
+
+    @contextmanager
+    def streams(self, partition: int = 0, partitions: int = 1) -> Iterator[dict[str, Stream]]:
+        """Offer every `partitions`-th sample, in order of id. No other FASTQ file is opened."""
+        if self.path.name == "MANIFEST":
+            from .fastq import read_batches
+
+            files = _files_in_manifest(self.path)
+            wanted = sorted(files)[partition::partitions]
+            yield {sample: partial(read_batches, sample, files[sample]) for sample in wanted}
+        else:
+            wanted = sorted({sample for sample, _ in _records(self.path)})[partition::partitions]
+            with TemporaryDirectory() as folder:
+                spools = {sample: Path(folder, str(number)) for number, sample in enumerate(wanted)}
+                _sort_into(spools, self.path)
+                yield {sample: partial(_read_spool, spool) for sample, spool in spools.items()}
+
+
+def _files_in_manifest(manifest: Path) -> dict[str, tuple[Path, ...]]:
+    """Read ids as text: the framework's own views turn the sample `001` into `1`."""
+    with manifest.open(encoding="utf-8", newline="") as text:
+        lines = [line for line in text if line.strip() and not line.lstrip().startswith("#")]
+    files: dict[str, tuple[Path, ...]] = defaultdict(tuple)
+    for row in sorted(csv.DictReader(lines), key=lambda row: row["direction"]):
+        files[row["sample-id"]] += (manifest.parent / row["filename"],)
+    return files
+
+
+def _records(fasta: Path) -> Iterator[tuple[str, bytes]]:
+    for name, codes in records(fasta):
+        sample = name.rpartition("_")[0]
+        if not sample:
+            raise ValueError(f"The read {name!r} names no sample. QIIME 1 ids are like sample_123.")
+        yield sample, codes
+
+
+def _sort_into(spools: dict[str, Path], fasta: Path) -> None:
+    """Samples are interleaved in the one file, so each gets a file of its own, a read to a line."""
+    held: dict[str, list[bytes]] = defaultdict(list)
+    size = 0
+
+    def flush() -> None:
+        for sample, reads in held.items():
+            with spools[sample].open("ab") as spool:
+                spool.writelines(reads)
+        held.clear()
+
+    for sample, read in _records(fasta):
+        if sample in spools:
+            held[sample].append(read + b"\n")
+            size += len(read)
+            if size > _SPOOL_BYTES:
+                flush()
+                size = 0
+    flush()
+
+
+def _read_spool(spool: Path) -> Iterator[tuple[Sequences, ...]]:
+    with spool.open("rb") as file:
+        while lines := file.readlines(_BATCH_BYTES):
+            yield (Sequences.from_codes(line[:-1] for line in lines),)

@@ -1,0 +1,40 @@
+"""A trained reference: what a KmerMatrix holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .codes import Sequences
+
+
+@dataclass(frozen=True)
+class TrainingSummary:
+    """What became of the sequences given to `train`."""
+
+    given: int
+    without_primers: int
+    too_short: int
+    f_primer: str | None
+    r_primer: str | None
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The sequences behind the matrix's columns, which are quicker to count than to unzip.
+
+    Attributes
+    ----------
+    sequences
+        All on one strand.
+    turned
+        Which of them were reverse-complemented to get there.
+    labels
+        The taxonomic label of each, if a taxonomy was given.
+    """
+
+    ids: list[str]
+    sequences: Sequences
+    turned: np.ndarray
+    labels: list[str] | None
+    k: int
+    summary: TrainingSummary
