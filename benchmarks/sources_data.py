@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact, Metadata
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
+from .common import DATA
+
 UNKNOWN_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 _FILES = {
     "st-knights": ("otus.txt.gz", "metadata.txt", 1),
@@ -25,7 +26,7 @@ def load(name: str, folder: Path = DATA) -> tuple[pd.DataFrame, pd.DataFrame]:
     counts.columns = counts.columns.astype(str)
     described = Metadata.load(folder / name / metadata).to_dataframe()
     shared = counts.index.intersection(described.index)
-    return counts.loc[shared].astype(np.int64), described.loc[shared]
+    return counts.loc[shared].fillna(0).astype(np.int64), described.loc[shared]
 
 
 def as_inputs(counts: pd.DataFrame, metadata: pd.DataFrame) -> tuple[Artifact, Metadata]:

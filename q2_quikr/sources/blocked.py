@@ -1,4 +1,6 @@
-"""The published model, with fixed sources, sampled a whole feature at a time."""
+"""The blocked Gibbs sweep: draw the shares and profiles, then split each feature's count anew."""
+
+import math
 
 import numpy as np
 from numpy.random import Generator
@@ -6,57 +8,49 @@ from numpy.random import Generator
 from ..runtime.jit import kernel
 from .draws import split_rows
 
+# A gamma draw below exp(-this) is lost in its profile's sum, if that has a concentration of 1 or more.
+_NEGLIGIBLE_EXPONENT = 36.0
+
 
 @kernel
-def sweep_blocks(
+def resplit(
     rng: Generator,
     counts: np.ndarray,
     profiles: np.ndarray,
     concentrations: np.ndarray,
+    elsewhere: np.ndarray,
     beta: float,
-    starts: np.ndarray,
-    kept: np.ndarray,
     split: np.ndarray,
-    assigned: np.ndarray,
-    trace: np.ndarray,
+    totals: np.ndarray,
+    weights: np.ndarray,
 ) -> None:
-    """Run one sweep for each row of `trace`. `chains.run_chains` describes the arguments."""
+    """Replace `split`, whose column sums are `totals`. `weights` is room to work in.
+
+    `elsewhere` is the part of each profile that lies on features which the sink lacks.
+    """
     features, columns = profiles.shape
-    unknown = columns - 1
-    concentration = concentrations[unknown]
-    elsewhere = 1.0
-    for feature in range(features):
-        elsewhere -= profiles[feature, unknown]
-    weights = np.empty((features, columns))
-    shares = np.empty(columns)
-    for sweep in range(len(trace)):
-        if starts[sweep] >= 0:
-            weights[:] = 1.0
-            split_rows(rng, counts, weights, split)
-
-        shares[:] = beta
-        unknown_total = rng.standard_gamma(max(elsewhere, 0.0) * concentration)
-        for feature in range(features):
-            prior = concentration * profiles[feature, unknown]
-            weights[feature, unknown] = rng.standard_gamma(prior + split[feature, unknown])
-            unknown_total += weights[feature, unknown]
-            for source in range(columns):
-                shares[source] += split[feature, source]
-        for source in range(columns):
-            shares[source] = rng.standard_gamma(shares[source])
-        # With a tiny alpha2 and no reads, every draw of the Unknown can underflow.
-        shares[unknown] /= max(unknown_total, 1e-280)
-
-        for feature in range(features):
-            for source in range(unknown):
-                weights[feature, source] = shares[source] * profiles[feature, source]
-            weights[feature, unknown] *= shares[unknown]
-        split_rows(rng, counts, weights, split)
-
-        for feature in range(features):
-            for source in range(columns):
-                trace[sweep, source] += split[feature, source]
-        if kept[sweep]:
+    for source in range(columns):
+        share = rng.standard_gamma(totals[source] + beta)
+        concentration = concentrations[source]
+        if concentration == np.inf:
             for feature in range(features):
-                for source in range(columns):
-                    assigned[feature, source] += split[feature, source]
+                weights[feature, source] = share * profiles[feature, source]
+            continue
+        cutoff = _NEGLIGIBLE_EXPONENT if concentration >= 1.0 else np.inf
+        total = rng.standard_gamma(concentration * elsewhere[source])
+        for feature in range(features):
+            shape = concentration * profiles[feature, source] + split[feature, source]
+            # Gamma(a) is Gamma(a + 1) * exp(-E / a), which for most small shapes is nothing.
+            exponent = rng.standard_exponential() / shape if shape < 1.0 else 0.0
+            weight = 0.0
+            if shape >= 1.0:
+                weight = rng.standard_gamma(shape)
+            elif exponent < cutoff:
+                weight = rng.standard_gamma(shape + 1.0) * math.exp(-exponent)
+            weights[feature, source] = weight
+            total += weight
+        # With a tiny alpha2 and no reads, every draw of the Unknown can underflow.
+        share /= max(total, 1e-280)
+        for feature in range(features):
+            weights[feature, source] *= share
+    split_rows(rng, counts, weights, split)

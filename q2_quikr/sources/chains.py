@@ -8,9 +8,8 @@ from threading import Event
 import numpy as np
 
 from ..runtime.jit import kernel
-from .blocked import sweep_blocks
-from .clumps import sweep_clumps
 from .settings import Settings
+from .sweeps import run_sweeps
 
 # A kernel cannot be interrupted, so each call gets a fraction of a second's work.
 _CELLS_PER_CALL = 5_000_000
@@ -51,25 +50,20 @@ class Posterior:
 def run_chains(
     rng: np.random.Generator, counts: np.ndarray, prior: Prior, settings: Settings, stop: Event
 ) -> Posterior:
-    """Sample the sources of a sink whose features hold `counts` reads, until done or stopped.
-
-    Both kernels take the same arguments. For each sweep, `starts` holds the number of the chain
-    that begins there or -1, and `kept` whether it is a draw. `split` is the state: the reads of
-    each feature in each source. Draws are added to `assigned`, and every sweep's totals to `trace`.
-    """
-    sweep = sweep_blocks if np.isinf(prior.concentrations[0]) else sweep_clumps
+    """Sample the sources of a sink whose features hold `counts` reads, until done or stopped."""
     starts, kept = _schedule(settings)
     features, columns = prior.profiles.shape
     split = np.zeros((features, columns), np.int64)
     assigned = np.zeros((features, columns))
     trace = np.zeros((settings.sweeps, columns))
-    model = (counts, prior.profiles, prior.concentrations, float(settings.beta))
+    elsewhere = np.maximum(1 - prior.profiles.sum(axis=0), 0)
+    model = (counts, prior.profiles, prior.concentrations, elsewhere, float(settings.beta))
     step = max(1, _CELLS_PER_CALL // (max(features, _FEWEST_ROWS // columns) * columns))
     for first in range(0, settings.sweeps, step):
         if stop.is_set():
             raise CancelledError
         part = slice(first, first + step)
-        sweep(rng, *model, starts[part], kept[part], split, assigned, trace[part])
+        run_sweeps(rng, *model, starts[part], kept[part], split, assigned, trace[part])
 
     reads = counts.sum()
     trace /= reads

@@ -1,4 +1,4 @@
-"""The model in which every source may drift, sampled by moving clumps of reads.
+"""Moves of whole clumps of reads, which the blocked sweep would shift only a few at a time.
 
 A source whose profile is Dirichlet emits reads in clumps: the tables of a Chinese restaurant
 process. A move picks a read, draws the size of its clump, and offers the clump to another source.
@@ -11,74 +11,15 @@ import numpy as np
 from numpy.random import Generator
 
 from ..runtime.jit import kernel
-from .draws import binomial, split_rows
+from .draws import binomial
 
 # Each sweep makes one move for each feature, and up to this many more, shared by abundance.
-_MOVES = 1000
-_START_ITERATIONS = 20
-_UNKNOWN_AT_START = (0.2, 0.5, 0.01, 0.9)
+_MOVES = 200
 _SMALL_CLUMP = 12
 
 
 @kernel
-def sweep_clumps(
-    rng: Generator,
-    counts: np.ndarray,
-    profiles: np.ndarray,
-    concentrations: np.ndarray,
-    beta: float,
-    starts: np.ndarray,
-    kept: np.ndarray,
-    split: np.ndarray,
-    assigned: np.ndarray,
-    trace: np.ndarray,
-) -> None:
-    """Run one sweep for each row of `trace`. `chains.run_chains` describes the arguments."""
-    features, columns = profiles.shape
-    for sweep in range(len(trace)):
-        if starts[sweep] >= 0:
-            unknown_share = _UNKNOWN_AT_START[starts[sweep] % len(_UNKNOWN_AT_START)]
-            split_rows(rng, counts, _start_weights(counts, profiles, unknown_share), split)
-        totals = trace[sweep]
-        for feature in range(features):
-            for source in range(columns):
-                totals[source] += split[feature, source]
-        _move_clumps(rng, counts, profiles, concentrations, beta, split, totals)
-        if kept[sweep]:
-            for feature in range(features):
-                for source in range(columns):
-                    assigned[feature, source] += split[feature, source]
-
-
-@kernel
-def _start_weights(counts: np.ndarray, profiles: np.ndarray, unknown_share: float) -> np.ndarray:
-    """Fit the sources' shares by EM while the Unknown's is held."""
-    features, columns = profiles.shape
-    weights = np.empty((features, columns))
-    reads = np.empty(columns)
-    shares = np.empty(columns)
-    reads[:] = 1.0
-    for _ in range(_START_ITERATIONS):
-        known = 0.0
-        for source in range(columns - 1):
-            known += reads[source]
-        for source in range(columns):
-            shares[source] = (1.0 - unknown_share) * reads[source] / known
-        shares[columns - 1] = unknown_share
-        reads[:] = 1e-3
-        for feature in range(features):
-            total = 0.0
-            for source in range(columns):
-                weights[feature, source] = shares[source] * profiles[feature, source]
-                total += weights[feature, source]
-            scale = counts[feature] / total
-            for source in range(columns):
-                reads[source] += weights[feature, source] * scale
-    return weights
-
-
-@kernel
-def _move_clumps(
+def move_clumps(
     rng: Generator,
     counts: np.ndarray,
     profiles: np.ndarray,
@@ -87,6 +28,7 @@ def _move_clumps(
     split: np.ndarray,
     totals: np.ndarray,
 ) -> None:
+    """Update `split` and its column sums, `totals`. Every concentration must be finite."""
     features, columns = profiles.shape
     # Times a source's profile, this is its weight for a new clump of one read.
     appeal = np.empty(columns)
