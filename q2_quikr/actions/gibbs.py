@@ -40,7 +40,7 @@ def gibbs(
     random_seed: int = RANDOM_SEED,
     jobs: int = JOBS,
 ) -> (biom.Table, Tracking, biom.Table):  # type: ignore[syntax]
-    return join_parts([gibbs_partition(partition=1, num_partitions=1, **locals())])
+    return join_parts([gibbs_partition(partition=0, num_partitions=1, **locals())])
 
 
 def gibbs_partition(
@@ -73,8 +73,8 @@ def gibbs_partition(
     from ..sources.cases import plan_cases
     from ..sources.tracking import explain_cases
 
-    if partition > num_partitions:
-        raise ValueError(f"partition is {partition}. Give 1 to num_partitions, {num_partitions}.")
+    if partition >= num_partitions:
+        raise ValueError(f"partition is {partition}. Give 0 to {num_partitions - 1}.")
     settings = Settings.of(**{field.name: given[field.name] for field in fields(Settings)})
     counts, samples, features = _in_order_of_id(feature_table)
     roles = assign_roles(
@@ -90,7 +90,7 @@ def gibbs_partition(
 
     # A group's sinks stay together, since they share their sources' cross-validation.
     sinks = sorted(roles.sinks, key=lambda sink: roles.groups.get(sink, ""))
-    first, last = (len(sinks) * end // num_partitions for end in (partition - 1, partition))
+    first, last = (len(sinks) * end // num_partitions for end in (partition, partition + 1))
     row_of = {sample: row for row, sample in enumerate(samples)}
     cases = plan_cases(
         {row_of[sink]: sink for sink in sinks[first:last]},
@@ -107,7 +107,7 @@ def collate_gibbs(parts: TrackingPart) -> (biom.Table, Tracking, biom.Table):  #
     # The framework annotates a list of artifacts with the view of one.
     given: list[TrackingPart] = parts  # type: ignore[assignment]
     found = sorted((part.partition, part.num_partitions) for part in given)
-    if not given or found != [(number + 1, len(given)) for number in range(len(given))]:
+    if not given or found != [(number, len(given)) for number in range(len(given))]:
         raise ValueError(
             f"The parts are {first_few(f'{number} of {total}' for number, total in found)}. "
             "Give each partition of one run exactly once."

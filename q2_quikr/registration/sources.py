@@ -20,7 +20,7 @@ def _of_preset(name: str, qiime_type: object, text: str) -> Described:
 
 
 _Count = Int % Range(1, None)
-_Depth = Int % Range(0, None)
+_Whole = Int % Range(0, None)
 _Prior = Float % Range(0, None, inclusive_start=False)
 
 INPUTS: Described = {
@@ -83,18 +83,18 @@ PARAMETERS: Described = {
     **_of_preset("draws_per_restart", _Count, "Draws kept from each chain."),
     **_of_preset(
         "burnin",
-        _Depth,
+        _Whole,
         "Sweeps discarded at the start of each chain. Raise it if the chains disagree.",
     ),
     **_of_preset("delay", _Count, "Sweeps from one draw to the next."),
     **_of_preset(
         "source_rarefaction_depth",
-        _Depth,
+        _Whole,
         "Reads drawn from each pooled source; 0 keeps all. A shallower source is used whole.",
     ),
     **_of_preset(
         "sink_rarefaction_depth",
-        _Depth,
+        _Whole,
         "Reads drawn from each sink; 0 keeps all. A shallower sink is used whole, and flagged.",
     ),
     "sample_with_replacement": (Bool, "When rarefying, allow a read to be drawn more than once."),
@@ -119,7 +119,7 @@ OUTPUTS: Described = {
 }
 
 _PARTITION: Described = {
-    "partition": (_Count, "Which part of the sinks to explain, counting from 1."),
+    "partition": (_Whole, "Which part of the sinks to explain, counted from 0."),
     "num_partitions": (_Count, "How many parts the sinks are split into."),
 }
 _Part = tracking_part.SourceTrackingPart

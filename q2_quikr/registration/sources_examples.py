@@ -65,7 +65,7 @@ def leave_each_source_out(use: Any) -> None:
 def first_half_of_the_sinks(use: Any) -> None:
     (part,) = use.action(
         use.UsageAction("quikr", "gibbs_partition"),
-        use.UsageInputs(**_study(use), partition=1, num_partitions=2),
+        use.UsageInputs(**_study(use), partition=0, num_partitions=2),
         use.UsageOutputNames(part="part"),
     )
     part.assert_output_type("SourceTrackingPart")
@@ -81,4 +81,4 @@ def join_two_halves(use: Any) -> None:
 
         return use.init_artifact(f"part{partition}", make)
 
-    _run(use, "collate_gibbs", parts=[half(1), half(2)])
+    _run(use, "collate_gibbs", parts=[half(0), half(1)])
