@@ -15,8 +15,16 @@ HOMOPOLYMER_ERRORS = False
 CHIMERA_RATE = 0.0
 
 THRESHOLD = 1e-4
+# As many as there are colours that colour-blind readers can tell apart.
+MAX_OBSERVED_TABLES = 9
+
+# The misfit from which `summarize` gives each verdict.
+MISFIT_OF_NOVEL = 0.1
+MISFIT_OF_WRONG_REFERENCE = 0.6
 
 FOLDS = 5
 MAX_FOLDS = 100
 REPEATS = 1
 MAX_REPEATS = 100
+# A fold's reads are held in memory. The paper used 800,000.
+MAX_READS_PER_FOLD_SAMPLE = 1_000_000

@@ -57,16 +57,20 @@ class Design:
             if value is not None and not low <= value <= high:
                 raise ValueError(f"{name} is {value:,}. Give a value from {low:,} to {high:,}.")
 
+    @property
+    def decay(self) -> float:
+        """The abundance model's p."""
+        if self.abundance_parameter is None or self.abundance_model == "even":
+            return defaults.ABUNDANCE_PARAMETERS[self.abundance_model]
+        return self.abundance_parameter
+
     def abundances(self, members: int) -> np.ndarray:
         """Return the share of each member, the most abundant first.
 
         >>> Design(abundance_parameter=1).abundances(2).round(3).tolist()
         [0.667, 0.333]
         """
-        parameter = self.abundance_parameter
-        if parameter is None or self.abundance_model == "even":
-            parameter = defaults.ABUNDANCE_PARAMETERS[self.abundance_model]
         below_top = np.arange(members)
-        decay = np.log1p(below_top) if self.abundance_model == "power-law" else below_top
-        weights = np.exp(-parameter * decay)
+        distance = np.log1p(below_top) if self.abundance_model == "power-law" else below_top
+        weights = np.exp(-self.decay * distance)
         return weights / weights.sum()

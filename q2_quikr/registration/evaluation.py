@@ -2,8 +2,9 @@
 
 from qiime2.plugin import Plugin
 
-from . import simulation
+from . import reports, simulation
 
 
 def register(plugin: Plugin) -> None:
     simulation.register(plugin)
+    reports.register(plugin)

@@ -1,22 +1,30 @@
 """The actions that make reads of known composition."""
 
+from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency
 from q2_types.per_sample_sequences import SequencesWithQuality
 from q2_types.sample_data import SampleData
 from qiime2.plugin import Bool, Choices, Float, Int, Plugin, Range, Str
 
+from ..actions.cross_validate import cross_validate
 from ..actions.simulate import simulate
 from ..defaults import MAX_SEQUENCE_LENGTH
 from ..defaults import evaluation as defaults
+from ..defaults.composition import MAX_K
+from . import composition
+from . import evaluation_examples as examples
 from .common import CITATIONS, JOBS, PRIMERS, RANDOM_SEED, AnySequences, Described, signature
 
 _SHARE = Float % Range(0, 1, inclusive_end=True)
 
+
+def _depth(limit: int) -> Described:
+    depth = Int % Range(1, limit, inclusive_end=True)
+    return {"reads_per_sample": (depth, "How many reads each simulated sample has.")}
+
+
 _DESIGN: Described = {
-    "reads_per_sample": (
-        Int % Range(1, defaults.MAX_READS_PER_SAMPLE, inclusive_end=True),
-        "How many reads each sample has.",
-    ),
+    **_depth(defaults.MAX_READS_PER_SAMPLE),
     "diversity": (
         Int % Range(1, None),
         "How many references each sample is made of, drawn at random; all, if there are fewer.",
@@ -61,6 +69,7 @@ def register(plugin: Plugin) -> None:
             "well a reference, a region or a method does where the truth is known."
         ),
         citations=[CITATIONS["koslicki2013quikr"]],
+        examples={"simulate": examples.simulate},
         **signature(
             inputs={"reference_reads": (AnySequences, "The marker genes to draw members from.")},
             parameters=PRIMERS
@@ -80,6 +89,40 @@ def register(plugin: Plugin) -> None:
                     "The truth: how many reads came from each reference. A chimera counts for "
                     "the parent it starts in.",
                 ),
+            },
+        ),
+    )
+    plugin.visualizers.register_function(
+        function=cross_validate,
+        name="Estimate the error to expect from a reference",
+        description=(
+            "Holds out part of a reference, simulates reads of your region from both parts, and "
+            "reconstructs them with the rest. The report shows, rank by rank, the error for "
+            "known and for novel organisms, and how often a novel one is given a name that is "
+            "too specific. Use it to choose the rank at which to report your results."
+        ),
+        citations=[CITATIONS["koslicki2013quikr"]],
+        examples={"cross_validate": examples.cross_validate},
+        **signature(
+            inputs={
+                "reference_reads": (AnySequences, "The marker genes that you would train on."),
+                "reference_taxonomy": (FeatureData[Taxonomy], "The lineage of every reference."),
+            },
+            parameters={
+                **PRIMERS,
+                "folds": (
+                    Int % Range(2, defaults.MAX_FOLDS, inclusive_end=True),
+                    "How many parts the reference is split into. Each is held out once.",
+                ),
+                "repeats": (
+                    Int % Range(1, defaults.MAX_REPEATS, inclusive_end=True),
+                    "How many different splits to average over. The Quikr paper used 10.",
+                ),
+                **_DESIGN,
+                **_depth(defaults.MAX_READS_PER_FOLD_SAMPLE),
+                "k": (Int % Range(1, MAX_K, inclusive_end=True), "The k to train with."),
+                **composition.PARAMETERS,
+                **RANDOM_SEED,
             },
         ),
     )

@@ -1,0 +1,108 @@
+"""The `cross-validate` action."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import numpy as np
+from scipy import sparse
+
+from .. import lineages
+from ..defaults import JOBS, RANDOM_SEED
+from ..defaults import composition as fitting
+from ..defaults import evaluation as defaults
+from ..evaluation.design import Design
+from ..io.fasta import Fasta
+from ..io.taxonomy import TaxonomyTable
+from ..sequences.codes import Sequences
+
+
+def cross_validate(
+    output_dir: str,
+    reference_reads: Fasta,
+    reference_taxonomy: TaxonomyTable,
+    f_primer: str | None = None,
+    r_primer: str | None = None,
+    folds: int = defaults.FOLDS,
+    repeats: int = defaults.REPEATS,
+    reads_per_sample: int = defaults.READS_PER_SAMPLE,
+    diversity: int = defaults.DIVERSITY,
+    abundance_model: str = defaults.ABUNDANCE_MODEL,
+    abundance_parameter: float | None = None,
+    read_length: int = defaults.READ_LENGTH,
+    read_length_sd: float = defaults.READ_LENGTH_SD,
+    substitution_rate: float = defaults.SUBSTITUTION_RATE,
+    homopolymer_errors: bool = defaults.HOMOPOLYMER_ERRORS,
+    chimera_rate: float = defaults.CHIMERA_RATE,
+    k: int = fitting.K,
+    method: str = fitting.METHOD,
+    regularization: float = fitting.REGULARIZATION,
+    fit_window: bool = fitting.FIT_WINDOW,
+    min_similarity: float = fitting.MIN_SIMILARITY,
+    random_seed: int = RANDOM_SEED,
+    jobs: int = JOBS,
+) -> None:
+    from ..composition import reconstruct, train
+    from ..composition.reconstruction import Settings
+    from ..evaluation import cross_validation
+    from ..reports.cross_validation import cross_validation_page
+    from ..reports.page import write_page
+    from ..runtime.threads import with_progress
+    from ..sequences.primers import cut_amplicons
+
+    design = Design(
+        reads_per_sample=reads_per_sample,
+        diversity=diversity,
+        abundance_model=abundance_model,
+        abundance_parameter=abundance_parameter,
+        read_length=read_length,
+        read_length_sd=read_length_sd,
+        substitution_rate=substitution_rate,
+        homopolymer_errors=homopolymer_errors,
+        chimera_rate=chimera_rate,
+    )
+    settings = asdict(Settings(method, regularization, fit_window, min_similarity))
+    all_ids, sequences = reference_reads.read()
+    # Sorted, so that the order of the file does not decide the folds.
+    by_id = np.argsort(all_ids)
+    amplicons, matched = cut_amplicons(sequences.take(by_id), f_primer, r_primer, jobs)
+    ids = [all_ids[index] for index in by_id[matched]]
+    labels = reference_taxonomy.labels_of(ids)
+
+    def classify(
+        kept: np.ndarray, samples: Mapping[str, Sequences]
+    ) -> tuple[sparse.csr_matrix, list[lineages.Lineage]]:
+        kept_ids, kept_labels = [ids[index] for index in kept], [labels[index] for index in kept]
+        reference = train(kept_ids, amplicons.take(kept), kept_labels, k, jobs=jobs)
+        result = reconstruct(reference, samples, **settings, jobs=jobs)
+        return result.counts[result.stats.index.get_indexer(list(samples))], result.lineages
+
+    truth = [lineages.split(label) for label in labels]
+    rounds = cross_validation.cross_validate(
+        amplicons, truth, classify, design, folds, repeats, random_seed
+    )
+    results = list(with_progress(rounds, folds * repeats, "fold"))
+
+    described = {
+        "references": f"{len(ids):,} of {len(all_ids):,}",
+        "f_primer": f_primer or "none",
+        "r_primer": r_primer or "none",
+        "folds": folds,
+        "repeats": repeats,
+        **asdict(design) | {"abundance_parameter": design.decay},
+        "k": k,
+        **settings,
+        "random_seed": random_seed,
+    }
+    notices = _notices(len(ids), len(all_ids), bool(f_primer or r_primer))
+    write_page(cross_validation_page(results, described, notices), output_dir)
+
+
+def _notices(matched: int, given: int, has_primers: bool) -> list[str]:
+    if not has_primers:
+        return [
+            "No primers were given, so reads start at each reference's first base. Unless the "
+            "reference is already cut to your region, give your primers."
+        ]
+    if matched < 0.9 * given:
+        return [f"The primers match {matched:,} of {given:,} references. The rest are left out."]
+    return []

@@ -1,0 +1,100 @@
+"""The reports on results."""
+
+from q2_types.feature_data import FeatureData, Taxonomy
+from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
+from qiime2.plugin import Float, List, Metadata, Plugin, Range, Str
+
+from ..actions.evaluate import evaluate
+from ..actions.plot_sources import plot_sources
+from ..actions.summarize import summarize
+from ..types.stats import ReconstructionStats
+from ..types.uncertainty import SourceUncertainty
+from . import evaluation_examples as examples
+from .common import CITATIONS, signature
+
+_AnyTable = FeatureTable[Frequency | RelativeFrequency]
+
+
+def register(plugin: Plugin) -> None:
+    plugin.visualizers.register_function(
+        function=evaluate,
+        name="Compare results with the truth",
+        description=(
+            "Scores a table against what should be in it: a mock community, the output of "
+            "`simulate`, or known source proportions. Reports L1 error, precision, sensitivity, "
+            "specificity and accuracy for each sample and rank, and names the taxa that are "
+            "wrong. Tables from several tools or settings can be compared side by side."
+        ),
+        citations=[CITATIONS["koslicki2013quikr"]],
+        examples={"evaluate": examples.evaluate},
+        **signature(
+            inputs={
+                "expected": (_AnyTable, "The truth, as counts or proportions."),
+                "observed": (_AnyTable, "The result to score, with the same sample ids."),
+                "expected_taxonomy": (
+                    FeatureData[Taxonomy],
+                    "Lineages of the expected features; after `simulate`, the reference's "
+                    "taxonomy. Not needed if their ids are lineages or names of genera.",
+                ),
+                "observed_taxonomy": (
+                    FeatureData[Taxonomy],
+                    "Lineages of the observed features. Without it, the expected taxonomy is used.",
+                ),
+                "other_observed": (List[_AnyTable], "More results to score beside `observed`."),
+                "other_taxonomies": (
+                    List[FeatureData[Taxonomy]],
+                    "A taxonomy for each of `other_observed`, in the same order. Without them, "
+                    "they are labelled as `observed` is.",
+                ),
+            },
+            parameters={
+                "names": (List[Str], "What to call `observed` and each of `other_observed`."),
+                "threshold": (
+                    Float % Range(0, 1),
+                    "A taxon counts as present if its share of a sample is above this. L1 error "
+                    "does not depend on it.",
+                ),
+            },
+        ),
+    )
+    plugin.visualizers.register_function(
+        function=summarize,
+        name="Summarize a reconstruction",
+        description=(
+            "Shows what each sample holds at the rank you pick, where its reads went, and "
+            "whether it fits the reference. Look at it before using the table: it tells you "
+            "when reads are untrimmed, novel, or of another gene."
+        ),
+        citations=[CITATIONS["koslicki2013quikr"]],
+        examples={"summarize": examples.summarize},
+        **signature(
+            inputs={
+                "table": (FeatureTable[Frequency], "The table made by `reconstruct`."),
+                "taxonomy": (FeatureData[Taxonomy], "The taxonomy made with it."),
+                "stats": (ReconstructionStats, "The stats made with it."),
+            },
+            parameters={},
+        ),
+    )
+    plugin.visualizers.register_function(
+        function=plot_sources,
+        name="Plot where each sink came from",
+        description=(
+            "Shows the result of `gibbs` as stacked bars and a heat map, with intervals, the "
+            "sinks that need care and the sources too alike to separate. After a leave-one-out "
+            "run it adds the confusion matrix."
+        ),
+        citations=[CITATIONS["knights2011bayesian"]],
+        examples={"plot_sources": examples.plot_sources},
+        **signature(
+            inputs={
+                "uncertainty": (SourceUncertainty, "The uncertainty made by `gibbs`."),
+                "per_sink_assignments": (
+                    FeatureTable[Frequency],
+                    "The assignments made with it, to show what each source brought to a sink.",
+                ),
+                "taxonomy": (FeatureData[Taxonomy], "Lineages of the assignments' features."),
+            },
+            parameters={"sample_metadata": (Metadata, "Columns to group and sort the sinks by.")},
+        ),
+    )

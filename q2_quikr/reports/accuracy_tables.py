@@ -1,0 +1,158 @@
+"""The numbers behind the `evaluate` report."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..evaluation.metrics import Comparison
+from ..evaluation.taxa import Rank
+from ..runtime.messages import first_few
+
+MEASURES = ("l1", "precision", "sensitivity", "specificity", "accuracy")
+ALL_SAMPLES = "all samples"
+FALSE_POSITIVE, FALSE_NEGATIVE = "False positives", "False negatives"
+LISTED_MISTAKES = 10
+PLOTTED_POINTS = 1000
+PLOTTED_SAMPLES = 40
+
+_THRESHOLDS = [factor * 10.0**power for power in range(-6, -1) for factor in (1, 2, 5)] + [0.1]
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Each frame has the columns `table` and `rank`.
+
+    Attributes
+    ----------
+    metrics
+        A row per sample.
+    points
+        Expected and observed shares of all samples together, and of some singly.
+    sweep
+        Mean precision and sensitivity at each threshold.
+    mistakes
+        Each taxon that was wrongly found or missed.
+    mismatches
+        The ranks at which labels look differently written, with the likely `cause`.
+    """
+
+    metrics: pd.DataFrame
+    points: pd.DataFrame
+    sweep: pd.DataFrame
+    mistakes: pd.DataFrame
+    mismatches: pd.DataFrame
+
+
+def tabulate(
+    samples: pd.Index,
+    names: Sequence[str],
+    compared: Iterable[tuple[Rank, list[Comparison]]],
+    threshold: float,
+) -> Accuracy:
+    parts = []
+    for rank, comparisons in compared:
+        taxa = pd.DataFrame({"taxon": rank.labels(), "lineage": rank.lineages()})
+        unresolved = rank.unresolved
+        for name, comparison in zip(names, comparisons, strict=True):
+            metrics = pd.DataFrame({"sample": samples, **comparison.scores(threshold)})
+            vague = comparison.observed * unresolved[comparison.taxon]
+            frames = (
+                metrics.assign(unresolved=comparison.per_sample(vague)),
+                _points(comparison, samples, taxa),
+                _sweep(comparison, threshold),
+                _mistakes(comparison, threshold, taxa),
+                pd.DataFrame({"cause": _mismatch(comparison, rank)}, dtype=object),
+            )
+            parts.append([frame.assign(table=name, rank=rank.name) for frame in frames])
+    return Accuracy(*(pd.concat(kind, ignore_index=True) for kind in zip(*parts, strict=True)))
+
+
+def singly_plotted(samples: pd.Index) -> np.ndarray:
+    """Return the rows of the samples that can be plotted alone: an even spread of them."""
+    count = min(len(samples), PLOTTED_SAMPLES) if len(samples) > 1 else 0
+    return np.linspace(0, len(samples) - 1, count).astype(np.int64)
+
+
+def _points(comparison: Comparison, samples: pd.Index, taxa: pd.DataFrame) -> pd.DataFrame:
+    selections = [(ALL_SAMPLES, np.arange(len(comparison.sample)))]
+    for row in singly_plotted(samples):
+        selections.append((samples[row], np.flatnonzero(comparison.sample == row)))
+    error = np.abs(comparison.expected - comparison.observed)
+    frames = []
+    for shown, cells in selections:
+        cells = _thinned(cells[np.argsort(-error[cells], kind="stable")])
+        frames.append(
+            taxa.iloc[comparison.taxon[cells]].assign(
+                shown=shown,
+                sample=samples[comparison.sample[cells]],
+                expected=comparison.expected[cells],
+                observed=comparison.observed[cells],
+            )
+        )
+    return pd.concat(frames)
+
+
+def _thinned(worst_first: np.ndarray) -> np.ndarray:
+    """Keep the very worst, and an even spread of the rest."""
+    if len(worst_first) <= PLOTTED_POINTS:
+        return worst_first
+    worst, rest = np.split(worst_first, [PLOTTED_POINTS // 20])
+    spread = np.linspace(0, len(rest) - 1, PLOTTED_POINTS - len(worst)).astype(np.int64)
+    return np.concatenate([worst, rest[spread]])
+
+
+def _sweep(comparison: Comparison, threshold: float) -> pd.DataFrame:
+    rows = []
+    for level in sorted({*np.round(_THRESHOLDS, 12), threshold} - {0}):
+        means = pd.DataFrame(comparison.detection(level)).mean()
+        rows.append((level, means["precision"], means["sensitivity"]))
+    return pd.DataFrame(rows, columns=["threshold", "precision", "sensitivity"])
+
+
+def _mistakes(comparison: Comparison, threshold: float, taxa: pd.DataFrame) -> pd.DataFrame:
+    present, found = comparison.supports(threshold)
+    frames = []
+    for kind, cells, shares in (
+        (FALSE_POSITIVE, found & ~present, comparison.observed),
+        (FALSE_NEGATIVE, present & ~found, comparison.expected),
+    ):
+        wrong = comparison.taxon[cells]
+        frame = taxa.assign(
+            kind=kind,
+            share=np.bincount(wrong, shares[cells], len(taxa)) / comparison.shape[0],
+            samples=np.bincount(wrong, minlength=len(taxa)),
+        )
+        frames.append(frame[frame["samples"] > 0])
+    return pd.concat(frames)
+
+
+def _mismatch(comparison: Comparison, rank: Rank) -> list[str]:
+    """Say why labels may fail to meet, if none do or if the same name has different parents."""
+    expected, observed = (
+        {rank.taxa[taxon] for taxon in np.unique(comparison.taxon[shares > 0])}
+        for shares in (comparison.expected, comparison.observed)
+    )
+    expected, observed = (
+        {t for t in side if len(t) == rank.depth} for side in (expected, observed)
+    )
+    if not observed:
+        return ["no observed taxon has a name at this rank"]
+    # Epithets and placeholders such as "uncultured" recur under many parents by design.
+    only_expected, only_observed = (
+        {taxon[-1] for taxon in side if taxon[-1][0].isupper()}
+        for side in (expected - observed, observed - expected)
+    )
+    if moved := sorted(only_expected & only_observed):
+        return [
+            f"the tables place {first_few(moved, 3)} under different parents, so they count as "
+            "errors; label both tables from one taxonomy"
+        ]
+    if expected and expected.isdisjoint(observed):
+        examples = [first_few(sorted(t[-1] for t in side), 2) for side in (expected, observed)]
+        return [
+            f"the tables share no label (expected {examples[0]}; observed {examples[1]}); give "
+            "both a taxonomy from the same database"
+        ]
+    return []

@@ -1,0 +1,106 @@
+"""Writing a page as a folder that works offline."""
+
+import math
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import vl_convert
+
+from .. import __version__
+from .charts import THEME
+from .figures import Figure, Page
+
+_ASSETS = files("q2_quikr.reports")
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_page(page: Page, output_dir: str) -> None:
+    folder = Path(output_dir)
+    for figure in page.figures:
+        table = figure.rows if figure.download is None else figure.download
+        write_tsv(table, folder / f"{figure.name}.tsv")
+    template = jinja2.Template(_asset("page.html"), autoescape=True, trim_blocks=True)
+    html = template.render(page=page, report=_for_browser(page), version=__version__)
+    for name, text in (
+        ("index.html", html),
+        ("page.css", _asset("page.css")),
+        ("page.js", _asset("page.js")),
+        ("vega.js", _vega()),
+    ):
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def write_tsv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table whose text stays text in a spreadsheet. An undefined number is left empty."""
+    guarded = {}
+    for name in table.select_dtypes(exclude="number"):
+        codes, texts = pd.factorize(table[name])
+        safe = [f"'{text}" if text.startswith(_FORMULA_STARTS) else text for text in texts]
+        guarded[name] = pd.Series(safe, dtype=object).to_numpy()[codes]
+    table.assign(**guarded).to_csv(path, sep="\t", index=False)
+
+
+def _asset(name: str) -> str:
+    return _ASSETS.joinpath(name).read_text(encoding="utf-8")
+
+
+@cache
+def _vega() -> str:
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+
+
+def _for_browser(page: Page) -> dict[str, object]:
+    """Return what page.js reads. A table that several figures share is stored once."""
+    tables: dict[int, pd.DataFrame] = {}
+
+    def number(table: pd.DataFrame | None) -> int | None:
+        if table is None:
+            return None
+        tables[id(table)] = table
+        return list(tables).index(id(table))
+
+    figures = [
+        {
+            "name": figure.name,
+            "rows": number(figure.rows),
+            "key": number(figure.key),
+            "layout": number(figure.pager.layout if figure.pager else None),
+            "controls": [control.column for control in figure.all_controls],
+            "if_empty": figure.if_empty,
+            **_view(figure),
+        }
+        for figure in page.figures
+    ]
+    controls = {c.column: c for figure in page.figures for c in figure.all_controls}
+    return {
+        "figures": figures,
+        "tables": [[_column(table[name]) for name in table] for table in tables.values()],
+        "controls": [
+            {"column": column, "options": list(c.options), "chosen": c.chosen or c.options[0]}
+            for column, c in controls.items()
+        ],
+    }
+
+
+def _view(figure: Figure) -> dict[str, object]:
+    if isinstance(figure.view, list):
+        return {"chart": None, "columns": [asdict(column) for column in figure.view]}
+    spec = figure.view.to_dict()
+    # The bundle's own Vega-Lite draws it, whichever release Altair was made for.
+    del spec["$schema"]
+    return {"chart": spec | {"config": THEME}}
+
+
+def _column(values: pd.Series) -> dict[str, object]:
+    if values.dtype.kind in "iu":
+        return {"name": values.name, "values": values.tolist()}
+    if values.dtype.kind == "f":
+        short = [float(f"{value:.5g}") if math.isfinite(value) else None for value in values]
+        return {"name": values.name, "values": short}
+    codes, labels = pd.factorize(values)
+    return {"name": values.name, "labels": labels.tolist(), "values": codes.tolist()}
