@@ -3,7 +3,7 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import composition, evaluation, sources
+from .registration import composition, evaluation, pipelines, sources
 from .registration.common import CITATIONS
 from .types import inputs
 
@@ -24,3 +24,4 @@ inputs.register(plugin)
 composition.register(plugin)
 sources.register(plugin)
 evaluation.register(plugin)
+pipelines.register(plugin)

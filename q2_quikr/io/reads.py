@@ -24,17 +24,21 @@ class DemultiplexedReads:
 
     path: Path
 
+    def sample_ids(self) -> list[str]:
+        if self.path.name == "MANIFEST":
+            return sorted(_files_in_manifest(self.path))
+        return sorted({sample for sample, _ in _records(self.path)})
+
     @contextmanager
     def streams(self, partition: int = 0, partitions: int = 1) -> Iterator[dict[str, Stream]]:
         """Offer every `partitions`-th sample, in order of id. No other FASTQ file is opened."""
+        wanted = self.sample_ids()[partition::partitions]
         if self.path.name == "MANIFEST":
             from .fastq import read_batches
 
             files = _files_in_manifest(self.path)
-            wanted = sorted(files)[partition::partitions]
             yield {sample: partial(read_batches, sample, files[sample]) for sample in wanted}
         else:
-            wanted = sorted({sample for sample, _ in _records(self.path)})[partition::partitions]
             with TemporaryDirectory() as folder:
                 spools = {sample: Path(folder, str(number)) for number, sample in enumerate(wanted)}
                 _sort_into(spools, self.path)
