@@ -20,6 +20,7 @@ setup(
         "altair>=5.3",
         "biom-format>=2.1.12",
         "dnaio>=1.2",
+        "isal",
         "jinja2",
         "numba>=0.59",
         "numpy>=1.24",

@@ -6,17 +6,18 @@ import numpy as np
 
 from ..runtime.jit import kernel, step
 from ..runtime.threads import map_in_threads, slices
+from ..runtime.words import EVERY_BYTE
 from ..sequences.codes import Sequences, offsets_of
 from .octamers import LOW_COMPLEXITY, OCTAMERS, OTHER_STRAND, list_distinct_octamers
 
 SHORTLIST = 32
-# Room for further lineages that score as well as the best, since any of them may tie with it.
 MAX_SHORTLIST = 256
 _NEAR_BEST = 4
 # An 8-mer that one reference in this many holds is quicker to add up as bits than as a list.
 _COMMON = 64
 _REFERENCES_PER_TASK = 2048
-_ROWS_AT_ONCE = 7
+_ROWS_AT_ONCE = 8
+_ROWS_PER_BYTE = 248
 
 
 class Index(NamedTuple):
@@ -45,8 +46,9 @@ class Scratch(NamedTuple):
     """One thread's working space for `shortlist`."""
 
     scores: np.ndarray
-    lanes: np.ndarray
-    sums: np.ndarray
+    planes: np.ndarray
+    lane_words: np.ndarray
+    lane_bytes: np.ndarray
     rows: np.ndarray
     peaks: np.ndarray
     histogram: np.ndarray
@@ -64,12 +66,12 @@ def build_index(sequences: Sequences, jobs: int = 1) -> Index:
     worth = np.rint(8 * np.log1p(holders)).astype(np.int8) * ~LOW_COMPLEXITY
     index = Index(
         row_of=(np.cumsum(common) * common).astype(np.uint32),
-        bits=np.zeros((common.sum() + 1, -(-len(sequences) // 256) * 32), np.uint8),
+        bits=np.zeros((common.sum() + 1, -(-len(sequences) // 1024) * 16), np.int64),
         starts=starts,
         slots=np.empty(starts[-1], np.uint32),
         strand_votes=worth - worth[OTHER_STRAND],
     )
-    # Each task fills its own bytes of `bits` and its own stretch of every list.
+    # Each task fills its own words of `bits` and its own stretch of every list.
     earlier = np.cumsum(counts, axis=0, dtype=np.int32) - counts
 
     def fill(task: int) -> None:
@@ -81,11 +83,13 @@ def build_index(sequences: Sequences, jobs: int = 1) -> Index:
 
 
 def shortlist_scratch(index: Index) -> Scratch:
-    width = index.bits.shape[1]
+    words = index.bits.shape[1]
+    width, lane = 8 * words, np.empty(words, np.int64)
     return Scratch(
         scores=np.empty(8 * width, np.uint16),
-        lanes=np.empty(8 * width, np.uint8),
-        sums=np.empty((3, width), np.uint8),
+        planes=np.empty((10, words), np.int64),
+        lane_words=lane,
+        lane_bytes=lane.view(np.uint8),
         rows=np.empty(OCTAMERS + _ROWS_AT_ONCE, np.uint32),
         peaks=np.empty(width, np.uint16),
         histogram=np.empty(OCTAMERS + 1, np.int32),
@@ -114,7 +118,6 @@ def _fill(
     row_of, bits, slots = index.row_of, index.bits, index.slots
     # Gathering 64 references in a word per row spares most scattered writes to `bits`.
     words = np.zeros(len(bits), np.int64)
-    bits_as_words = bits.view(np.int64)
     for place in range(len(offsets) - 1):
         reference = first + place
         found = list_distinct_octamers(codes[offsets[place] : offsets[place + 1]], seen, octamers)
@@ -124,41 +127,56 @@ def _fill(
             words[row] |= 1 << reference % 64
             rare[np.uint64(rare_found)] = octamer
             rare_found += row == 0
-        slot = reference % 8 * bits.shape[1] + reference // 8
+        slot = reference % 8 * 8 * bits.shape[1] + reference // 8
         for octamer in rare[:rare_found]:
             slots[np.uint64(cursors[octamer])] = slot
             cursors[octamer] += 1
         if reference % 64 == 63 or place == len(offsets) - 2:
             for row in range(1, len(words)):
-                bits_as_words[row, reference // 64] = words[row]
+                bits[row, reference // 64] = words[row]
                 words[row] = 0
 
 
 @step
 def shortlist(
-    index: Index, lineage_of: np.ndarray, octamers: np.ndarray, scratch: Scratch, chosen: np.ndarray
+    index: Index,
+    lineage_of: np.ndarray,
+    octamers: np.ndarray,
+    scratch: Scratch,
+    chosen: np.ndarray,
+    stands_for: np.ndarray,
 ) -> int:
-    """Write the references that hold most of `octamers` to `chosen`, and return how many."""
+    """Write the references that hold most of `octamers` to `chosen`, and return how many.
+
+    Any that score about as well as the best may tie with it, so all of those count, however many.
+    Past the usual length, one candidate `stands_for` all that have its lineage and score.
+    """
     _score(index, octamers, scratch)
     ranked = scratch.ranked[: _rank(scratch)]
-    found = 0
+    found = first_of_score = last_score = 0
     for entry in ranked:
         score, reference = entry >> 32, entry & 0xFFFFFFFF
-        wanted = True
+        if score != last_score:
+            first_of_score, last_score = found, score
+        place = found
         if found >= SHORTLIST:
-            if found == MAX_SHORTLIST or score < (ranked[0] >> 32) - _NEAR_BEST:
+            if score < (ranked[0] >> 32) - _NEAR_BEST:
                 break
-            for earlier in chosen[:found]:
-                wanted &= lineage_of[earlier] != lineage_of[reference]
-        if wanted:
-            chosen[found] = reference
+            place = first_of_score
+            while place < found and lineage_of[chosen[place]] != lineage_of[reference]:
+                place += 1
+        if place < found:
+            stands_for[place] += 1
+        elif found < MAX_SHORTLIST:
+            chosen[found], stands_for[found] = reference, 1
             found += 1
     return found
 
 
 @step
 def _score(index: Index, octamers: np.ndarray, scratch: Scratch) -> None:
-    scores, lanes, rows = scratch.scores, scratch.lanes, scratch.rows
+    """Count each reference's hits, in loops that the compiler can vectorise."""
+    scores, rows, planes = scratch.scores, scratch.rows, scratch.planes
     for slot in range(len(scores)):
         scores[slot] = 0
     common = 0
@@ -167,40 +185,47 @@ def _score(index: Index, octamers: np.ndarray, scratch: Scratch) -> None:
         common += rows[common] > 0
         for slot in index.slots[index.starts[octamer] : index.starts[octamer + 1]]:
             scores[slot] += 1
-    while common % _ROWS_AT_ONCE:
-        rows[common] = 0
-        common += 1
-    # Byte counters are the quickest, and hold this many rows before they overflow.
-    batch = 255 // _ROWS_AT_ONCE * _ROWS_AT_ONCE
-    for start in range(0, common, batch):
-        for slot in range(len(lanes)):
-            lanes[slot] = 0
-        for first in range(start, min(start + batch, common), _ROWS_AT_ONCE):
-            _add_rows(index.bits, rows[first:], scratch.sums, lanes)
-        for slot in range(len(scores)):
-            scores[slot] += lanes[slot]
+    for padding in range(_ROWS_AT_ONCE):
+        rows[common + padding] = 0
+
+    width = 8 * planes.shape[1]
+    for start in range(0, common, _ROWS_PER_BYTE):
+        for place in range(len(planes)):
+            for i in range(planes.shape[1]):
+                planes[place, i] = 0
+        for first in range(start, min(start + _ROWS_PER_BYTE, common), _ROWS_AT_ONCE):
+            _add_rows(index.bits, rows[first:], planes)
+        for bit in range(8):
+            spread, lane = scratch.lane_words, scores[bit * width : (bit + 1) * width]
+            for i in range(len(spread)):
+                spread[i] = 0
+            for place in range(8):
+                plane = planes[place]
+                for i in range(len(spread)):
+                    spread[i] |= (plane[i] >> bit & EVERY_BYTE) << place
+            for i in range(width):
+                lane[i] += scratch.lane_bytes[i]
 
 
 @step
-def _add_rows(bits: np.ndarray, rows: np.ndarray, sums: np.ndarray, lanes: np.ndarray) -> None:
-    """Add seven rows of bits to the byte counters, in loops that the compiler can vectorise."""
-    width = bits.shape[1]
-    a, b, c, d = bits[rows[0]], bits[rows[1]], bits[rows[2]], bits[rows[3]]
-    e, f, g = bits[rows[4]], bits[rows[5]], bits[rows[6]]
-    ones, twos, fours = sums[0], sums[1], sums[2]
-    for i in range(width):
-        low, low_carry = _full_adder(a[i], b[i], c[i])
-        high, high_carry = _full_adder(d[i], e[i], f[i])
-        ones[i], carry = _full_adder(low, high, g[i])
-        twos[i], fours[i] = _full_adder(low_carry, high_carry, carry)
-    for bit in range(8):
-        lane, mask = lanes[bit * width : (bit + 1) * width], np.uint8(1 << bit)
-        for i in range(width):
-            lane[i] += (
-                np.uint8(ones[i] & mask > 0)
-                + np.uint8(twos[i] & mask > 0) * 2
-                + np.uint8(fours[i] & mask > 0) * 4
-            )
+def _add_rows(bits: np.ndarray, rows: np.ndarray, planes: np.ndarray) -> None:
+    """Add eight rows to counters whose binary digits are the first eight `planes`."""
+    ones, twos, fours, carries = planes[0], planes[1], planes[2], planes[8]
+    for half in range(2):
+        a, b = bits[rows[4 * half]], bits[rows[4 * half + 1]]
+        c, d = bits[rows[4 * half + 2]], bits[rows[4 * half + 3]]
+        out = planes[8 + half]
+        for i in range(len(ones)):
+            low, first = _full_adder(ones[i], a[i], b[i])
+            ones[i], second = _full_adder(low, c[i], d[i])
+            twos[i], out[i] = _full_adder(twos[i], first, second)
+    others = planes[9]
+    for i in range(len(ones)):
+        fours[i], carries[i] = _full_adder(fours[i], carries[i], others[i])
+    for place in range(3, 8):
+        plane = planes[place]
+        for i in range(len(ones)):
+            plane[i], carries[i] = plane[i] ^ carries[i], plane[i] & carries[i]
 
 
 @step
@@ -210,7 +235,7 @@ def _full_adder(a: int, b: int, c: int) -> tuple[int, int]:
 
 @step
 def _rank(scratch: Scratch) -> int:
-    """Sort every reference that could be shortlisted into `ranked`, as `score << 32 | reference`."""
+    """Sort all that could be shortlisted into `ranked`, as `score << 32 | reference`."""
     scores, peaks, histogram = scratch.scores, scratch.peaks, scratch.histogram
     width = len(peaks)
     # The best score in each group of eight gives a floor without a look at every score.

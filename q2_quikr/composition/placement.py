@@ -31,7 +31,6 @@ _CONFIRMED_ERROR = 0.004
 _LONE_ERROR = 0.012
 _SPECIES_COVER = 0.8
 _WORK_PER_TASK = 200_000
-POWER = float(__import__("os").environ.get("QPOW", 2.0))
 
 
 @dataclass(frozen=True)
@@ -94,6 +93,7 @@ class _Bench(NamedTuple):
     target: np.ndarray
     every: np.ndarray
     chosen: np.ndarray
+    stands_for: np.ndarray
     windows: np.ndarray
     evidence: np.ndarray
     content: np.ndarray
@@ -185,6 +185,7 @@ def _working_space(classifier: Classifier, longest: int) -> tuple[Scratch, _Benc
         target=np.zeros(rows),
         every=np.arange(most),
         chosen=np.empty(most, np.int64),
+        stands_for=np.empty(most, np.int64),
         windows=np.empty((most, 2, w.FIELDS), np.int64),
         evidence=np.empty(most, np.int64),
         content=np.empty(most, np.int64),
@@ -225,7 +226,7 @@ def _place(
             listed += list_distinct_octamers(reads[mate], bench.seen, bench.octamers[listed:])
         # Scores are 16 bits wide.
         octamers = bench.octamers[: min(listed, OCTAMERS - 1)]
-        count = shortlist(index, taxa.lineage_of, octamers, scratch, bench.chosen)
+        count = shortlist(index, taxa.lineage_of, octamers, scratch, bench.chosen, bench.stands_for)
         spans = placed.spans[query]
         for mate in range(2):
             similarity = _match(problem, bench, count, mate, reads[mate], spans[mate])
@@ -276,10 +277,11 @@ def _match(
     similarity = 0.0
     if len(read) and count:
         w.mark_octamers(read, where, np.bool_(False))
-        start, end = len(read), 0
+        start, end, likely = len(read), 0, 0
         for place in range(count):
             window = bench.windows[place, mate]
-            w.anchor(read, where, _bases(problem, bench.chosen[place]), bench.hits, window)
+            w.anchor(read, where, _bases(problem, bench.chosen[place]), likely, bench.hits, window)
+            likely = window[w.FIRST_DIAGONAL] if window[w.READ_END] else likely
             start, end = min(start, window[w.READ_START]), max(end, window[w.READ_END])
         best = 0
         for place in range(count):
@@ -358,9 +360,10 @@ def _weigh(
     # Squaring favours one close match over many slight ones. Twins share their weight.
     for place in range(count):
         twins = 0
-        for column in bench.column_of[:count]:
-            twins += column == bench.column_of[place]
-        bench.weights[place] = solver.weights[bench.column_of[place]] ** POWER / twins
+        weight = solver.weights[bench.column_of[place]]
+        for other in range(count if weight else 0):
+            twins += bench.stands_for[other] * (bench.column_of[other] == bench.column_of[place])
+        bench.weights[place] = weight**2 * bench.stands_for[place] / max(twins, 1)
 
 
 @step
@@ -368,7 +371,7 @@ def _depth(
     taxa: Taxa, bench: _Bench, count: int, place: int, spans: np.ndarray, confirmed: bool
 ) -> int:
     """Return how many levels of a candidate's lineage the query supports."""
-    depth = agreed_depth(taxa, bench.chosen[:count], bench.evidence, place)
+    depth = agreed_depth(taxa, bench.chosen[:count], bench.stands_for, bench.evidence, place)
     matched = covered = differences = 0
     for mate in range(2):
         window = bench.windows[place, mate]

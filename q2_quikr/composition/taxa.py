@@ -9,7 +9,9 @@ from ..runtime.jit import step
 from ..sequences.reference import Reference
 
 UNNAMED = -1
-TOLERANCE = float(__import__("os").environ.get("QTOL", 0.0))
+# References hold mislabelled sequences: in SILVA's seed, one Paenibacillus has the V4 of sixty
+# Staphylococcus. A name that is outnumbered more than this many times is taken for such a one.
+_OUTNUMBERED = 4
 
 
 class Taxa(NamedTuple):
@@ -76,8 +78,10 @@ def heaviest_leaf(taxa: Taxa, references: np.ndarray, weights: np.ndarray) -> in
 
 
 @step
-def agreed_depth(taxa: Taxa, references: np.ndarray, evidence: np.ndarray, place: int) -> int:
-    """Return how many levels of a reference's lineage hold for all that have the same evidence.
+def agreed_depth(
+    taxa: Taxa, references: np.ndarray, stands_for: np.ndarray, evidence: np.ndarray, place: int
+) -> int:
+    """Return how many levels of a reference's lineage hold for those with the same evidence.
 
     A reference that is unnamed at a level contradicts nothing, unless such are at least half.
     """
@@ -88,11 +92,11 @@ def agreed_depth(taxa: Taxa, references: np.ndarray, evidence: np.ndarray, place
             if evidence[i] == evidence[place]:
                 node = taxa.nodes[taxa.lineage_of[references[i]], level]
                 if node == UNNAMED:
-                    unnamed += 1
+                    unnamed += stands_for[i]
                 elif node == own[level]:
-                    same += 1
+                    same += stands_for[i]
                 else:
-                    other += 1
-        if other > TOLERANCE * (same + other) or unnamed >= same:
+                    other += stands_for[i]
+        if same <= _OUTNUMBERED * other or same <= unnamed:
             return level
     return len(own)

@@ -68,7 +68,7 @@ def solve_sample(
 def sample_profile(
     classifier: Classifier, matches: Matches, sample: Sample, clip: bool
 ) -> tuple[np.ndarray, _Coverage]:
-    """Return equation (6), each mate counting as a read; with `clip`, of the matching spans only."""
+    """Return equation (6), each mate counting as a read; with `clip`, of matching spans only."""
     placed, clusters = matches.placements, matches.clusters
     mates = matches.fragments.mates[sample.fragments]
     fragment, mate = np.nonzero(mates != NO_MATE)
@@ -214,10 +214,10 @@ def _hashes(columns: Columns) -> np.ndarray:
 def _choose_among_twins(
     taxa: Taxa, references: np.ndarray, hashes: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each column, pick one reference from all with that same column, and their agreed depth."""
+    """For each column, pick one of the references that have it, and give their agreed depth."""
     chosen, depths = np.empty(len(places), np.int64), np.empty(len(places), np.int64)
     twins, weights = np.empty(len(hashes), np.int64), np.empty(len(hashes))
-    alike = np.zeros(len(hashes), np.int64)
+    alike = np.ones(len(hashes), np.int64)
     for i in range(len(places)):
         count = 0
         for column in range(len(hashes)):
@@ -225,5 +225,5 @@ def _choose_among_twins(
                 twins[count], weights[count] = references[column], 1.0
                 count += 1
         best = heaviest_leaf(taxa, twins[:count], weights)
-        chosen[i], depths[i] = twins[best], agreed_depth(taxa, twins[:count], alike, best)
+        chosen[i], depths[i] = twins[best], agreed_depth(taxa, twins[:count], alike, alike, best)
     return chosen, depths

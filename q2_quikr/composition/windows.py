@@ -12,6 +12,8 @@ START, END, SHARED, DIFFERENCES, EVIDENCE, CONTENT = range(4, 10)
 FIELDS = 10
 
 _STRIDE = 4
+_NEARBY = 96
+_SURE_ANCHORS = 6
 _DRIFT = 40
 _DRIFT_PER_BASE = 0.05
 _MISMATCH_COST = 2
@@ -36,30 +38,27 @@ def mark_octamers(read: np.ndarray, where: np.ndarray, erase: bool) -> None:
 
 @step
 def anchor(
-    read: np.ndarray, where: np.ndarray, reference: np.ndarray, hits: np.ndarray, window: np.ndarray
+    read: np.ndarray,
+    where: np.ndarray,
+    reference: np.ndarray,
+    likely: int,
+    hits: np.ndarray,
+    window: np.ndarray,
 ) -> None:
     """Set the part of the read that matches the reference, and its diagonals; else an empty part.
 
-    An anchor is a shared 8-mer with a neighbour on its diagonal, near the median diagonal.
+    An anchor is a shared 8-mer with a neighbour on its diagonal, near the median diagonal. The
+    search starts around the `likely` diagonal, since references of one gene start alike.
     """
-    found = 0
-    for position in range(0, len(reference) - 7, _STRIDE):
-        mark = where[squeeze(word_at(reference, position))]
-        hits[np.uint64(found)] = (position - mark + 1) << 16 | mark
-        found += mark > 0
-    kept, before, two_before = 0, 1 << 40, 1 << 40
-    hits[found] = hits[found + 1] = 1 << 60
-    for i in range(found):
-        diagonal = hits[i] >> 16
-        near = (diagonal == before) | (diagonal == two_before)
-        near |= (diagonal == hits[i + 1] >> 16) | (diagonal == hits[i + 2] >> 16)
-        before, two_before = diagonal, before
-        hits[kept] = hits[i]
-        kept += near
+    low = max(likely - _NEARBY, 0) // _STRIDE * _STRIDE
+    high = min(likely + len(read) + _NEARBY, len(reference))
+    kept, median = _find_anchors(where, reference, low, high, hits)
+    if kept < _SURE_ANCHORS or abs(median - likely) > _NEARBY - _DRIFT // 2:
+        kept, median = _find_anchors(where, reference, np.int64(0), len(reference), hits)
     window[READ_START], window[READ_END] = len(read), 0
     if not kept:
         return
-    median, drift = _median_diagonal(hits[:kept]), _DRIFT + _DRIFT_PER_BASE * len(read)
+    drift = _DRIFT + _DRIFT_PER_BASE * len(read)
     start, end, first, last = len(read), 0, 0, 0
     for hit in hits[:kept]:
         diagonal, position = hit >> 16, (hit & 0xFFFF) - 1
@@ -74,16 +73,33 @@ def anchor(
 
 
 @step
-def _median_diagonal(hits: np.ndarray) -> int:
+def _find_anchors(
+    where: np.ndarray, reference: np.ndarray, start: int, end: int, hits: np.ndarray
+) -> tuple[int, int]:
+    """Write anchors to `hits` as `diagonal << 16 | mark`; return how many, and the median one."""
+    found = 0
+    for position in range(max(start, 0), end - 7, _STRIDE):
+        mark = where[np.uint64(squeeze(word_at(reference, position)))]
+        hits[np.uint64(found)] = (position - mark + 1) << 16 | mark
+        found += mark > 0
+    kept, before, two_before = 0, 1 << 40, 1 << 40
+    hits[found] = hits[found + 1] = 1 << 60
+    for i in range(found):
+        diagonal = hits[i] >> 16
+        near = (diagonal == before) | (diagonal == two_before)
+        near |= (diagonal == hits[i + 1] >> 16) | (diagonal == hits[i + 2] >> 16)
+        before, two_before = diagonal, before
+        hits[np.uint64(kept)] = hits[i]
+        kept += near
     low = high = hits[0] >> 16
-    for hit in hits:
-        low, high = min(low, hit >> 16), max(high, hit >> 16)
+    for i in range(kept):
+        low, high = min(low, hits[i] >> 16), max(high, hits[i] >> 16)
     while low < high:
         middle, below = (low + high) >> 1, 0
-        for hit in hits:
-            below += hit >> 16 <= middle
-        low, high = (low, middle) if 2 * below >= len(hits) else (middle + 1, high)
-    return low
+        for i in range(kept):
+            below += hits[i] >> 16 <= middle
+        low, high = (low, middle) if 2 * below >= kept else (middle + 1, high)
+    return kept, low
 
 
 @step

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-import dnaio
 import numpy as np
 from isal import igzip, isal_zlib
 
@@ -13,11 +12,10 @@ from ..runtime.jit import kernel, step
 from ..runtime.words import EVERY_BYTE, trailing_zeros, word_at
 from ..sequences.codes import AMBIGUOUS, Sequences
 
-_CHUNK_BYTES = 1 << 21
+_CHUNK_BYTES = 1 << 20
 _NEWLINE, _RETURN, _AT, _PLUS = b"\n\r@+"
 _A, _C, _G, _T, _U = b"ACGTU"
 _LOW_BITS = 127 * EVERY_BYTE
-_UNREADABLE = (EOFError, OSError, isal_zlib.error, dnaio.FileFormatError, dnaio.UnknownFileFormat)
 
 
 def read_batches(sample: str, paths: tuple[Path, ...]) -> Iterator[tuple[Sequences, ...]]:
@@ -55,30 +53,37 @@ def _part(batch: Sequences, start: int, stop: int) -> Sequences:
 
 
 def _read_file(sample: str, path: Path, stack: ExitStack) -> Iterator[Sequences]:
-    done = 0
-    try:
-        for chunk in dnaio.read_chunks(stack.enter_context(igzip.open(path)), _CHUNK_BYTES):
-            text = np.frombuffer(chunk, np.uint8)
-            codes, offsets = np.empty(len(text), np.uint8), np.empty(len(text) // 6 + 2, np.int64)
-            count, stopped_at = _parse(text, codes, offsets)
-            if text[stopped_at:].tobytes().strip():
-                raise dnaio.FileFormatError(f"read {done + count + 1:,} is not FASTQ", None)
-            done += count
-            batch = Sequences(codes[: offsets[count]], offsets[: count + 1])
-            if batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
-                raise OverflowError
-            if count:
-                yield batch
-    except OverflowError:
-        raise ValueError(
-            f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
-            f"limit, in {path.name}. Give amplicon reads."
-        ) from None
-    except _UNREADABLE as error:
-        raise ValueError(
-            f"The file {path.name} of sample {sample!r} is cut off or damaged ({error}). "
+    """dnaio's chunks would do, but finding their ends takes it longer than parsing takes here."""
+
+    def damaged(reason: object) -> ValueError:
+        return ValueError(
+            f"The file {path.name} of sample {sample!r} is cut off or damaged ({reason}). "
             "Fetch it again and import it anew."
-        ) from error
+        )
+
+    file, buffer = stack.enter_context(igzip.open(path)), np.empty(_CHUNK_BYTES + 1, np.uint8)
+    done, rest, ended = 0, b"", False
+    while not ended:
+        buffer.data[: len(rest)] = rest
+        try:
+            size = len(rest) + file.readinto(buffer.data[len(rest) : _CHUNK_BYTES])
+        except (EOFError, OSError, isal_zlib.error) as error:
+            raise damaged(error) from error
+        # The last line may lack its end.
+        ended, buffer[size] = size < _CHUNK_BYTES, _NEWLINE
+        codes, offsets = np.empty(size, np.uint8), np.empty(size // 5 + 2, np.int64)
+        count, stopped_at = _parse(buffer[: size + ended], codes, offsets)
+        done, rest = done + count, buffer[stopped_at:size].tobytes()
+        if rest.strip() and (ended or rest.count(b"\n") >= 4):
+            raise damaged(f"read {done + 1:,} is not FASTQ")
+        batch = Sequences(codes[: offsets[count]], offsets[: count + 1])
+        if len(rest) == _CHUNK_BYTES or batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
+            raise ValueError(
+                f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
+                f"limit, in {path.name}. Give amplicon reads."
+            )
+        if count:
+            yield batch
 
 
 @kernel
@@ -93,10 +98,7 @@ def _parse(text: np.ndarray, codes: np.ndarray, offsets: np.ndarray) -> tuple[in
         qualities = _line_end(text, end + 1) + 1
         length = end - first - (text[end - 1] == _RETURN)
         last = _line_end(text, qualities + length - 1 if length else qualities)
-        if (
-            qualities + length > len(text)
-            or last - (text[last - 1] == _RETURN) != qualities + length
-        ):
+        if last == len(text) or last - (text[last - 1] == _RETURN) != qualities + length:
             break
         _encode(text[first : first + length], codes[offsets[count] :])
         count += 1
