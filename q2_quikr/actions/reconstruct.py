@@ -34,7 +34,7 @@ def reconstruct(
     from ..composition.reconstruction import Caller, Settings
 
     settings = Settings(method, regularization, fit_window, min_similarity)
-    with reads.streams() as streams:
+    with reads.streams(jobs) as streams:
         return _outputs(Caller(kmer_matrix, settings, jobs).call_reads(streams), kmer_matrix)
 
 
@@ -84,7 +84,7 @@ def reconstruct_partition(
     if partition >= num_partitions:
         raise ValueError(f"partition is {partition}. Give 0 to {num_partitions - 1}.")
     settings = Settings(method, regularization, fit_window, min_similarity)
-    with reads.streams(partition, num_partitions) as streams:
+    with reads.streams(jobs, partition, num_partitions) as streams:
         calls = Caller(kmer_matrix, settings, jobs).call_reads(streams) if streams else {}
     return PartialCalls(
         {

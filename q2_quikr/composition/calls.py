@@ -17,6 +17,9 @@ _OBJECTING_SHARE = 0.1
 _OBJECTING_READS = 50
 # Groups of reads smaller than this follow the largest group that has the same reference.
 _STRAY_READS = 5
+# Crosstalk puts a few reads of the right gene in any run. Below both of these, that is all it is.
+_TRACE_READS = 100
+_TRACE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,11 @@ def combine(
     Raises
     ------
     ValueError
-        If no read of any sample is assigned.
+        If no sample has more than a trace of assigned reads.
     """
     samples = [calls[name] for name in sorted(calls)]
     stats = pd.DataFrame([sample.stats for sample in samples], pd.Index(sorted(calls), name="id"))
-    if not samples or not stats["assigned"].any():
+    if not samples or _only_traces(stats):
         raise ValueError(_why_nothing_is_assigned(stats))
     references, feature = np.unique(
         np.concatenate([sample.references for sample in samples]), return_inverse=True
@@ -103,6 +106,11 @@ def _supported_depths(
     return (by_depth.cumsum(axis=1) < _OBJECTING_SHARE * totals[:, None]).sum(axis=1)
 
 
+def _only_traces(stats: pd.DataFrame) -> bool:
+    trace = np.minimum(_TRACE_SHARE * stats["unassigned"], _TRACE_READS)
+    return bool((stats["assigned"] <= trace).all())
+
+
 def _why_nothing_is_assigned(stats: pd.DataFrame) -> str:
     if stats.empty or not stats["reads"].any():
         return f"None of the {len(stats):,} samples holds a read. Check the demultiplexing step."
@@ -110,6 +118,7 @@ def _why_nothing_is_assigned(stats: pd.DataFrame) -> str:
     if short == reads:
         return f"All {reads:,} reads are too short to classify. Check how they were trimmed."
     return (
-        f"None of the {reads:,} reads matches the reference. They may be of another gene, such as "
-        "ITS reads with a 16S reference, or of another region than the reference was cut to."
+        f"Only {stats['assigned'].sum():,} of {reads:,} reads match the reference. They may be of "
+        "another gene, such as ITS reads with a 16S reference, or of another region than the "
+        "reference was cut to. If you raised min_similarity, lower it."
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..runtime.jit import kernel
-from ..runtime.threads import read_ahead, stop_if_abandoned
+from ..runtime.threads import stop_if_abandoned
 from ..runtime.words import mix
 from ..sequences.codes import Sequences
 from .packing import PackedReads, pack
@@ -38,10 +38,10 @@ class Fragments:
     flipped: np.ndarray
 
 
-def dereplicate(batches: Iterable[Batch], strand_votes: np.ndarray, jobs: int = 1) -> Fragments:
+def dereplicate(batches: Iterable[Batch], strand_votes: np.ndarray) -> Fragments:
     """Memory follows the distinct sequences, whatever the number of batches."""
     reads, pairs = _DistinctReads(), _Tally()
-    for batch in read_ahead(batches) if jobs > 1 else batches:
+    for batch in batches:
         stop_if_abandoned()
         packed = [pack(mate, strand_votes) for mate in batch]
         rows = [reads.add(*mate) for mate in packed]

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel, step
+from ..runtime.jit import as_int, kernel, step
 from ..runtime.threads import map_in_threads, slices
 from ..runtime.words import EVERY_BYTE
 from ..sequences.codes import Sequences, offsets_of
 from .octamers import LOW_COMPLEXITY, OCTAMERS, OTHER_STRAND, list_distinct_octamers
 
-SHORTLIST = 32
 MAX_SHORTLIST = 256
 _NEAR_BEST = 4
 # An 8-mer that one reference in this many holds is quicker to add up as bits than as a list.
@@ -142,6 +141,7 @@ def shortlist(
     index: Index,
     lineage_of: np.ndarray,
     octamers: np.ndarray,
+    length: int,
     scratch: Scratch,
     chosen: np.ndarray,
     stands_for: np.ndarray,
@@ -149,17 +149,17 @@ def shortlist(
     """Write the references that hold most of `octamers` to `chosen`, and return how many.
 
     Any that score about as well as the best may tie with it, so all of those count, however many.
-    Past the usual length, one candidate `stands_for` all that have its lineage and score.
+    Past `length`, one candidate `stands_for` all that have its lineage and score.
     """
     _score(index, octamers, scratch)
-    ranked = scratch.ranked[: _rank(scratch)]
+    ranked = scratch.ranked[: _rank(scratch, length)]
     found = first_of_score = last_score = 0
     for entry in ranked:
         score, reference = entry >> 32, entry & 0xFFFFFFFF
         if score != last_score:
             first_of_score, last_score = found, score
         place = found
-        if found >= SHORTLIST:
+        if found >= length:
             if score < (ranked[0] >> 32) - _NEAR_BEST:
                 break
             place = first_of_score
@@ -234,7 +234,7 @@ def _full_adder(a: int, b: int, c: int) -> tuple[int, int]:
 
 
 @step
-def _rank(scratch: Scratch) -> int:
+def _rank(scratch: Scratch, length: int) -> int:
     """Sort all that could be shortlisted into `ranked`, as `score << 32 | reference`."""
     scores, peaks, histogram = scratch.scores, scratch.peaks, scratch.histogram
     width = len(peaks)
@@ -253,7 +253,7 @@ def _rank(scratch: Scratch) -> int:
     for peak in peaks:
         histogram[peak] += 1
     floor, above = best + 1, 0
-    while floor > 1 and (above < SHORTLIST or floor > best - _NEAR_BEST):
+    while floor > 1 and (above < length or floor > best - _NEAR_BEST):
         floor -= 1
         above += histogram[floor]
         histogram[floor] = 0
@@ -262,7 +262,7 @@ def _rank(scratch: Scratch) -> int:
     for i in range(width):
         if peaks[i] >= floor:
             for bit in range(8):
-                score = np.int64(scores[bit * width + i])
+                score = as_int(scores[bit * width + i])
                 if score >= floor:
                     scratch.contenders[found] = score << 32 | 8 * i + bit
                     histogram[score] += 1

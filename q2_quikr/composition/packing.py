@@ -6,7 +6,7 @@ import numpy as np
 
 from ..defaults import MAX_SEQUENCE_LENGTH
 from ..defaults.composition import MIN_READ_LENGTH
-from ..runtime.jit import kernel, step
+from ..runtime.jit import as_int, kernel, step
 from ..runtime.words import EVERY_BYTE, mix, squeeze, word_at
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 
@@ -107,7 +107,7 @@ def _lies_backward(read: np.ndarray, votes: np.ndarray) -> bool:
         if total:
             break
         mirror = read[len(read) - 1 - i]
-        total = (mirror if mirror == AMBIGUOUS else mirror ^ 3) - np.int64(read[i])
+        total = (mirror if mirror == AMBIGUOUS else mirror ^ 3) - as_int(read[i])
     return total < 0
 
 

@@ -15,11 +15,12 @@ from ..sequences.reference import Reference
 from .calls import Composition, SampleCalls, combine, sample_calls
 from .clustering import cluster, each_alone
 from .dereplication import NO_MATE, Batch, Fragments, dereplicate, unpaired
+from .fitting import UNASSIGNED
 from .index import build_index
 from .kmers import count_columns
-from .matching import TOO_SHORT, Matches, Sample, match
+from .matching import TOO_SHORT, Matcher, Matches, Sample
 from .packing import pack
-from .placement import UNASSIGNED, Classifier
+from .placement import Classifier
 from .taxa import build_taxa
 from .whole_sample import long_enough, solve_sample
 
@@ -112,6 +113,7 @@ class Caller:
             settings.regularization,
             settings.min_similarity,
         )
+        self._matcher = Matcher(self._classifier, keep_candidates=self._whole_sample)
 
     def call_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
         # Samples share the threads; what is left over works inside each.
@@ -119,12 +121,10 @@ class Caller:
 
         def call(name: str) -> SampleCalls:
             votes = self._classifier.index.strand_votes
-            fragments = dereplicate(_batches(samples[name]), votes, jobs)
+            fragments = dereplicate(_batches(samples[name]), votes)
             clusters = cluster(fragments.reads, fragments.copies, jobs)
             confirmed = fragments.copies[clusters.centroids] > 1
-            matches = match(
-                self._classifier, fragments, clusters, confirmed, self._whole_sample, jobs
-            )
+            matches = self._matcher.match(fragments, clusters, confirmed, jobs)
             every = np.arange(len(fragments.counts))
             return self._call(matches, Sample(every, fragments.counts, fragments.flipped))
 
@@ -137,14 +137,7 @@ class Caller:
         reads, flipped = pack(sequences, self._classifier.index.strand_votes)
         once = np.ones(len(sequences), np.int64)
         fragments = Fragments(reads, once, unpaired(reads), once, flipped)
-        matches = match(
-            self._classifier,
-            fragments,
-            each_alone(reads),
-            once > 0,
-            self._whole_sample,
-            self._threads,
-        )
+        matches = self._matcher.match(fragments, each_alone(reads), once > 0, self._threads)
         row_of = {name: row for row, name in enumerate(sample_ids)}
 
         def call(name: str) -> SampleCalls:

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..defaults import MAX_SEQUENCE_LENGTH
-from ..runtime.jit import kernel
+from ..runtime.jit import as_int, kernel
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..runtime.words import mix
 from ..sequences.codes import AMBIGUOUS, offsets_of
 from . import nnls
 from .dereplication import NO_MATE
+from .fitting import BOUNDS, DEPTH, QUERY, REFERENCE, SHORTFALL
 from .kmers import Columns, drain
 from .matching import Matches, Sample
 from .packing import PackedReads, unpack_one
-from .placement import BOUNDS, DEPTH, QUERY, REFERENCE, SHORTFALL, Classifier
+from .placement import Classifier
 from .taxa import Taxa, agreed_depth, heaviest_leaf
 
 _READS_PER_TASK = 20_000
@@ -53,16 +54,15 @@ def solve_sample(
     references, first_rows = np.unique(candidates[:, REFERENCE], return_index=True)
     depths = classifier.taxa.above_species[classifier.taxa.lineage_of].astype(np.int64)
     depths[references] = candidates[first_rows, DEPTH]
-    if whole_genes is None:
-        columns = _window_columns(classifier, candidates, first_rows, coverage)
-    else:
-        columns, references = whole_genes, np.arange(len(depths))
-
+    columns = whole_genes or _window_columns(classifier, candidates, first_rows, coverage)
     weights = nnls.solve(columns, profile, classifier.regularization)
     places = np.flatnonzero(weights)
-    chosen, agreed = _choose_among_twins(classifier.taxa, references, _hashes(columns), places)
-    reads = whole_counts(weights[places], int(sample.counts.sum()))
-    return chosen, np.minimum(depths[chosen], agreed), reads
+    if whole_genes is None:
+        chosen = references[places]
+    else:
+        chosen, agreed = _choose_among_twins(classifier.taxa, _hashes(columns), places)
+        depths[chosen] = np.minimum(depths[chosen], agreed)
+    return chosen, depths[chosen], whole_counts(weights[places], int(sample.counts.sum()))
 
 
 def sample_profile(
@@ -205,14 +205,14 @@ def _hashes(columns: Columns) -> np.ndarray:
     hashes = np.zeros(len(columns.scales), np.int64)
     for column in range(len(hashes)):
         for i in range(columns.offsets[column], columns.offsets[column + 1]):
-            frequency = np.int64(columns.counts[i] * columns.scales[column] * 1e6 + 0.37)
-            hashes[column] ^= mix(frequency << 16, np.int64(columns.kmers[i]))
+            frequency = as_int(columns.counts[i] * columns.scales[column] * 1e6 + 0.37)
+            hashes[column] ^= mix(frequency << 16, as_int(columns.kmers[i]))
     return hashes
 
 
 @kernel
 def _choose_among_twins(
-    taxa: Taxa, references: np.ndarray, hashes: np.ndarray, places: np.ndarray
+    taxa: Taxa, hashes: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each column, pick one of the references that have it, and give their agreed depth."""
     chosen, depths = np.empty(len(places), np.int64), np.empty(len(places), np.int64)
@@ -222,7 +222,7 @@ def _choose_among_twins(
         count = 0
         for column in range(len(hashes)):
             if hashes[column] == hashes[places[i]]:
-                twins[count], weights[count] = references[column], 1.0
+                twins[count], weights[count] = column, 1.0
                 count += 1
         best = heaviest_leaf(taxa, twins[:count], weights)
         chosen[i], depths[i] = twins[best], agreed_depth(taxa, twins[:count], alike, alike, best)

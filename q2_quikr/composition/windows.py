@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.jit import step
+from ..runtime.jit import as_int, step
 from ..runtime.words import mix, squeeze, word_at
 from ..sequences.codes import AMBIGUOUS
 
@@ -25,7 +25,7 @@ def longest_window(read_length: int) -> int:
 
 
 @step
-def mark_octamers(read: np.ndarray, where: np.ndarray, erase: bool) -> None:
+def mark_octamers(read: np.ndarray, where: np.ndarray, erase: int) -> None:
     """Set `where[octamer]` to one more than the 8-mer's last start in the read, or back to zero."""
     octamer = run = 0
     for position in range(len(read)):
@@ -54,7 +54,7 @@ def anchor(
     high = min(likely + len(read) + _NEARBY, len(reference))
     kept, median = _find_anchors(where, reference, low, high, hits)
     if kept < _SURE_ANCHORS or abs(median - likely) > _NEARBY - _DRIFT // 2:
-        kept, median = _find_anchors(where, reference, np.int64(0), len(reference), hits)
+        kept, median = _find_anchors(where, reference, as_int(0), len(reference), hits)
     window[READ_START], window[READ_END] = len(read), 0
     if not kept:
         return
@@ -142,7 +142,7 @@ def compare(where: np.ndarray, bases: np.ndarray, window: np.ndarray) -> None:
         code = bases[position]
         octamer = (octamer >> 2 | (code & 3) << 14) & 0xFFFF
         run = 0 if code == AMBIGUOUS else run + 1
-        found = np.int64((where[octamer] > 0) & (run >= 8))
+        found = as_int((where[octamer] > 0) & (run >= 8))
         missing = (1 - found) * (position >= 7)
         shared += found
         evidence += found * (((octamer + 1) * 0x9E3779B1 & 0xFFFFFFFF) * (octamer + 77) >> 8)

@@ -1,7 +1,8 @@
 """Gzipped FASTQ files to batches of base codes, with no Python object for each read."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +10,20 @@ from isal import igzip, isal_zlib
 
 from ..defaults import MAX_SEQUENCE_LENGTH
 from ..runtime.jit import kernel, step
+from ..runtime.threads import read_ahead
 from ..runtime.words import EVERY_BYTE, trailing_zeros, word_at
 from ..sequences.codes import AMBIGUOUS, Sequences
 
-_CHUNK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20
 _NEWLINE, _RETURN, _AT, _PLUS = b"\n\r@+"
 _A, _C, _G, _T, _U = b"ACGTU"
 _LOW_BITS = 127 * EVERY_BYTE
 
 
-def read_batches(sample: str, paths: tuple[Path, ...]) -> Iterator[tuple[Sequences, ...]]:
-    """Stream one file, or two files of mates in step.
+def read_batches(
+    sample: str, paths: tuple[Path, ...], ahead: bool = False
+) -> Iterator[tuple[Sequences, ...]]:
+    """Stream one file, or two files of mates in step. With `ahead`, other threads unzip them.
 
     Raises
     ------
@@ -27,7 +31,7 @@ def read_batches(sample: str, paths: tuple[Path, ...]) -> Iterator[tuple[Sequenc
         Naming the sample and the file, if one is damaged or the mates differ in number.
     """
     with ExitStack() as stack:
-        streams = [_read_file(sample, path, stack) for path in paths]
+        streams = [stack.enter_context(closing(_read_file(sample, path, ahead))) for path in paths]
         held, totals = [Sequences.from_codes([])] * len(paths), [0] * len(paths)
         while True:
             for mate, stream in enumerate(streams):
@@ -52,38 +56,42 @@ def _part(batch: Sequences, start: int, stop: int) -> Sequences:
     return Sequences(batch.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
 
 
-def _read_file(sample: str, path: Path, stack: ExitStack) -> Iterator[Sequences]:
+def _read_file(sample: str, path: Path, ahead: bool) -> Generator[Sequences, None, None]:
     """dnaio's chunks would do, but finding their ends takes it longer than parsing takes here."""
-
-    def damaged(reason: object) -> ValueError:
-        return ValueError(
-            f"The file {path.name} of sample {sample!r} is cut off or damaged ({reason}). "
-            "Fetch it again and import it anew."
-        )
-
-    file, buffer = stack.enter_context(igzip.open(path)), np.empty(_CHUNK_BYTES + 1, np.uint8)
-    done, rest, ended = 0, b"", False
-    while not ended:
-        buffer.data[: len(rest)] = rest
-        try:
-            size = len(rest) + file.readinto(buffer.data[len(rest) : _CHUNK_BYTES])
-        except (EOFError, OSError, isal_zlib.error) as error:
-            raise damaged(error) from error
-        # The last line may lack its end.
-        ended, buffer[size] = size < _CHUNK_BYTES, _NEWLINE
-        codes, offsets = np.empty(size, np.uint8), np.empty(size // 5 + 2, np.int64)
-        count, stopped_at = _parse(buffer[: size + ended], codes, offsets)
-        done, rest = done + count, buffer[stopped_at:size].tobytes()
-        if rest.strip() and (ended or rest.count(b"\n") >= 4):
-            raise damaged(f"read {done + 1:,} is not FASTQ")
+    blocks = _blocks(sample, path)
+    done, rest = 0, b""
+    # An empty block ends the file, whose last line may lack its end.
+    for block in chain(read_ahead(blocks) if ahead else blocks, [b""]):
+        text = rest + (block or b"\n")
+        codes, offsets = np.empty(len(text), np.uint8), np.empty(len(text) // 6 + 2, np.int64)
+        count, stopped_at = _parse(np.frombuffer(text, np.uint8), codes, offsets)
+        done, rest = done + count, text[stopped_at:]
+        if rest.strip() and (not block or rest.count(b"\n") >= 4):
+            raise _damaged(sample, path, f"read {done + 1:,} is not FASTQ")
         batch = Sequences(codes[: offsets[count]], offsets[: count + 1])
-        if len(rest) == _CHUNK_BYTES or batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
+        if len(rest) > _BLOCK_BYTES or batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
             raise ValueError(
                 f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
                 f"limit, in {path.name}. Give amplicon reads."
             )
         if count:
             yield batch
+
+
+def _blocks(sample: str, path: Path) -> Iterator[bytes]:
+    try:
+        with igzip.open(path) as file:
+            while block := file.read(_BLOCK_BYTES):
+                yield block
+    except (EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
+        raise _damaged(sample, path, error) from error
+
+
+def _damaged(sample: str, path: Path, reason: object) -> ValueError:
+    return ValueError(
+        f"The file {path.name} of sample {sample!r} is cut off or damaged ({reason}). "
+        "Fetch it again and import it anew."
+    )
 
 
 @kernel

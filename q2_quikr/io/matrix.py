@@ -113,9 +113,9 @@ def _read_json(path: Path) -> Any:
 
 def _read_arrays(path: Path) -> list[np.ndarray]:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = [np.asarray(archive[name]) for name in _ARRAY_TYPES]
-    except (BadZipFile, EOFError, KeyError, MemoryError, OSError, ValueError) as error:
+    except (BadZipFile, EOFError, KeyError, MemoryError, OSError, TypeError, ValueError) as error:
         raise DamagedMatrixError(f"{path.name} cannot be read ({error})") from error
     for array, (name, kind) in zip(arrays, _ARRAY_TYPES.items(), strict=True):
         _require(

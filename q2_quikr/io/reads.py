@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..runtime.threads import thread_count
 from ..sequences.codes import Sequences
 from .fasta import records
 
@@ -30,14 +31,16 @@ class DemultiplexedReads:
         return sorted({sample for sample, _ in _records(self.path)})
 
     @contextmanager
-    def streams(self, partition: int = 0, partitions: int = 1) -> Iterator[dict[str, Stream]]:
+    def streams(
+        self, jobs: int, partition: int = 0, partitions: int = 1
+    ) -> Iterator[dict[str, Stream]]:
         """Offer every `partitions`-th sample, in order of id. No other FASTQ file is opened."""
         wanted = self.sample_ids()[partition::partitions]
         if self.path.name == "MANIFEST":
             from .fastq import read_batches
 
-            files = _files_in_manifest(self.path)
-            yield {sample: partial(read_batches, sample, files[sample]) for sample in wanted}
+            files, ahead = _files_in_manifest(self.path), thread_count(jobs) > len(wanted)
+            yield {sample: partial(read_batches, sample, files[sample], ahead) for sample in wanted}
         else:
             with TemporaryDirectory() as folder:
                 spools = {sample: Path(folder, str(number)) for number, sample in enumerate(wanted)}

@@ -5,11 +5,16 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # NumPy's error model drops the zero test from every division.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True}
+
+# In kernels this widens a number, and spares a step being compiled for each literal it is given.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -26,7 +31,7 @@ def step(function: Function) -> Function:
 
     In return it counts no references, which would cost more than most steps do.
     """
-    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_STEP_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

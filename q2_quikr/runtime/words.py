@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from .jit import step
 
 EVERY_BYTE = 0x0101010101010101
+
+# An intrinsic is called without its first argument.
+intrinsic: Any = extending.intrinsic
 
 
 @intrinsic

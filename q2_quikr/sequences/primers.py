@@ -106,14 +106,14 @@ def _likely_cause(sequences: Sequences, f_primer: str | None, r_primer: str | No
         spans = _find_spans(sample, left, right, jobs=1)
         return bool(np.mean(spans[:, 1] > spans[:, 0]) >= MIN_MATCHED_SHARE)
 
+    if binds(_allowed_bases(f_primer), _allowed_bases(r_primer)):
+        return f"The r_primer {r_primer!r} looks reverse-complemented. Give both 5' to 3'."
     for name, primer in (("f_primer", f_primer), ("r_primer", r_primer)):
         if primer and not binds(_allowed_bases(primer), _allowed_bases(None)):
             return (
                 f"The {name} {primer!r} is not found. It may target another gene or carry an "
                 "adapter, or the references may be cut to the region already: then give no primers."
             )
-    if binds(_allowed_bases(f_primer), _allowed_bases(r_primer)):
-        return f"The r_primer {r_primer!r} looks reverse-complemented. Give both 5' to 3'."
     return "Each primer is found, but they do not face each other. Give both 5' to 3'."
 
 

@@ -1,0 +1,31 @@
+"""Timing a call, and finding the most memory that it takes."""
+
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+
+def timed(call: Callable[[], object], repeats: int = 3) -> tuple[float, object]:
+    """Return the fewest seconds of wall clock that a call took, and its last result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = call()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def with_peak_memory(function: Callable[..., object], *arguments: object) -> tuple[object, float]:
+    """Call a module's function in a new process. Return its result and that process's peak GB."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_call_and_look, function, arguments).result()
+
+
+def _call_and_look(function: Callable[..., object], arguments: tuple) -> tuple[object, float]:
+    result = function(*arguments)
+    # Unlike getrusage, this mark does not carry over from the parent process.
+    (kibibytes,) = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
+    return result, int(kibibytes) * 1024 / 1e9
