@@ -14,6 +14,8 @@ from ..evaluation.design import Design
 from ..io.fasta import Fasta
 from ..io.taxonomy import TaxonomyTable
 from ..sequences.codes import Sequences
+from ..sequences.reference import TrainingSummary
+from .simulate import read_templates
 
 
 def cross_validate(
@@ -47,7 +49,6 @@ def cross_validate(
     from ..reports.cross_validation import cross_validation_page
     from ..reports.page import write_page
     from ..runtime.threads import with_progress
-    from ..sequences.primers import cut_amplicons
 
     design = Design(
         reads_per_sample=reads_per_sample,
@@ -61,11 +62,8 @@ def cross_validate(
         chimera_rate=chimera_rate,
     )
     settings = asdict(Settings(method, regularization, fit_window, min_similarity))
-    all_ids, sequences = reference_reads.read()
-    # Sorted, so that the order of the file does not decide the folds.
-    by_id = np.argsort(all_ids)
-    amplicons, matched = cut_amplicons(sequences.take(by_id), f_primer, r_primer, jobs)
-    ids = [all_ids[index] for index in by_id[matched]]
+    templates = read_templates(reference_reads, k, f_primer, r_primer, jobs)
+    ids, amplicons = templates.ids, templates.sequences
     labels = reference_taxonomy.labels_of(ids)
 
     def classify(
@@ -83,7 +81,7 @@ def cross_validate(
     results = list(with_progress(rounds, folds * repeats, "fold"))
 
     described = {
-        "references": f"{len(ids):,} of {len(all_ids):,}",
+        "references": f"{len(ids):,} of {templates.summary.given:,}",
         "f_primer": f_primer or "none",
         "r_primer": r_primer or "none",
         "folds": folds,
@@ -93,16 +91,21 @@ def cross_validate(
         **settings,
         "random_seed": random_seed,
     }
-    notices = _notices(len(ids), len(all_ids), bool(f_primer or r_primer))
-    write_page(cross_validation_page(results, described, notices), output_dir)
+    write_page(cross_validation_page(results, described, _notices(templates.summary)), output_dir)
 
 
-def _notices(matched: int, given: int, has_primers: bool) -> list[str]:
-    if not has_primers:
-        return [
+def _notices(summary: TrainingSummary) -> list[str]:
+    notices = []
+    if not (summary.f_primer or summary.r_primer):
+        notices.append(
             "No primers were given, so reads start at each reference's first base. Unless the "
             "reference is already cut to your region, give your primers."
-        ]
-    if matched < 0.9 * given:
-        return [f"The primers match {matched:,} of {given:,} references. The rest are left out."]
-    return []
+        )
+    if summary.without_primers > 0.1 * summary.given:
+        notices.append(
+            f"The primers match {summary.given - summary.without_primers:,} of "
+            f"{summary.given:,} references. The rest are left out."
+        )
+    if summary.too_short:
+        notices.append(f"Left out for being shorter than k: {summary.too_short:,} references.")
+    return notices

@@ -30,6 +30,8 @@ def evaluate(
     from ..reports.accuracy_tables import tabulate
     from ..reports.page import write_page
 
+    if not 0 <= threshold < 1:
+        raise ValueError(f"The threshold is {threshold}. Give a share from 0 to below 1.")
     tables = [observed, *(other_observed or [])]
     names = _names(names, len(tables))
     others = _one_each(other_taxonomies, len(tables) - 1, observed_taxonomy)  # type: ignore[arg-type]

@@ -7,8 +7,10 @@ from scipy import sparse
 
 from ..defaults import JOBS, RANDOM_SEED
 from ..defaults import evaluation as defaults
+from ..defaults.composition import K
 from ..evaluation.design import Design
 from ..io.fasta import Fasta
+from ..sequences.reference import Reference
 
 
 def simulate(
@@ -31,7 +33,6 @@ def simulate(
     from ..evaluation.simulation import simulate_sample
     from ..io.fastq_writer import write_fastq
     from ..runtime.threads import with_progress
-    from ..sequences.primers import cut_amplicons
 
     design = Design(
         reads_per_sample=reads_per_sample,
@@ -44,18 +45,28 @@ def simulate(
         homopolymer_errors=homopolymer_errors,
         chimera_rate=chimera_rate,
     )
-    ids, sequences = reference_reads.read()
-    # Sorted, so that the order of the file does not decide who is drawn.
-    by_id = np.argsort(ids)
-    templates, matched = cut_amplicons(sequences.take(by_id), f_primer, r_primer, jobs)
+    templates = read_templates(reference_reads, K, f_primer, r_primer, jobs)
+    print(f"Drawing from {len(templates.ids):,} of {templates.summary.given:,} references.")
 
     reads = CasavaOneEightSingleLanePerSampleDirFmt()
     names = [f"sample-{number}" for number in range(1, samples + 1)]
-    counts = sparse.lil_matrix((samples, len(templates)))
+    counts = sparse.lil_matrix((samples, len(templates.ids)))
     for row, name in enumerate(with_progress(names, samples, "sample")):
-        sample = simulate_sample(templates, design, name, random_seed)
+        sample = simulate_sample(templates.sequences, design, name, random_seed)
         path = reads.path / f"{name}_S{row + 1}_L001_R1_001.fastq.gz"
         write_fastq(path, name, sample.batches(jobs), substitution_rate)
         counts[row, sample.members] = sample.counts
-    expected = biom.Table(counts.T.tocsr(), [ids[index] for index in by_id[matched]], names)
+    expected = biom.Table(counts.T.tocsr(), templates.ids, names)
     return reads, expected.remove_empty("observation")
+
+
+def read_templates(
+    reference_reads: Fasta, k: int, f_primer: str | None, r_primer: str | None, jobs: int
+) -> Reference:
+    """Return the amplicons that `train` would keep, all on one strand."""
+    from ..composition import train
+
+    ids, sequences = reference_reads.read()
+    # Sorted, so that the order of the file decides neither who is drawn nor the folds.
+    by_id = np.argsort(ids)
+    return train(sorted(ids), sequences.take(by_id), None, k, f_primer, r_primer, jobs)

@@ -29,18 +29,25 @@ def compare(
 ) -> Iterator[tuple[Rank, list[Comparison]]]:
     """Compare each observed table with the expected one, whose rows are the same samples.
 
-    Yields the ranks at which something expected has a name, from the top down, then the features.
+    Yields the ranks at which something expected has a name, from the top down. The features come
+    last, unless the tables have lineages and share no id, as with ASVs against references.
     All comparisons of a rank are over the same taxa: those of all the profiles.
     """
     profiles = _on_common_terms(expected, observed)
     firsts = np.cumsum([len(profile.ids) for profile in profiles])
     lineages = [lineage for profile in profiles for lineage in profile.lineages]
-    features = Rank.of_features([feature for profile in profiles for feature in profile.ids])
-    for rank in (*ranks(lineages), features):
-        truth = rank.collapse(expected.counts)
-        if rank is features or not rank.unresolved[truth.indices].all():
-            tables = (rank.collapse(o.counts, at) for o, at in zip(observed, firsts, strict=False))
-            yield rank, [Comparison.of(truth, table) for table in tables]
+    truths = [(rank, rank.collapse(expected.counts)) for rank in ranks(lineages)]
+    truths = [(rank, truth) for rank, truth in truths if not rank.unresolved[truth.indices].all()]
+    if not truths or any(not _columns(expected).isdisjoint(_columns(o)) for o in observed):
+        features = Rank.of_features([feature for profile in profiles for feature in profile.ids])
+        truths.append((features, features.collapse(expected.counts)))
+    for rank, truth in truths:
+        tables = (rank.collapse(o.counts, at) for o, at in zip(observed, firsts, strict=False))
+        yield rank, [Comparison.of(truth, table) for table in tables]
+
+
+def _columns(profile: Profile) -> set[str]:
+    return set(profile.ids[: profile.counts.shape[1]])
 
 
 def _on_common_terms(expected: Profile, observed: Sequence[Profile]) -> list[Profile]:

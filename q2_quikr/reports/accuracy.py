@@ -54,8 +54,8 @@ class _Tables:
     def __init__(self, names: Sequence[str]) -> None:
         self.several = len(names) > 1
         self.key = charts.key(names)
-        legend = alt.Legend() if self.several else None
-        self.colour = charts.keyed_colour("table", "Table").legend(legend)
+        legend = alt.Legend(orient="top", columns=5) if self.several else None
+        self.colour = charts.keyed_colour("table", None).legend(legend)
         self.columns = [_TABLE] if self.several else []
         self.names = list(names)
 
@@ -88,9 +88,9 @@ def _finding(means: pd.DataFrame, samples: int) -> str:
 
 
 def _mismatches(mismatches: pd.DataFrame, several: bool) -> list[str]:
-    """Give a notice for each table's highest affected rank, which the lower ones inherit."""
+    """Give each kind of mismatch once, at its highest rank: the lower ones inherit it."""
     notices = []
-    for name, rows in mismatches.groupby("table", sort=False):
+    for (name, _), rows in mismatches.groupby(["table", "kind"], sort=False):
         first, *others = rows["rank"]
         notices.append(
             (f"In {name}, at" if several else "At")
@@ -100,7 +100,7 @@ def _mismatches(mismatches: pd.DataFrame, several: bool) -> list[str]:
                 else f" {first} level,"
             )
             + f" {rows['cause'].iloc[0]}."
-            + (f" Labels also fail to meet at these ranks: {', '.join(others)}." if others else "")
+            + (f" The same holds at these ranks: {', '.join(others)}." if others else "")
         )
     return notices
 
@@ -122,8 +122,8 @@ def _by_rank(means: pd.DataFrame, view: _Tables) -> Figure:
         "error-by-rank",
         "Error by rank",
         "L1 error adds up how far each taxon's share is from the truth. Bars are means, and "
-        "lines span the middle 80% of samples. At “feature”, ids are compared as they are, so "
-        "references that the reads cannot tell apart count as errors.",
+        "lines span the middle 80% of samples. Tables that share ids are also compared id by id, "
+        "as “feature”: there, references that the reads cannot tell apart count as errors.",
         means,
         (bars + spread).properties(width=width, height=240),
         key=view.key,
@@ -153,7 +153,7 @@ def _overview(means: pd.DataFrame, threshold: float, view: _Tables) -> Figure:
 def _by_sample(metrics: pd.DataFrame, rank: Control, view: _Tables) -> Figure:
     errors = metrics[metrics["rank"] == rank.chosen].groupby("sample")["l1"].max()
     tips = charts.tooltips(Column("sample", "Sample"), *view.columns, *_SCORES)
-    dots = charts.chart().mark_circle(size=55, opacity=0.8, invalid="show")
+    dots = charts.chart().mark_circle(size=55, opacity=0.8, invalid=None)
     panels: list[alt.Chart] = []
     for score in _SCORES:
         y = charts.listed("sample", "Sample").axis(grid=True, ticks=False, labelPadding=6)

@@ -35,7 +35,7 @@ class Accuracy:
     mistakes
         Each taxon that was wrongly found or missed.
     mismatches
-        The ranks at which labels look differently written, with the likely `cause`.
+        The ranks at which labels look differently written, with the likely `cause` and its `kind`.
     """
 
     metrics: pd.DataFrame
@@ -63,7 +63,7 @@ def tabulate(
                 _points(comparison, samples, taxa),
                 _sweep(comparison, threshold),
                 _mistakes(comparison, threshold, taxa),
-                pd.DataFrame({"cause": _mismatch(comparison, rank)}, dtype=object),
+                pd.DataFrame(_mismatch(comparison, rank), columns=["kind", "cause"]),
             )
             parts.append([frame.assign(table=name, rank=rank.name) for frame in frames])
     return Accuracy(*(pd.concat(kind, ignore_index=True) for kind in zip(*parts, strict=True)))
@@ -128,7 +128,7 @@ def _mistakes(comparison: Comparison, threshold: float, taxa: pd.DataFrame) -> p
     return pd.concat(frames)
 
 
-def _mismatch(comparison: Comparison, rank: Rank) -> list[str]:
+def _mismatch(comparison: Comparison, rank: Rank) -> list[tuple[str, str]]:
     """Say why labels may fail to meet, if none do or if the same name has different parents."""
     expected, observed = (
         {rank.taxa[taxon] for taxon in np.unique(comparison.taxon[shares > 0])}
@@ -138,21 +138,23 @@ def _mismatch(comparison: Comparison, rank: Rank) -> list[str]:
         {t for t in side if len(t) == rank.depth} for side in (expected, observed)
     )
     if not observed:
-        return ["no observed taxon has a name at this rank"]
-    # Epithets and placeholders such as "uncultured" recur under many parents by design.
+        return [("unnamed", "no observed taxon has a name")]
+    # Epithets and placeholders such as "Incertae Sedis" recur under many parents by design.
     only_expected, only_observed = (
-        {taxon[-1] for taxon in side if taxon[-1][0].isupper()}
+        {taxon[-1] for taxon in side if taxon[-1].isalpha() and taxon[-1].istitle()}
         for side in (expected - observed, observed - expected)
     )
     if moved := sorted(only_expected & only_observed):
-        return [
+        cause = (
             f"the tables place {first_few(moved, 3)} under different parents, so they count as "
             "errors; label both tables from one taxonomy"
-        ]
+        )
+        return [("moved", cause)]
     if expected and expected.isdisjoint(observed):
         examples = [first_few(sorted(t[-1] for t in side), 2) for side in (expected, observed)]
-        return [
+        cause = (
             f"the tables share no label (expected {examples[0]}; observed {examples[1]}); give "
             "both a taxonomy from the same database"
-        ]
+        )
+        return [("disjoint", cause)]
     return []

@@ -67,7 +67,7 @@ def listed(field: str, title: str | None) -> alt.Y:
 
 
 def rank_axis() -> alt.X:
-    return alt.X("rank:N", title="Rank", sort=None).axis(labelAngle=-35)
+    return alt.X("rank:N", title="Rank", sort=None).axis(labelAngle=0)
 
 
 def stacked_shares(y: alt.Y, legend_title: str, axis_title: str, *details: Column) -> alt.Chart:
@@ -82,7 +82,7 @@ def stacked_shares(y: alt.Y, legend_title: str, axis_title: str, *details: Colum
     )
 
 
-def in_groups(paged: alt.Chart | alt.LayerChart) -> alt.FacetChart:
+def in_groups(paged: alt.Chart) -> alt.FacetChart:
     """Set the pager's groups apart, each with its name."""
     header = alt.Header(labelAngle=0, labelAlign="left", labelLimit=140)
     order = alt.EncodingSortField("position", op="min")

@@ -59,11 +59,18 @@ function tableOf(columns, rows) {
   return table;
 }
 
+// Vega groups rows in plain objects, where a name such as "constructor" is already taken. It does
+// not draw a final space.
+function forVega(row) {
+  const free = (value) => (value in Object.prototype ? `${value} ` : value);
+  return Object.fromEntries(Object.entries(row).map(([field, value]) => [field, free(value)]));
+}
+
 function specOf(figure, rows) {
   const spec = structuredClone(figure.chart);
-  spec.datasets = { ...spec.datasets, rows };
+  spec.datasets = { ...spec.datasets, rows: rows.map(forVega) };
   if (figure.key !== null) {
-    const key = selectedRows(figure.key, figure.controls);
+    const key = selectedRows(figure.key, figure.controls).map(forVega);
     spec.params = [{ name: "series", value: key.map(({ series }) => series) }];
     spec.config.range = { category: key.map(({ colour }) => colour) };
   }

@@ -11,7 +11,6 @@ from .paging import in_natural_order
 from .wording import counted, percent
 
 OK = "ok"
-_LISTED_ROWS = 200
 
 
 def per_sink(uncertainty: pd.DataFrame) -> pd.DataFrame:
@@ -54,8 +53,9 @@ def notices(uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFra
 def diagnostics(
     uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFrame, pages: Pager
 ) -> list[Figure]:
-    """Return the table of sinks, and those of look-alikes and left-out samples if there are any."""
-    checks = sinks[["reads", "rhat", "flag", "priors"]]
+    """Return the tables of sinks and priors, and of look-alikes and notes if there are any."""
+    checks = sinks[["reads", "rhat", "flag"]]
+    priors = uncertainty[["sink", "source", "priors", "alpha1", "alpha2", "beta", "drift"]]
     figures = [
         Figure(
             "checks",
@@ -67,34 +67,41 @@ def diagnostics(
                 Column("reads", "Reads used", ","),
                 Column("rhat", "R-hat", ".2f"),
                 Column("flag", "Flag"),
-                Column("priors", "Priors and interval"),
             ],
             pager=pages,
             download=checks.reset_index(),
-        )
-    ]
-    for name, title, caption, rows, columns in (
-        (
+        ),
+        Figure(
+            "priors",
+            "Priors and intervals",
+            "How they were chosen. The TSV has the values for each sink and source.",
+            _names_by(sinks.sort_index().reset_index(), "priors", "sink"),
+            [Column("priors", "Method"), Column("names", "Sinks")],
+            download=priors,
+        ),
+        Figure(
             "similar-sources",
             "Sources too alike to separate",
             "Reads can pass between these sources almost freely. Consider merging them.",
             _look_alikes(uncertainty),
             [Column("source", "Source"), Column("similar-to", "Too like")],
         ),
-        (
+        Figure(
             "left-out",
             "Left out, and other notes",
-            "Samples and sources that could not be used as they were given.",
-            left_out,
-            [Column("name", "Name"), Column("note", "Note")],
+            "Samples and sources that were not used as they were given. The TSV names them all.",
+            _names_by(left_out, "note", "name"),
+            [Column("note", "Note"), Column("names", "Applies to")],
+            download=left_out,
         ),
-    ):
-        if len(rows) > _LISTED_ROWS:
-            caption += f" The TSV has all {len(rows):,}."
-        if len(rows):
-            shown = rows.head(_LISTED_ROWS)
-            figures.append(Figure(name, title, caption, shown, columns, download=rows))
-    return figures
+    ]
+    return [figure for figure in figures if len(figure.rows)]
+
+
+def _names_by(rows: pd.DataFrame, text: str, name: str) -> pd.DataFrame:
+    """Return each distinct text once, with the first few names that it applies to."""
+    groups = [(said, first_few(names, 3)) for said, names in rows.groupby(text)[name]]
+    return pd.DataFrame(groups, columns=[text, "names"])
 
 
 def leave_one_out_finding(sinks: pd.DataFrame) -> str | None:

@@ -16,6 +16,7 @@ from .wording import counted, in_a_row, percent
 
 _OTHER = "Other sources"
 _ALL_SINKS = "all sinks"
+_TRUE_SOURCE = "true source"
 # Each sink's largest sources are drawn singly; the downloads have every source.
 _DRAWN_SOURCES = 30
 _NUMBERED_COLUMNS = 16
@@ -47,7 +48,11 @@ def sources_page(
         "flagged first": sinks["flag"] != source_checks.OK,
         "R-hat": sinks["rhat"],
     }
-    pages = pager(sinks.index, "Sinks", scores, groups)
+    orders = {f"{name} (metadata)": values for name, values in groups.items()}
+    left_out_in_turn = (sinks["own-source"] != "").all()
+    if left_out_in_turn:
+        orders[_TRUE_SOURCE] = sinks["own-source"]
+    pages = pager(sinks.index, "Sinks", scores, orders, _TRUE_SOURCE if left_out_in_turn else None)
     sink = Control("sink", "Sink", in_natural_order(sinks.index))
     whole = uncertainty.drop(columns="notes")
 
@@ -77,8 +82,10 @@ def _mean_shares(uncertainty: pd.DataFrame, sinks: pd.DataFrame) -> pd.Series:
 def _finding(means: pd.Series, sinks: int) -> str:
     if not means.any():
         return "No sink has any reads, so there is nothing to trace."
-    largest = means.drop(UNKNOWN).head(3)
-    parts = [f"{percent(share)} from {name}" for name, share in largest.items() if share >= 0.005]
+    known = means.drop(UNKNOWN)
+    named = 3 if len(known) > 4 else 4
+    shares = [*known.iloc[:named].items(), ("other sources", known.iloc[named:].sum())]
+    parts = [f"{percent(share)} from {name}" for name, share in shares if share >= 0.005]
     parts.append(f"{percent(means[UNKNOWN])} from no known source")
     subject = "The sink draws" if sinks == 1 else f"On average, the {counted(sinks, 'sink')} draw"
     return f"{subject} {in_a_row(parts)}."
@@ -187,13 +194,16 @@ def _heat_map(rows: pd.DataFrame, means: pd.Series, pages: Pager, whole: pd.Data
     x = alt.X("source:N", title="Source", sort=alt.EncodingSortField("slot", op="min"))
     cells = charts.heat_map(
         x,
-        charts.listed("sample", None),
+        charts.listed("row", None).axis(ticks=False, labelPadding=6, labelLimit=360),
         "Share of the sink",
         _DETAILS,
         numbers=alt.Text("share:Q", format=".0%") if len(means) <= _NUMBERED_COLUMNS else None,
     )
     caption = "The same shares, for comparing one source across sinks."
-    view = charts.in_groups(cells)
+    # Vega-Lite cannot give layers a facet for each group, so the group goes before the name.
+    view = cells.transform_calculate(
+        row="(datum.group ? trim(datum.group) + ': ' : '') + datum.sample"
+    )
     return Figure("heat-map", "Heat map", caption, rows, view, pager=pages, download=whole)
 
 
@@ -205,15 +215,16 @@ def _intervals(
         charts.keyed_colour("series", None).legend(None),
         tooltip=charts.tooltips(*_DETAILS),
     )
-    x = alt.X("share:Q", title="Share of the sink", axis=charts.SHARE_AXIS).scale(domain=[0, 1])
+    x = alt.X("share:Q", title="Share of the sink", axis=charts.SHARE_AXIS)
+    x = x.scale(domain=[0, 1], padding=10, nice=False)
     spans = base.mark_rule(strokeWidth=3).encode(x="low:Q", x2="high:Q")
     dots = base.mark_circle(size=80, opacity=1, stroke=charts.INK, strokeWidth=0.7).encode(x)
     return Figure(
         "intervals",
         "Intervals",
-        "A dot is the estimate, and its line the interval for the true share. The table of "
-        "checks below says how each sink's interval was made. One from sampling noise alone "
-        "is narrower than the real error.",
+        "A dot is the estimate, and its line the interval for the true share. “Priors and "
+        "intervals”, below, says how it was made. One from sampling noise alone is narrower "
+        "than the real error.",
         rows,
         (dots + spans + dots).properties(width=charts.WIDTH, height=charts.ROW_HEIGHT),
         [sink],

@@ -25,10 +25,13 @@ _CAUSES = (
     ("overhang", 0.03, "{} of bases hang over the references' ends: primers, adapters or poly-G?"),
     ("too-short", 0.1, "{} of reads are too short."),
 )
+_NO_CAUSE = {NOVEL: "Would a larger reference, or quality trimming, fit better?"}
 _NOTICES = {
     WRONG: "The reference explains little of {}: {}. Unless these are blanks, check that the "
     "reference is of the gene that was sequenced before using their composition.",
     EMPTY: "There are no usable reads in {}: {}.",
+    NOVEL: "Reads differ from their nearest references in {}: {}. An organism that the reference "
+    "lacks takes a relative's name, so trust the higher ranks more than genus and species.",
 }
 
 
@@ -64,6 +67,9 @@ def _judged(stats: pd.DataFrame) -> pd.DataFrame:
     notes = [
         " ".join(text.format(percent(row[name])) for name, low, text in _CAUSES if row[name] >= low)
         for row in shares.to_dict("records")
+    ]
+    notes = [
+        note or _NO_CAUSE.get(verdict, "") for note, verdict in zip(notes, verdicts, strict=True)
     ]
     judged = samples.assign(misfit=misfit, verdict=verdicts, note=notes)
     return judged.rename_axis("sample").reset_index()
@@ -123,13 +129,14 @@ def _misfit(samples: pd.DataFrame) -> Figure:
         [WRONG, NOVEL],
         FITS,
     )
+    whole_ticks = int(np.clip(heights.max(), 1, 4))
     bars = (
         charts.chart()
         .mark_bar()
         .encode(
             alt.X("from:Q", bin="binned", title="Misfit").scale(domain=[0, 1]).axis(tickCount=10),
             alt.X2("to:Q"),
-            alt.Y("samples:Q", title="Samples").axis(format=",d", tickMinStep=1),
+            alt.Y("samples:Q", title="Samples").axis(format=",d", tickCount=whole_ticks),
             charts.keyed_colour("verdict", "Verdict"),
             tooltip=charts.tooltips(
                 Column("from", "Misfit from", ".2f"),
@@ -137,8 +144,9 @@ def _misfit(samples: pd.DataFrame) -> Figure:
                 Column("samples", "Samples", ","),
             ),
         )
-        .properties(width=charts.WIDTH, height=140)
     )
+    limits = alt.InlineData(values=[{"at": MISFIT_OF_NOVEL}, {"at": MISFIT_OF_WRONG_REFERENCE}])
+    borders = alt.Chart(limits).mark_rule(color=charts.DARK_GREY, strokeDash=[4, 4])
     return Figure(
         "misfit",
         "Fit to the reference",
@@ -147,7 +155,9 @@ def _misfit(samples: pd.DataFrame) -> Figure:
         "reference lacks, or noisy or untrimmed reads: trust the higher ranks more than the "
         f"lower. From {MISFIT_OF_WRONG_REFERENCE} up, the reference is probably the wrong one.",
         rows[rows["samples"] > 0],
-        bars,
+        (bars + borders.encode(alt.X("at:Q", title="Misfit"))).properties(
+            width=charts.WIDTH, height=140
+        ),
         key=charts.key([FITS, NOVEL, WRONG], [charts.COLOURS[index] for index in (0, 3, 1)]),
         if_empty="No sample has usable reads.",
     )
@@ -161,7 +171,8 @@ def _verdicts(samples: pd.DataFrame, pages: Pager) -> Figure:
         Column("flipped", "Flipped", ","),
         Column("misfit", "Misfit", ".3f"),
         Column("verdict", "Verdict"),
-        Column("note", "What to check"),
     ]
+    if samples["note"].any():
+        columns.append(Column("note", "What to check"))
     caption = "Flipped reads were on the other strand, and were turned around."
     return Figure("samples", "Sample by sample", caption, samples, columns, pager=pages)

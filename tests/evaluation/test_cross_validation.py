@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from q2_quikr.evaluation.cross_validation import cross_validate, held_out_folds
+from q2_quikr.evaluation.design import Design
+from q2_quikr.registration import example_data
+from q2_quikr.sequences.codes import Sequences
+
+# One phylum, two classes, and an order for each reference: so every held-out order is novel.
+TEMPLATES = Sequences.from_codes(
+    np.random.default_rng(0).integers(4, size=(12, 40), dtype=np.uint8)
+)
+LINEAGES = [("B", "P", f"C{number % 2}", f"O{number}") for number in range(12)]
+
+
+def results(name_for_stranger):
+    """Validate a classifier that knows its training set exactly, and nothing else."""
+    index_of = {text: index for index, text in enumerate(TEMPLATES.to_text())}
+
+    def classify(training, samples):
+        found = [[index_of[read] for read in reads.to_text()] for reads in samples.values()]
+        counts = np.array([np.bincount(indices, minlength=12) for indices in found])
+        names = [
+            lineage if index in training else name_for_stranger(lineage, training)
+            for index, lineage in enumerate(LINEAGES)
+        ]
+        kept = [index for index, name in enumerate(names) if name]
+        return sparse.csr_matrix(counts[:, kept]), [names[index] for index in kept]
+
+    design = Design(reads_per_sample=300, substitution_rate=0)
+    folds = list(cross_validate(TEMPLATES, LINEAGES, classify, design, folds=4, repeats=2))
+    assert len(folds) == 8
+    scores = pd.DataFrame(score for fold in folds for score in fold.scores)
+    overreach = pd.DataFrame(entry for fold in folds for entry in fold.overreach)
+    assert set(overreach["rank"]) == {"order"} and overreach["strangers"].sum() == 24
+    return scores.groupby(["organisms", "rank"]).mean(), overreach["too_specific"].mean()
+
+
+def test_stopping_at_the_right_rank_is_never_too_specific():
+    scores, too_specific = results(lambda lineage, training: lineage[:3])
+    assert scores["l1"]["known"].max() == 0
+    assert scores["l1"]["novel"][["class", "order"]].tolist() == pytest.approx([0, 2])
+    assert scores["unresolved"]["novel"]["order"] == pytest.approx(1)
+    assert too_specific == pytest.approx(0)
+
+
+def test_always_naming_a_reference_is_always_too_specific():
+    scores, too_specific = results(lambda lineage, training: LINEAGES[training[0]])
+    assert scores["l1"]["novel"][["phylum", "order"]].tolist() == pytest.approx([0, 2])
+    assert too_specific == 1
+
+
+def test_reads_left_out_count_as_error():
+    scores, too_specific = results(lambda lineage, training: ())
+    assert scores["l1"]["novel"].tolist() == pytest.approx([2] * 4)
+    assert too_specific == pytest.approx(0)
+
+
+def test_each_reference_is_held_out_once_and_repeats_differ():
+    first, second = (np.array(held_out_folds(103, 5, repeat)) for repeat in (1, 2))
+    assert (first.sum(axis=0) == 1).all() and set(first.sum(axis=1)) == {20, 21}
+    assert (first != second).any()
+
+
+def test_the_action_places_held_out_species_but_cannot_name_them(quikr, tmp_path):
+    def means(**options):
+        report = quikr.cross_validate(
+            example_data.reference_reads(),
+            example_data.reference_taxonomy(),
+            example_data.F_PRIMER,
+            example_data.R_PRIMER,
+            folds=9,
+            reads_per_sample=500,
+            substitution_rate=0,
+            **options,
+        )
+        folder = tmp_path / str(len(options))
+        report.visualization.export_data(folder)
+        return pd.read_csv(folder / "means.tsv", sep="\t", index_col=["rank", "organisms"])
+
+    l1 = means()["l1"]
+    # Each species has one reference, so a held-out one cannot be named.
+    assert l1["species", "novel"] == pytest.approx(2)
+    assert l1["genus", "known"] < 0.01 and l1["family", "novel"] < 0.01
+    assert means(jobs=2)["l1"].equals(l1)
+
+
+def test_more_folds_than_references_are_refused(quikr):
+    with pytest.raises(ValueError, match="18 references cannot be split into 20 folds"):
+        quikr.cross_validate(
+            example_data.reference_reads(), example_data.reference_taxonomy(), folds=20
+        )

@@ -1,0 +1,95 @@
+"""Inputs for the reports, and reading what they wrote."""
+
+import html
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import biom
+import numpy as np
+import pandas as pd
+from qiime2 import Artifact
+
+from q2_quikr.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
+
+AWKWARD = ["</script><b>x</b>", "a.b[0] \"c\" 'd'", "=1+1", "001", "1e5", "NA", "x_1"]
+
+
+def table(samples, semantic_type="Frequency"):
+    """Make a feature table from `{sample: {feature: count}}`."""
+    frame = pd.DataFrame(samples, dtype=float).fillna(0)
+    return matrix(frame.to_numpy().T, frame.columns, frame.index, semantic_type)
+
+
+def matrix(counts, samples, features, semantic_type="Frequency"):
+    view = biom.Table(counts.T, list(features), list(samples))
+    return Artifact.import_data(f"FeatureTable[{semantic_type}]", view)
+
+
+def taxonomy(labels):
+    series = pd.Series(labels, name="Taxon").rename_axis("Feature ID")
+    return Artifact.import_data("FeatureData[Taxonomy]", series)
+
+
+def stats(samples):
+    """Make stats from `{sample: (assigned, unassigned, too_short, misfit, overhang)}`."""
+    columns = ["assigned", "unassigned", "too-short", "misfit", "overhang"]
+    frame = pd.DataFrame.from_dict(samples, orient="index", columns=columns)
+    frame = frame.assign(reads=frame[columns[:3]].sum(axis=1), flipped=0)
+    return Artifact.import_data("ReconstructionStats", frame)
+
+
+def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
+    """Make a result from `{sink: {source: share}}` and further `{column: {name: value}}`."""
+    rows = pd.DataFrame(
+        [(sink, source, share) for sink in sinks for source, share in sinks[sink].items()],
+        columns=["sink", "source", "proportion"],
+    )
+    rows = rows.reindex(columns=list(COLUMNS)).assign(
+        id=rows["sink"] + ":" + rows["source"],
+        low=(rows["proportion"] - 0.05).clip(lower=0),
+        high=(rows["proportion"] + 0.1).clip(upper=1),
+    )
+    for by, columns in (("sink", of_sink), ("source", of_source)):
+        rows = rows.assign(**{name: rows[by].map(columns[name]) for name in columns})
+    usual = {"flag": "ok", "reads": 100, "rhat": 1, "priors": "as given"}
+    rows = rows.fillna({name: usual.get(name, kind()) for name, kind in COLUMNS.items()})
+    left_out = pd.DataFrame(list(notes), columns=list(NOTE_COLUMNS))
+    return Artifact.import_data(
+        "SourceUncertainty", Tracking(rows.astype(COLUMNS).set_index("id"), left_out)
+    )
+
+
+def study(samples, features=600):
+    """Return sample names, sparse random counts, and a seven-rank label for each feature."""
+    random = np.random.default_rng(0)
+    weights = 1 / np.arange(1, features + 1)
+    mixes = random.dirichlet(20 * weights / weights.sum(), samples)
+    levels = list(zip("dpcofgs", (600, 150, 60, 30, 12, 3, 1), strict=True))
+    labels = {
+        f"f{number}": "; ".join(f"{p}__{p.upper()}taxon{number // size}" for p, size in levels)
+        for number in random.permutation(features)
+    }
+    return [f"s{number}" for number in range(samples)], random.multinomial(5000, mixes), labels
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: Path
+
+    def tsv(self, name):
+        text = dict.fromkeys(["sample", "sink", "source", "taxon", "group"], str)
+        path = self.folder / f"{name}.tsv"
+        return pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values=[""])
+
+    @property
+    def finding(self):
+        return self._paragraphs('id="finding"')[0]
+
+    @property
+    def notices(self):
+        return self._paragraphs('class="notice"')
+
+    def _paragraphs(self, attribute):
+        page = (self.folder / "index.html").read_text(encoding="utf-8")
+        return list(map(html.unescape, re.findall(f"^ *<p {attribute}>(.*)</p>", page, re.M)))
