@@ -1,15 +1,16 @@
 TEST_PACKAGES = chromium q2-diversity-lib q2-emperor q2-feature-table q2-metadata q2-taxa vsearch
 PEER_PACKAGES = grinder kraken2 q2-feature-classifier rdp-classifier vsearch
+IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: install demo test lint test-debian test-current benchmark clean
+.PHONY: install demo test lint test-debian test-manual test-current benchmark accuracy peers clean
 
-install: .venv/.ready
+install: .venv/.compiled
 
-demo: .venv/.ready
-	PATH="$(CURDIR)/.venv/bin:$$PATH" examples/demo.sh build/demo
+demo: .venv/.compiled
+	$(IN_VENV) examples/demo.sh build/demo
 
 test: lint .venv-current/.ready
-	$(MAKE) --jobs=2 --output-sync=target test-debian test-current
+	$(MAKE) --jobs=2 --output-sync=target test-debian test-manual test-current
 
 lint: .venv/.test-ready
 	.venv/bin/ruff check .
@@ -18,18 +19,40 @@ lint: .venv/.test-ready
 	.venv/bin/lint-imports
 
 test-debian: .venv/.test-ready
-	PATH="$(CURDIR)/.venv/bin:$$PATH" .venv/bin/python -m pytest -m 'not current_lane'
+	$(IN_VENV) python -m pytest -m 'not current_lane' --ignore tests/manual
+
+test-manual: .venv/.test-ready
+	$(IN_VENV) python -m pytest tests/manual -p no:cacheprovider
 
 # This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
 test-current: .venv-current/.ready
 	PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba" \
 		.venv-current/bin/python -m pytest -m 'not debian_lane' -p no:cacheprovider
 
+benchmark: peers
+	tools/install-sourcetracker2
+	$(IN_VENV) python -m benchmarks.composition_speed
+	$(IN_VENV) python -m benchmarks.composition_growth
+	$(IN_VENV) python -m benchmarks.sources_speed
+
+accuracy: peers
+	$(IN_VENV) python -m benchmarks.composition_accuracy
+	$(IN_VENV) python -m benchmarks.sources_accuracy
+
+peers: .venv/.compiled
+	tools/apt-install $(PEER_PACKAGES)
+
 clean:
 	rm -rf build .venv .venv-current
 
 .venv/.ready: setup.py tools/make-venv tools/requirements-demo.txt
 	tools/make-venv
+	touch $@
+
+.venv/.compiled: .venv/.ready
+	@echo "Compiling the kernels, once. This takes about a minute."
+	.venv/bin/python tools/compile-kernels.py > /dev/null
+	.venv/bin/qiime dev refresh-cache
 	touch $@
 
 .venv/.test-ready: .venv/.ready tools/requirements-test.txt

@@ -66,6 +66,11 @@ class Kraken2(Peer):
     def train(
         self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
+        self.prepare(reference)
+        self.build()
+
+    def prepare(self, reference: Reference) -> None:
+        """Write the files that `kraken2-build` starts from."""
         shutil.rmtree(self.folder)
         taxonomy = self.folder / "taxonomy"
         taxonomy.mkdir(parents=True)
@@ -81,7 +86,10 @@ class Kraken2(Peer):
             f"r{index}|kraken:taxid|{numbers[lineage]}"
             for index, lineage in enumerate(reference.lineages)
         )
-        fasta = self._write_fasta("reference.fasta", headers, reference.sequences.to_text())
+        self._write_fasta("reference.fasta", headers, reference.sequences.to_text())
+
+    def build(self) -> None:
+        fasta = self.folder / "reference.fasta"
         _run("kraken2-build", "--db", self.folder, "--no-masking", "--add-to-library", fasta)
         _run("kraken2-build", "--db", self.folder, "--threads", 1, "--build")
 

@@ -1,17 +1,19 @@
 """Real reads against each read's best vsearch alignment."""
 
+import gzip
 from collections import Counter
 from functools import cache, partial
 
 import dnaio
 import numpy as np
 import pytest
+from scipy import sparse
 
 from benchmarks.common import l1, load_reference, tally
 from benchmarks.vsearch import best_alignments
 from q2_quikr.composition import Sequences, reconstruct, train
 from q2_quikr.io.fastq import read_batches
-from tests.synthetic import other_strand
+from tests.synthetic import import_text, other_strand
 
 MISEQ = [f"mock-hmp-v4-miseq/Mock_S280_L001_R{mate}_001.fastq.gz" for mate in (1, 2)]
 PACBIO = ["mock-zymo-fl-pacbio/samPB.fastq.gz"]
@@ -98,3 +100,30 @@ def test_flipped_reads_and_phix_change_nothing_else(shared_data):
     assert given == flipped == spiked
     assert np.diff(result.stats["unassigned"]).tolist() == [0, 1000]
     assert result.stats.at["flipped", "flipped"] == pytest.approx(2000, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sequences", "taxonomy", "count"),
+    [
+        ("RNASequence", "ref-format-samples/derep-test-rna.fasta", None, 16),
+        (
+            "Sequence",
+            "ref-format-samples/gtdb-seqs-bacteria.fasta",
+            "ref-format-samples/gtdb-taxa-bacteria.tsv",
+            2,
+        ),
+        (
+            "Sequence",
+            "ref-silva138.2-seed/sequences.fasta.gz",
+            "ref-silva138.2-seed/taxonomy.tsv.gz",
+            8696,
+        ),
+    ],
+)
+def test_references_that_need_no_recipe(quikr, shared_data, kind, sequences, taxonomy, count):
+    def imported(kind, name):
+        with (gzip.open if name.endswith(".gz") else open)(shared_data / name, "rt") as text:
+            return import_text(f"FeatureData[{kind}]", text.read())
+
+    (matrix,) = quikr.train(imported(kind, sequences), taxonomy and imported("Taxonomy", taxonomy))
+    assert matrix.view(sparse.csc_matrix).shape == (4**6, count)

@@ -1,0 +1,138 @@
+"""The plugin as a process: loading, Ctrl-C, limits under a cap, and read-only installs."""
+
+import gzip
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import q2_quikr
+from tests.synthetic import (
+    GENES,
+    amplicons,
+    fastq,
+    reads_artifact,
+    sequences_artifact,
+)
+
+TRAIN = """
+import q2_quikr
+from qiime2 import Artifact, Metadata
+from qiime2.plugins import quikr
+(matrix,) = quikr.actions.train(Artifact.import_data("FeatureData[Sequence]", "genes.fasta"))
+print(q2_quikr.__file__, matrix.view(Metadata).to_dataframe()["kept"].item())
+"""
+
+
+def python(code, *launcher, **options):
+    command = [*launcher, sys.executable, "-c", code]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def test_loading_the_plugin_imports_nothing_slow():
+    code = """
+import sys, q2_types.feature_data, q2_types.feature_table, q2_types.per_sample_sequences
+before = set(sys.modules)
+import q2_quikr.plugin_setup
+print(*set(sys.modules) - before)
+"""
+    imported = set(python(code).communicate()[0].split())
+    assert "q2_quikr.plugin_setup" in imported
+    assert not imported & {"numba", "altair", "vl_convert"}
+
+
+@pytest.fixture
+def install(tmp_path):
+    """A copy of the package with nothing compiled, and the options to run Python on it."""
+    package = tmp_path / "q2_quikr"
+    shutil.copytree(Path(q2_quikr.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
+    (tmp_path / "genes.fasta").write_text(f">gene\n{GENES['r0']}\n")
+    environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    return package, {"cwd": tmp_path, "env": environment}
+
+
+def assert_trained(process, package):
+    output, errors = process.communicate()
+    assert output.splitlines()[-1:] == [f"{package / '__init__.py'} 1.0"], errors
+
+
+@pytest.mark.current_lane
+def test_it_runs_where_no_cache_or_home_can_be_written(install):
+    package, options = install
+    # Permissions do not stop root, but a file where a folder is wanted stops anyone.
+    for folder in [path.parent for path in package.rglob("__init__.py")]:
+        (folder / "__pycache__").touch()
+    options["env"]["HOME"] = os.devnull
+    assert_trained(python(TRAIN, **options), package)
+    assert not list(package.parent.rglob("*.nbi"))
+
+
+@pytest.mark.current_lane
+def test_several_processes_can_compile_at_once(install):
+    package, options = install
+    for process in [python(TRAIN, **options) for _ in range(3)]:
+        assert_trained(process, package)
+    assert list(package.rglob("*.nbi"))
+    assert_trained(python(TRAIN, **options), package)
+
+
+def test_a_genome_is_refused_before_it_is_read_whole(tmp_path):
+    """The file has no end, and the process has little memory and time."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+    code = """
+from pathlib import Path
+from q2_quikr.actions.train import train
+from q2_quikr.io.fasta import Fasta
+train(Fasta(Path("/dev/stdin")))
+"""
+    endless = "echo '>chr1'; exec yes ACGTACGTACGTACGTACGTACGTACGTACGT"
+    with subprocess.Popen(endless, shell=True, stdout=subprocess.PIPE) as genome:
+        _, errors = python(code, stdin=genome.stdout, preexec_fn=cap).communicate()
+    assert "'chr1' has over 50,000 bases" in errors
+
+
+def is_reading(pid, name):
+    process = Path(f"/proc/{pid}")
+    for link in (process / "fd").iterdir():
+        try:
+            if name in link.readlink().name:
+                return int((process / "fdinfo" / link.name).read_text().split()[1]) > 1 << 20
+        except FileNotFoundError:
+            continue
+    return False
+
+
+@pytest.mark.debian_lane
+@pytest.mark.skipif(sys.platform != "linux", reason="watches the run through /proc")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_stops_a_run_and_leaves_no_output(quikr, cli_environment, tmp_path, jobs):
+    (matrix,) = quikr.train(sequences_artifact())
+    reads = reads_artifact({"endless": amplicons()})
+    # Ten million reads in a few megabytes, put in after the import so as not to wait for it.
+    path = next(reads._archiver.data_dir.glob("endless*"))
+    path.chmod(0o600)
+    path.write_bytes(gzip.compress(fastq(amplicons({"r0": 10_000})).encode()) * 1000)
+    command = [
+        *("qiime", "quikr", "reconstruct", "--p-jobs", str(jobs)),
+        *("--i-reads", reads.save(str(tmp_path / "reads.qza"))),
+        *("--i-kmer-matrix", matrix.save(str(tmp_path / "matrix.qza"))),
+        *("--output-dir", tmp_path / "out"),
+    ]
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, env=cli_environment, preexec_fn=restore) as run:
+        while not is_reading(run.pid, "endless"):
+            assert run.poll() is None
+        run.send_signal(signal.SIGINT)
+    assert run.returncode != 0
+    assert not (tmp_path / "out").exists()
