@@ -64,6 +64,10 @@ def _mix(
     return sink, reads / reads.sum()
 
 
+def _names(count: int) -> list[str]:
+    return [f"s{number:03}" for number in range(count)]
+
+
 def _trial(sources: np.ndarray, environments: list[str], mixtures: list[tuple]) -> Trial:
     sinks, truth = map(np.array, zip(*mixtures, strict=True))
     return Trial(sources, environments, sinks, truth)
@@ -81,7 +85,7 @@ def sampled_sources(
             _mix(rng, [*rest, samples[rng.choice(order[count:])]], share, depth)
             for share in UNKNOWN_SHARES
         ]
-        yield _trial(sources, [f"s{number:03}" for number in range(count)], mixtures)
+        yield _trial(sources, _names(count), mixtures)
 
 
 def held_out_people(
@@ -106,3 +110,16 @@ def held_out_people(
                 for share in UNKNOWN_SHARES
             ]
             yield _trial(samples[rows], list(environments[rows]), mixtures)
+
+
+def second_samples(
+    rng: np.random.Generator, samples: np.ndarray, origins: np.ndarray, count: int, depth: int
+) -> Iterator[Trial]:
+    """Each source is one sample. Sinks are made from another sample of the same origin."""
+    while True:
+        chosen = rng.permutation(np.unique(origins))[: count + 1]
+        pairs = samples[
+            [rng.choice(np.flatnonzero(origins == each), 2, False) for each in chosen], :
+        ]
+        mixtures = [_mix(rng, list(pairs[:, 1]), share, depth) for share in UNKNOWN_SHARES]
+        yield _trial(pairs[:-1, 0], _names(count), mixtures)

@@ -18,7 +18,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     PRESET: {
         "alpha1": None,
         "alpha2": None,
-        "beta": 0.1,
+        "beta": 0.05,
         "restarts": 4,
         "draws_per_restart": 100,
         "burnin": 100,

@@ -19,22 +19,21 @@ _SAMPLES = {
 _OUTPUTS = ("mixing_proportions", "uncertainty", "per_sink_assignments")
 
 
-def _table() -> Artifact:
+def table() -> Artifact:
     counts = np.array([counts for _, _, counts in _SAMPLES.values()]).T
     features = [f"feature-{number + 1}" for number in range(len(counts))]
-    table = biom.Table(counts, features, list(_SAMPLES))
-    return Artifact.import_data("FeatureTable[Frequency]", table)
+    return Artifact.import_data("FeatureTable[Frequency]", biom.Table(counts, features, list(_SAMPLES)))
 
 
-def _metadata() -> Metadata:
+def metadata() -> Metadata:
     roles = [sample[:2] for sample in _SAMPLES.values()]
     return Metadata(pd.DataFrame(roles, pd.Index(_SAMPLES, name="id"), ["SourceSink", "Env"]))
 
 
 def _study(use: Any) -> dict[str, Any]:
     return {
-        "feature_table": use.init_artifact("table", _table),
-        "sample_metadata": use.init_metadata("metadata", _metadata),
+        "feature_table": use.init_artifact("table", table),
+        "sample_metadata": use.init_metadata("metadata", metadata),
     }
 
 
@@ -76,7 +75,7 @@ def join_two_halves(use: Any) -> None:
         def make() -> Artifact:
             from ..actions.gibbs import gibbs_partition
 
-            part = gibbs_partition(_table().view(biom.Table), _metadata(), partition, 2)
+            part = gibbs_partition(table().view(biom.Table), metadata(), partition, 2)
             return Artifact.import_data("SourceTrackingPart", part)
 
         return use.init_artifact(f"part{partition}", make)

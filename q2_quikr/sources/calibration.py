@@ -1,24 +1,45 @@
-"""Intervals from the errors made on mixtures of held-out source reads."""
+"""Cross-validation: the Unknown's prior, and the width of intervals, from held-out mixtures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
-from .chains import Posterior, run_chains
-from .draws import rarefy
-from .panel import Panel
-from .pooling import Sample, Source, summed
+from .fitting import Fit, fit_sink
+from .mixtures import Mixture
 from .settings import Settings
 
 MIXTURES = 32
-_MAX_CONTRIBUTORS = 3
-_MAX_UNKNOWN_SHARE = 0.8
+# The candidates for `Panel.prior`. Where they tie, the first is chosen.
+_NOVELTIES = (10.0, 5.0, 20.0)
 _DEPTHS = (100, 1_000, 10_000)
-_COVERAGE = 0.95
-# Held-out reads can be easier than any real sink, so they may widen an interval but not shrink it.
-NORMAL_MARGIN = 1.96
+_BRIEF_CHAIN = {"restarts": 1, "burnin": 30, "draws_per_restart": 30, "delay": 1}
+_QUANTILE = 0.95
+
+
+class Score(NamedTuple):
+    """A mixture's total error, and its contributors' errors in units of their expected size."""
+
+    l1: float
+    excess: np.ndarray
+    shortfall: np.ndarray
+
+
+class Calibration(NamedTuple):
+    """The chosen prior, the factors on `Fit.excess` and `Fit.shortfall`, and the mean error."""
+
+    novelty: float
+    excess: float
+    shortfall: float
+    l1: float
+
+    def interval(self, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+        below, above = self.excess * fit.excess, self.shortfall * fit.shortfall
+        # What the sources have too much of, the Unknown lacks.
+        below[-1], above[-1] = above[-1], below[-1]
+        return fit.posterior.mean - below, fit.posterior.mean + above
 
 
 def depth_class(reads: int) -> int:
@@ -26,60 +47,32 @@ def depth_class(reads: int) -> int:
     return min(_DEPTHS, key=lambda depth: abs(np.log(depth / reads)))
 
 
-def mixture_errors(
-    rng: np.random.Generator,
-    sources: Sequence[Source],
-    depth: int,
-    settings: Settings,
-    stop: Event,
-) -> np.ndarray:
-    """Explain one random mixture. Return its contributors' errors, in units of `error_scale`."""
-    order = rng.permutation(len(sources))
-    known = [sources[index] for index in order]
-    if len(known) > 1:
-        withheld = known.pop().samples
-        stranger = withheld[rng.integers(len(withheld))]
-    else:
-        stranger = _shuffled(rng, known[0].pool.features, known[0].samples[0])
-    parts = []
-    for index in range(rng.integers(min(_MAX_CONTRIBUTORS, len(known))) + 1):
-        known[index], part = known[index].hold_out(rng)
-        parts.append(part)
-
-    unknown_share = rng.uniform(0, _MAX_UNKNOWN_SHARE)
-    shares = np.append((1 - unknown_share) * rng.dirichlet(np.ones(len(parts))), unknown_share)
-    parts.append(stranger)
-    available = np.array([part.counts.sum() for part in parts])
-    reads = np.ceil(shares * min(depth, max(1, (available / shares).min())))
-    reads = np.minimum(reads, available).astype(np.int64)
-    features, counts = summed(
-        [
-            Sample(part.features, rarefy(rng, part.counts, wanted, replace=False))
-            for part, wanted in zip(parts, reads, strict=True)
-            if wanted
-        ]
-    )
-    sink = Sample(features[counts > 0], counts[counts > 0])
-
-    brief = replace(settings, restarts=1, burnin=60, draws_per_restart=60, delay=1)
-    posterior = run_chains(rng, sink.counts, Panel(known).prior(sink, settings), brief, stop)
-    contributors = [*range(len(parts) - 1), -1]
-    errors = np.abs(posterior.mean[contributors] - reads / reads.sum())
-    return errors / error_scale(posterior, reads.sum())[contributors]
+def score_mixture(
+    rng: np.random.Generator, mixture: Mixture, settings: Settings, stop: Event
+) -> dict[float, Score]:
+    """Explain a mixture under each candidate prior."""
+    brief = replace(settings, **_BRIEF_CHAIN)  # type: ignore[arg-type]
+    contributes = mixture.shares > 0
+    scores = {}
+    for novelty in _NOVELTIES if settings.alpha2 is None else _NOVELTIES[:1]:
+        fit = fit_sink(rng, mixture.sink, mixture.panel, brief, novelty, stop)
+        errors = fit.posterior.mean - mixture.shares
+        errors[-1] *= -1
+        scores[novelty] = Score(
+            np.abs(errors).sum(),
+            (errors / fit.excess)[contributes],
+            (-errors / fit.shortfall)[contributes],
+        )
+    return scores
 
 
-def _shuffled(rng: np.random.Generator, features: np.ndarray, sample: Sample) -> Sample:
-    """Make a stranger to a lone source: its counts, on features of which about half are new."""
-    candidates = np.concatenate([-1 - features, features])
-    return Sample(np.sort(rng.choice(candidates, len(sample.counts), replace=False)), sample.counts)
+def choose(mixtures: Sequence[dict[float, Score]]) -> Calibration:
+    """Take the prior with the least error, and factors that hold nearly all of its errors."""
+    novelty = min(mixtures[0], key=lambda novelty: sum(each[novelty].l1 for each in mixtures))
+    l1, excess, shortfall = zip(*(each[novelty] for each in mixtures), strict=True)
+    return Calibration(novelty, _factor(excess), _factor(shortfall), float(np.mean(l1)))
 
 
-def margin_of(errors: Sequence[np.ndarray]) -> float:
-    """Return how many units of `error_scale` hold nearly all of the mixtures' errors."""
-    return max(float(np.quantile(np.concatenate(errors), _COVERAGE)), NORMAL_MARGIN)
-
-
-def error_scale(posterior: Posterior, reads: int) -> np.ndarray:
-    """Return the size of error to expect in each share, up to a common factor."""
-    share = posterior.mean
-    return np.sqrt(posterior.sd**2 + (share * (1 - share) + 1 / reads) / reads + 0.005**2)
+def _factor(errors: Sequence[np.ndarray]) -> float:
+    """Held-out reads can be easier than any real sink, so they may widen but never shrink."""
+    return max(float(np.quantile(np.concatenate(errors), _QUANTILE)), 1.0)

@@ -2,18 +2,22 @@
 
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from functools import lru_cache
 from threading import Event
 
 import numpy as np
 
 from ..runtime.jit import kernel
+from ..runtime.threads import slices
+from .draws import split_rows
 from .settings import Settings
-from .sweeps import run_sweeps
+from .sweeps import fitted_weights, run_sweeps
 
 # A kernel cannot be interrupted, so each call gets a fraction of a second's work.
 _CELLS_PER_CALL = 5_000_000
-_FEWEST_ROWS = 1000
+_CELLS_PER_SWEEP = 1000
+_UNKNOWN_AT_START = (0.2, 0.5, 0.01, 0.9)
+_WARM_UP_DEPTHS = np.array([500, 1_000, 2_000, 5_000, 20_000, 100_000])
+_WARM_UP_SWEEPS = 30
 
 
 @dataclass(frozen=True)
@@ -51,40 +55,62 @@ def run_chains(
     rng: np.random.Generator, counts: np.ndarray, prior: Prior, settings: Settings, stop: Event
 ) -> Posterior:
     """Sample the sources of a sink whose features hold `counts` reads, until done or stopped."""
-    starts, kept = _schedule(settings)
-    features, columns = prior.profiles.shape
-    split = np.zeros((features, columns), np.int64)
-    assigned = np.zeros((features, columns))
-    trace = np.zeros((settings.sweeps, columns))
-    elsewhere = np.maximum(1 - prior.profiles.sum(axis=0), 0)
-    model = (counts, prior.profiles, prior.concentrations, elsewhere, float(settings.beta))
-    step = max(1, _CELLS_PER_CALL // (max(features, _FEWEST_ROWS // columns) * columns))
-    for first in range(0, settings.sweeps, step):
-        if stop.is_set():
-            raise CancelledError
-        part = slice(first, first + step)
-        run_sweeps(rng, *model, starts[part], kept[part], split, assigned, trace[part])
+    sampler = _Sampler(rng, prior, settings.beta, stop)
+    kept = np.zeros(settings.chain_length, bool)
+    kept[settings.burnin :: settings.delay] = True
+    trace = np.empty((settings.restarts, len(kept), prior.profiles.shape[1]))
+    for chain in range(settings.restarts):
+        sampler.start(counts, _UNKNOWN_AT_START[chain % len(_UNKNOWN_AT_START)])
+        trace[chain] = sampler.sweep(counts, kept)
 
     reads = counts.sum()
     trace /= reads
-    draws = trace[kept]
+    draws = np.concatenate(trace[:, kept])
     # The end of the burn-in is watched too, since a chain may give only one draw.
-    first_watched = min(settings.burnin, settings.chain_length // 2)
-    watched = trace.reshape(settings.restarts, -1, columns)[:, first_watched:]
+    watched = trace[:, min(settings.burnin, settings.chain_length // 2) :]
     return Posterior(
         mean=draws.mean(axis=0),
         sd=draws.std(axis=0),
         rhat=split_rhat(watched, resolution=max(1 / reads, 1e-3)),
         chain_means=watched.mean(axis=1),
-        assigned=assigned / len(draws),
+        assigned=sampler.assigned / len(draws),
     )
 
 
-@lru_cache(maxsize=4)
-def _schedule(settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    chain, sweep = np.divmod(np.arange(settings.sweeps), settings.chain_length)
-    kept = (sweep >= settings.burnin) & ((sweep - settings.burnin) % settings.delay == 0)
-    return np.where(sweep == 0, chain, -1), kept
+class _Sampler:
+    """The state of one chain after another, and the sum of their draws."""
+
+    def __init__(self, rng: np.random.Generator, prior: Prior, beta: float, stop: Event) -> None:
+        self.rng, self.prior, self.stop = rng, prior, stop
+        elsewhere = np.maximum(1 - prior.profiles.sum(axis=0), 0)
+        self.model = (prior.profiles, prior.concentrations, elsewhere, float(beta))
+        self.split = np.zeros(prior.profiles.shape, np.int64)
+        self.assigned = np.zeros(prior.profiles.shape)
+
+    def start(self, counts: np.ndarray, unknown_share: float) -> None:
+        if np.isinf(self.prior.concentrations[0]):
+            # The published sampler starts from a source chosen at random for each read.
+            split_rows(self.rng, counts, np.ones(self.split.shape), self.split)
+            return
+        # A chain's steps shrink with depth, so it first finds its way on ever more of the reads.
+        reads, offsets = counts.sum(), self.rng.random(len(counts))
+        depths = _WARM_UP_DEPTHS[reads > _WARM_UP_DEPTHS]
+        stages = [(counts * (depth / reads) + offsets).astype(np.int64) for depth in depths]
+        weights = fitted_weights(counts, self.prior.profiles, unknown_share)
+        split_rows(self.rng, stages[0] if stages else counts, weights, self.split)
+        for stage in stages:
+            self.sweep(stage, np.zeros(_WARM_UP_SWEEPS, bool))
+
+    def sweep(self, counts: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """Run a sweep for each of `kept`. Return the reads that each source held after each."""
+        trace = np.empty((len(kept), self.split.shape[1]))
+        for part in slices(len(kept), 1 + _CELLS_PER_CALL // (self.split.size + _CELLS_PER_SWEEP)):
+            if self.stop.is_set():
+                raise CancelledError
+            run_sweeps(
+                self.rng, counts, *self.model, kept[part], self.split, self.assigned, trace[part]
+            )
+        return trace
 
 
 def split_rhat(chains: np.ndarray, resolution: float) -> np.ndarray:

@@ -16,9 +16,6 @@ _SEEN_ONCE = 1.5
 _MAX_DISCOUNT = 0.9
 # Bhattacharyya coefficient from which two sources are reported as alike.
 _ALIKE = 0.9
-_UNKNOWN_CONCENTRATION = 30.0
-_POWER = 0.5
-_NOVEL = None
 
 
 class _Unseen(NamedTuple):
@@ -58,10 +55,17 @@ class Panel:
         found = self.features[np.minimum(rows, len(self.features) - 1)] == features
         return np.where(found, rows, len(self.features))
 
-    def prior(self, sink: Sample, settings: Settings) -> Prior:
-        """Return the prior for a sink. Its feature space is the panel's features and its own."""
+    def holds(self, features: np.ndarray) -> np.ndarray:
+        return self.rows_of(features) < len(self.features)
+
+    def prior(self, sink: Sample, settings: Settings, novelty: float) -> Prior:
+        """Return the prior for a sink. Its feature space is the panel's features and its own.
+
+        Unless alpha2 is set, the Unknown starts with `novelty` reads of features in no source.
+        """
         rows = self.rows_of(sink.features)
-        tau = len(self.features) + np.count_nonzero(rows == len(self.features))
+        outside = rows == len(self.features)
+        tau = len(self.features) + np.count_nonzero(outside)
         evidence = self._evidence[rows].toarray()
         profiles = np.empty((len(rows), len(self.sources) + 1))
         if settings.alpha1 is None:
@@ -76,9 +80,9 @@ class Panel:
 
         reads = int(sink.counts.sum())
         if settings.alpha2 is None:
-            kin, novel, concentration = self._stranger
-            profiles[:, -1] = (1 - novel) * kin[rows] + novel / tau
-            alpha2 = concentration * novel / tau / reads
+            kin, novel = self._stranger
+            profiles[:, -1] = np.where(outside, novel / tau, (1 - novel) * kin[rows])
+            alpha2, concentration = novelty / tau / reads, novelty / novel
         else:
             alpha2 = settings.alpha2
             profiles[:, -1] = 1 / tau
@@ -119,15 +123,15 @@ class Panel:
         return _Unseen(discount, borrowed, novel, total)
 
     @cached_property
-    def _stranger(self) -> tuple[np.ndarray, float, float]:
+    def _stranger(self) -> tuple[np.ndarray, float]:
         """Leave out each source, and ask how the others would see it.
 
-        Returns the profile of what a stranger shares with the panel, the share of it that is
-        novel, and its concentration.
+        Returns the profile of what a stranger shares with the panel, and the part that is novel.
         """
-        owner = self._evidence.indices
-        weights = self._evidence.data**_POWER
-        weights /= np.maximum(np.bincount(owner, weights), 1)[owner] * len(self.sources)
-        kin = np.asarray(self._with(weights).sum(axis=1)).ravel()
-        novel = np.clip(weights[self._other_holders == 0].sum(), 0.1, 0.9)
-        return kin, _NOVEL or novel, _UNKNOWN_CONCENTRATION
+        count, owner = len(self.sources), self._evidence.indices
+        # Roots, since a stranger shares a source's features more than it shares their abundance.
+        weights = np.sqrt(self._evidence.data)
+        weights /= np.maximum(np.bincount(owner, weights), 1)[owner]
+        kin = np.asarray(self._with(weights).sum(axis=1)).ravel() / count
+        # Laplace's rule of succession, which also answers for a lone source.
+        return kin, (weights[self._other_holders == 0].sum() + 1) / (count + 2)

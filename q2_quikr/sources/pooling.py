@@ -11,7 +11,7 @@ from .draws import rarefy
 from .settings import Settings
 
 # However deep a source is, another extraction and PCR of it differ about this much.
-MAX_CONCENTRATION = 2000.0
+MAX_CONCENTRATION = 4000.0
 _CONCENTRATIONS = np.geomspace(2, MAX_CONCENTRATION, 13)
 _FIT_ITERATIONS = 3
 
@@ -81,13 +81,18 @@ def summed(samples: Sequence[Sample]) -> Sample:
     return Sample(features, counts.astype(np.int64))
 
 
+def _log_rise(shapes: np.ndarray | float, reads: np.ndarray) -> float:
+    """Return the sum of log rising factorials, of which a Dirichlet-multinomial is made."""
+    return np.sum(gammaln(shapes + reads) - gammaln(shapes))
+
+
 def _nonzero(features: np.ndarray, counts: np.ndarray) -> Sample:
     held = counts > 0.5
     return Sample(features[held], counts[held])
 
 
 def _lone(sample: Sample, fixed: bool) -> Source:
-    concentration = np.inf if fixed else 1 / (1 / sample.counts.sum() + 1 / MAX_CONCENTRATION)
+    concentration = np.inf if fixed else 1 / (0.5 / sample.counts.sum() + 1 / MAX_CONCENTRATION)
     return Source([sample], [sample.counts], sample, concentration)
 
 
@@ -111,9 +116,7 @@ def _fit_replicates(samples: Sequence[Sample], features: np.ndarray) -> Source:
             pool = np.bincount(place, clumps)
         others = np.maximum(pool[place] - clumps - 0.5, 0.5)
         shape = concentration * others / (pool.sum() - np.bincount(owner, clumps))[owner]
-        likelihood = np.sum(gammaln(shape + reads) - gammaln(shape)) - np.sum(
-            gammaln(concentration + depths) - gammaln(concentration)
-        )
+        likelihood = _log_rise(shape, reads) - _log_rise(concentration, depths)
         return likelihood, concentration, clumps, pool
 
     _, concentration, clumps, pool = max(map(fit, _CONCENTRATIONS), key=lambda each: each[0])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from itertools import islice
+from itertools import compress, islice
 from threading import Event
 
 import numpy as np
@@ -14,15 +14,18 @@ from ..runtime.seeds import generator
 from ..runtime.threads import map_in_threads, with_progress
 from . import calibration
 from .cases import Case, Lineup
-from .chains import Posterior, run_chains, whole_reads
+from .chains import whole_reads
 from .draws import rarefy
 from .estimate import Estimate
+from .fitting import Fit, fit_sink
+from .mixtures import make_mixture
 from .panel import Panel
 from .pooling import Sample, Source, pool_source
 from .settings import Settings
 
 # Shares below this are not worth a flag.
 _NEGLIGIBLE = 0.01
+_NORMAL_MARGIN = 1.96
 
 
 def explain_cases(
@@ -49,7 +52,7 @@ class _Tracker:
         self.counts, self.settings, self.random_seed = counts, settings, random_seed
         self.depths = np.asarray(counts.sum(axis=1)).ravel()
         self.stop = Event()
-        self.margins: dict[tuple[Lineup, int], float] = {}
+        self.calibrations: dict[tuple[Lineup, int], calibration.Calibration] = {}
         self.source = lru_cache(2 * defaults.MAX_SOURCES)(self._source)
         self.panel = lru_cache(16)(self._panel)
 
@@ -82,17 +85,18 @@ class _Tracker:
             if self.depths[case.row] and self.panel(case.lineup)[1] is not None
         )
 
-        def errors_of(task: tuple[Lineup, int, int]) -> np.ndarray:
+        def score(task: tuple[Lineup, int, int]) -> dict[float, calibration.Score]:
             lineup, depth, number = task
             _, panel = self.panel(lineup)
             assert panel is not None
             rng = generator(self.random_seed, "mixture", number)
-            return calibration.mixture_errors(rng, panel.sources, depth, self.settings, self.stop)
+            mixture = make_mixture(rng, panel.sources, depth)
+            return calibration.score_mixture(rng, mixture, self.settings, self.stop)
 
         tasks = [(*kind, number) for kind in kinds for number in range(calibration.MIXTURES)]
-        errors = iter(with_progress(map_in_threads(errors_of, tasks, jobs), len(tasks), "mixture"))
+        scores = iter(with_progress(map_in_threads(score, tasks, jobs), len(tasks), "mixture"))
         for kind in kinds:
-            self.margins[kind] = calibration.margin_of(list(islice(errors, calibration.MIXTURES)))
+            self.calibrations[kind] = calibration.choose(list(islice(scores, calibration.MIXTURES)))
 
     def sample(self, row: int) -> Sample:
         cells = slice(*self.counts.indptr[row : row + 2])
@@ -125,20 +129,20 @@ class _Tracker:
         names = [name for name, _ in case.lineup] + [defaults.UNKNOWN]
         flags = self.input_flags(case, reads)
         places, panel = self.panel(case.lineup)
-        if panel is None or not np.any(panel.rows_of(sink.features) < len(panel.features)):
+        if panel is None or not panel.holds(sink.features).any():
             return self.unexplained(names, sink, flags)
 
-        prior = panel.prior(sink, settings)
-        posterior = run_chains(rng, sink.counts, prior, settings, self.stop)
-        if settings.classic:
-            margin = calibration.NORMAL_MARGIN * posterior.sd
-        else:
-            factor = self.margins[case.lineup, calibration.depth_class(reads)]
-            margin = factor * calibration.error_scale(posterior, reads)
+        tuning = self.calibrations.get((case.lineup, calibration.depth_class(reads)))
+        fit = fit_sink(rng, sink, panel, settings, tuning.novelty if tuning else 0.0, self.stop)
+        prior, posterior = fit.prior, fit.posterior
+        margin = _NORMAL_MARGIN * posterior.sd
+        low, high = (
+            tuning.interval(fit) if tuning else (posterior.mean - margin, posterior.mean + margin)
+        )
         columns = np.array([*places, len(names) - 1])
 
         def in_lineup(values: np.ndarray, absent: float = 0.0) -> np.ndarray:
-            placed = np.full(len(names), absent)
+            placed = np.full(len(names), absent, float)
             placed[columns[: len(values)]] = values
             return placed
 
@@ -146,8 +150,8 @@ class _Tracker:
             sources=names,
             proportion=in_lineup(posterior.mean),
             sd=in_lineup(posterior.sd),
-            low=in_lineup(np.maximum(posterior.mean - margin, 0)),
-            high=in_lineup(np.minimum(posterior.mean + margin, 1), absent=1),
+            low=in_lineup(np.maximum(low, 0)),
+            high=in_lineup(np.minimum(high, 1), absent=1),
             rhat=in_lineup(posterior.rhat, absent=1),
             reads=reads,
             assignments=self.table(whole_reads(posterior.assigned, sink.counts), columns, sink),
@@ -155,8 +159,8 @@ class _Tracker:
             drift=in_lineup(1 / prior.concentrations),
             alpha2=prior.alpha2,
             beta=settings.beta,
-            method=_method(panel, settings),
-            flags=flags + _fit_flags(panel, posterior),
+            method=_method(panel, settings, tuning),
+            flags=flags + _fit_flags(panel, fit, [names[place] for place in places]),
             similar={
                 names[place]: [names[places[other]] for other in others]
                 for place, others in zip(places, panel.alike, strict=True)
@@ -216,8 +220,9 @@ class _Tracker:
         )
 
 
-def _fit_flags(panel: Panel, posterior: Posterior) -> list[str]:
-    flags = []
+def _fit_flags(panel: Panel, fit: Fit, names: Sequence[str]) -> list[str]:
+    posterior = fit.posterior
+    flags = [f"fits {name} only if it has changed" for name in compress(names, fit.changed)]
     gap = np.ptp(posterior.chain_means, axis=0).max()
     if gap > defaults.CHAIN_GAP:
         flags.append(f"chains disagree by {gap:.2f}")
@@ -229,19 +234,21 @@ def _fit_flags(panel: Panel, posterior: Posterior) -> list[str]:
     return flags
 
 
-def _method(panel: Panel, settings: Settings) -> str:
-    if settings.classic:
+def _method(panel: Panel, settings: Settings, tuning: calibration.Calibration | None) -> str:
+    if tuning is None:
         return "the sourcetracker2 preset's priors, or as given; interval of sampling noise only"
-    lone = len(panel.sources) == 1
     replicated = any(len(source.samples) > 1 for source in panel.sources)
-    sources = f"alpha1 and drift from left-out source {'samples' if replicated else 'reads'}"
-    unknown = (
-        "alpha2 by default, as there is one source" if lone else "alpha2 from left-out sources"
+    sources = (
+        "alpha1 and drift from left-out source samples"
+        if replicated
+        else "alpha1 from left-out source reads, and drift from depth"
     )
+    stranger = "a shuffled copy of the one source" if len(panel.sources) == 1 else "a source"
     return "; ".join(
         [
             sources if settings.alpha1 is None else "alpha1 as given",
-            unknown if settings.alpha2 is None else "alpha2 as given",
-            f"interval from {calibration.MIXTURES} cross-validation mixtures",
+            f"{'alpha2 and ' * (settings.alpha2 is None)}interval from {calibration.MIXTURES} "
+            f"cross-validation mixtures with {stranger} as the Unknown (mean L1 {tuning.l1:.2f})",
+            f"{'alpha2 and ' * (settings.alpha2 is not None)}beta fixed",
         ]
     )

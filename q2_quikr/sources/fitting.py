@@ -1,0 +1,93 @@
+"""One sink's posterior, and the sizes of the errors to expect in it."""
+
+from dataclasses import dataclass, replace
+from threading import Event
+
+import numpy as np
+
+from .chains import Posterior, Prior, run_chains
+from .panel import Panel
+from .pooling import Sample
+from .settings import Settings
+
+# A sink's sources have changed if they explain less than this, yet the Unknown resembles them.
+_UNEXPLAINED = 0.18
+_RESEMBLES = 0.55
+_CHANGED_CONCENTRATION = 20.0
+_CHANGED_KIN = 0.2
+
+# The shape of an interval. These were fitted to mixtures of public data; its scale is calibrated.
+_LEAST_ERROR = 0.035
+_PER_MISFIT = 0.4
+_PER_DRIFT = 1.6
+_RESEMBLANCE_RAMP = (0.4, 0.7)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`changed` marks the sources that fit the sink only when allowed to drift far."""
+
+    prior: Prior
+    posterior: Posterior
+    changed: np.ndarray
+
+    @property
+    def resemblance(self) -> np.ndarray:
+        """The Bhattacharyya coefficient of each source and the Unknown's reads."""
+        unknown = self.posterior.assigned[:, -1:]
+        return np.sqrt(unknown / (unknown.sum() + 1) * self.prior.profiles[:, :-1]).sum(axis=0)
+
+    @property
+    def excess(self) -> np.ndarray:
+        """How much of the Unknown each source may have taken, up to a factor; then the total.
+
+        A source that holds another community's reads strays from its own profile.
+        """
+        assigned, profiles = self.posterior.assigned, self.prior.profiles[:, :-1]
+        known = assigned[:, :-1] / assigned.sum()
+        shares = known.sum(axis=0)
+        misfit = np.abs(known - shares * profiles).sum(axis=0) + shares * (1 - profiles.sum(axis=0))
+        return self._with_total(_PER_MISFIT * misfit)
+
+    @property
+    def shortfall(self) -> np.ndarray:
+        """How much each source may have lost to the Unknown, up to a factor; then the total."""
+        shares, unknown = self.posterior.mean[:-1], self.posterior.mean[-1]
+        drifted = _PER_DRIFT * np.sqrt(shares * unknown / self.prior.concentrations[:-1])
+        mistaken = unknown * np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1))
+        return self._with_total(drifted) + np.append(mistaken, mistaken.max())
+
+    def _with_total(self, errors: np.ndarray) -> np.ndarray:
+        counting = 1 / self.posterior.assigned.sum()
+        return np.append(errors, errors.sum()) + self.posterior.sd + _LEAST_ERROR + counting
+
+
+def fit_sink(
+    rng: np.random.Generator,
+    sink: Sample,
+    panel: Panel,
+    settings: Settings,
+    novelty: float,
+    stop: Event,
+) -> Fit:
+    """Sample a sink's sources, and again with looser ones if they seem to have changed.
+
+    Samples of one day cannot show how a source drifts over weeks. The Unknown then takes nearly
+    all of the sink, and looks like that source.
+    """
+    prior = panel.prior(sink, settings, novelty)
+    posterior = run_chains(rng, sink.counts, prior, settings, stop)
+    fit = Fit(prior, posterior, np.zeros(len(panel.sources), bool))
+    if settings.alpha1 is not None or posterior.mean[:-1].sum() >= _UNEXPLAINED:
+        return fit
+    changed = fit.resemblance > _RESEMBLES
+    if not changed.any():
+        return fit
+    limits = np.where(np.append(changed, False), _CHANGED_CONCENTRATION, np.inf)
+    profiles = prior.profiles.copy()
+    if settings.alpha2 is None:
+        profiles[panel.holds(sink.features), -1] *= _CHANGED_KIN
+    prior = replace(
+        prior, profiles=profiles, concentrations=np.minimum(prior.concentrations, limits)
+    )
+    return Fit(prior, run_chains(rng, sink.counts, prior, settings, stop), changed)
