@@ -1,0 +1,124 @@
+"""The plugin under the real q2galaxy, wherever that is installed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Visualization
+from qiime2.sdk import PluginManager
+
+from q2_quikr.registration import example_data
+
+pytest.importorskip("q2galaxy", reason="q2galaxy is not installed: see docs/galaxy.md")
+
+ACTIONS = PluginManager().plugins["quikr"].actions
+# The first two reject q2galaxy's own markup. The third calls an outside site.
+SKIPPED_RULES = "InputsDataOptionsFilterAttribFiltersType,InputsDataOptionsFiltersRef,BioToolsValid"
+
+
+def run(*command, cwd):
+    # q2galaxy only needs a folder with conda-meta in it, so conda itself is optional.
+    (cwd / "conda-meta").mkdir(exist_ok=True)
+    environment = {"CONDA_PREFIX": str(cwd)} | dict(os.environ)
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def q2galaxy(*arguments, cwd):
+    run(sys.executable, "-m", "q2galaxy", *arguments, cwd=cwd)
+
+
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("galaxy")
+    q2galaxy("template", "plugin", "quikr", ".", cwd=folder)
+    return folder / "suite_qiime2__quikr"
+
+
+def dataset(path):
+    return {"source_path": str(path), "staging_path": path.name}
+
+
+def run_tool(action, folder, **inputs):
+    """Run an action from the file of inputs that Galaxy would write."""
+    (folder / "inputs.json").write_text(json.dumps(inputs))
+    q2galaxy("run", "quikr", action, "inputs.json", cwd=folder)
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_every_action_renders_with_its_parameters_tests_and_citations(tools, name):
+    tool = ElementTree.parse(tools / f"qiime2__quikr__{name}.xml")
+    signature = ACTIONS[name].signature
+    rendered = {element.get("name") for element in tool.iterfind("inputs//*")}
+    assert {*signature.inputs, *signature.parameters} <= rendered
+    assert {element.get("name") for element in tool.find("outputs")} == set(signature.outputs)
+    assert len(tool.findall("tests/test")) == len(ACTIONS[name].examples) > 0
+    assert tool.findall("citations/citation")
+
+
+@pytest.mark.skipif(not shutil.which("planemo"), reason="planemo is not on PATH")
+def test_the_tools_pass_the_lint(tools):
+    run("planemo", "lint", "--fail_level", "error", "--skip", SKIPPED_RULES, tools, cwd=tools)
+
+
+def saved(folder, *names):
+    """Save the example study's artifacts, and describe them as Galaxy does."""
+    return {
+        name: dataset(Path(getattr(example_data, name)().save(str(folder / name))))
+        for name in names
+    }
+
+
+def frame(path):
+    return Artifact.load(path).view(pd.DataFrame)
+
+
+def test_train_and_reconstruct_give_what_the_api_gives(quikr, tmp_path):
+    reference = saved(tmp_path, "reference_reads", "reference_taxonomy")
+    run_tool("train", tmp_path, k=6, f_primer=None, **reference)
+    matrix = dataset(tmp_path / "kmer_matrix.qza")
+    run_tool("reconstruct", tmp_path, kmer_matrix=matrix, **saved(tmp_path, "reads"))
+
+    (trained,) = quikr.train(example_data.reference_reads(), example_data.reference_taxonomy())
+    expected = quikr.reconstruct(example_data.reads(), trained).table.view(pd.DataFrame)
+    pd.testing.assert_frame_equal(frame(tmp_path / "table.qza"), expected)
+
+
+def test_gibbs_gives_what_the_api_gives(quikr, tmp_path):
+    metadata = example_data.sample_metadata()
+    metadata.save(str(tmp_path / "metadata.tsv"))
+    run_tool(
+        "gibbs",
+        tmp_path,
+        **saved(tmp_path, "feature_table"),
+        sample_metadata=[{"type": "tsv", "source": dataset(tmp_path / "metadata.tsv")}],
+        preset="tuned",
+        alpha1=None,
+        group_column=None,
+    )
+    expected = quikr.gibbs(example_data.feature_table(), metadata).mixing_proportions
+    pd.testing.assert_frame_equal(
+        frame(tmp_path / "mixing_proportions.qza"), expected.view(pd.DataFrame)
+    )
+
+
+def test_a_report_runs_with_its_optional_fields_left_empty(tmp_path):
+    (table,) = saved(tmp_path, "feature_table").values()
+    empty = {"source_path": None, "staging_path": None}
+    run_tool(
+        "evaluate",
+        tmp_path,
+        expected=table,
+        observed=table,
+        expected_taxonomy=empty,
+        other_observed=[empty],
+        names=[],
+    )
+    Visualization.load(tmp_path / "visualization.qzv").export_data(tmp_path / "report")
+    assert pd.read_csv(tmp_path / "report" / "metrics.tsv", sep="\t")["l1"].tolist() == [0] * 4
