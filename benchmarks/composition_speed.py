@@ -112,7 +112,7 @@ def solver_row():
 
 def training_row():
     artifacts = workloads.greengenes()
-    ours, _ = timed(lambda: quikr.actions.train(*artifacts).kmer_matrix.save(FOLDER / "gg.qza"), 2)
+    ours, _ = timed(lambda: quikr.actions.train(*artifacts).kmer_matrix.save(f"{FOLDER}/gg.qza"), 2)
     trained = quikr.actions.train(*artifacts).kmer_matrix.view(Trained)
     kraken2 = PEERS["kraken2"](FOLDER / "kraken2-greengenes")
     kraken2.prepare(

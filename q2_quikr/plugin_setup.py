@@ -17,7 +17,7 @@ plugin = Plugin(
         "Finds what is in each amplicon sample (Quikr), where each community came from "
         "(SourceTracker's model), and how far to trust both."
     ),
-    citations=[CITATIONS["koslicki2013quikr"]],
+    citations=list(CITATIONS.values()),
 )
 
 inputs.register(plugin)

@@ -19,6 +19,8 @@ def train(
 
     ids, sequences = reference_reads.read()
     labels = reference_taxonomy.labels_of(ids) if reference_taxonomy else None
+    if labels and not any(labels):
+        raise ValueError("The taxonomy's Taxon column is empty. Fill it in, or give no taxonomy.")
     reference = composition.train(ids, sequences, labels, k, f_primer, r_primer, jobs)
     summary = reference.summary
     if f_primer or r_primer:

@@ -11,6 +11,7 @@ from ..sequences.reference import Reference
 UNNAMED = -1
 # References hold mislabelled sequences: in SILVA's seed, one Paenibacillus has the V4 of sixty
 # Staphylococcus. A name that is outnumbered more than this many times is taken for such a one.
+# Species that share a window are common, so there no name is outvoted.
 _OUTNUMBERED = 4
 
 
@@ -85,7 +86,8 @@ def agreed_depth(
 
     A reference that is unnamed at a level contradicts nothing, unless such are at least half.
     """
-    own = taxa.nodes[taxa.lineage_of[references[place]]]
+    lineage = taxa.lineage_of[references[place]]
+    own = taxa.nodes[lineage]
     for level in range(len(own)):
         same = unnamed = other = 0
         for i in range(len(references)):
@@ -97,6 +99,7 @@ def agreed_depth(
                     same += stands_for[i]
                 else:
                     other += stands_for[i]
-        if same <= _OUTNUMBERED * other or same <= unnamed:
+        disputed = other > 0 and level >= taxa.above_species[lineage]
+        if disputed or same <= _OUTNUMBERED * other or same <= unnamed:
             return level
     return len(own)

@@ -67,6 +67,13 @@ def test_one_mislabelled_reference_among_many_is_outvoted(classify):
     assert [lineage[-1] for lineage in lineages.values()] == ["Right"]
 
 
+def test_no_species_is_outvoted(classify):
+    labels = {f"copy{number}": "D; P; C; O; F; G; common" for number in range(20)}
+    labels["copy0"] = "D; P; C; O; F; G; rare"
+    _, lineages, _ = classify(amplicons({"r0": 5}), dict.fromkeys(labels, GENES["r0"]), labels)
+    assert [lineage[-1] for lineage in lineages.values()] == ["G"]
+
+
 def test_genera_that_share_a_name_are_kept_apart(classify):
     labels = {name: label.split("; g__")[0] + "; g__uncultured" for name, label in LABELS.items()}
     _, lineages, _ = classify(amplicons({"r0": 5, "r20": 5}), labels=labels)

@@ -89,6 +89,11 @@ def test_ids_repeated_in_the_taxonomy_are_counted_and_named(quikr):
         quikr.train(sequences_artifact(), taxonomy_artifact(LABELS | {"r3 ": "d__Other"}))
 
 
+def test_a_taxonomy_with_no_labels_is_refused(quikr):
+    with pytest.raises(ValueError, match="Taxon column is empty"):
+        quikr.train(sequences_artifact(), taxonomy_artifact(dict.fromkeys(GENES, "")))
+
+
 def test_sequences_shorter_than_k_are_left_out_and_counted(quikr):
     (trained,) = quikr.train(sequences_artifact(GENES | {"short": "ACGTA", "blank": "N" * 99}))
     summary = trained.view(Metadata).to_dataframe().iloc[0]
@@ -174,3 +179,21 @@ def test_a_damaged_or_newer_matrix_is_refused_with_the_reason(matrix, tmp_path, 
     damage(tmp_path)
     with pytest.raises(ValidationError, match=reason):
         Artifact.import_data("KmerMatrix", str(tmp_path)).validate()
+
+
+def test_format_version_1_as_documented_opens(tmp_path):
+    """Written by hand, so that it outlives any change to the writer."""
+    header = {"format_version": 1, "k": 2, "f_primer": None, "r_primer": None}
+    header |= {"given": 2, "without_primers": 0, "too_short": 0}
+    (tmp_path / "matrix.json").write_text(json.dumps(header))
+    (tmp_path / "references.json").write_text('{"ids": ["x", "y"], "labels": ["A; B", "A; C"]}')
+    np.savez(
+        tmp_path / "sequences.npz",
+        lengths=np.array([4, 3], np.int64),
+        bases=np.array([0b11100100, 0b00001010], np.uint8),
+        ambiguous=np.array([6], np.int64),
+        turned=np.array([False, True]),
+    )
+    matrix = Artifact.import_data("KmerMatrix", str(tmp_path))
+    assert matrix.view(Reference).sequences.to_text() == ["ACGT", "GGN"]
+    assert counts_of(matrix) == {"x": dict.fromkeys(["AC", "CG", "GT"], 1 / 3), "y": {"CC": 1}}
