@@ -1,0 +1,44 @@
+package:
+  name: q2-quikr
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  noarch: python
+  script: python -m pip install . --no-deps --no-build-isolation
+
+requirements:
+  host:
+    - python >=3.10
+    - pip
+    - setuptools >=64
+  run:
+    - python >=3.10
+    - qiime2 >=2024.10
+    - q2-types >=2024.10
+    - altair >=5.3
+    - biom-format >=2.1.18
+    - dnaio >=1.2
+    - jinja2
+    - numba >=0.59
+    - numpy >=1.24
+    - pandas >=1.5
+    - python-isal
+    - scikit-bio >=0.5.8
+    - scipy >=1.10
+    - tqdm
+    - vl-convert-python >=1.6
+
+tests:
+  - script:
+      - qiime quikr --help
+    requirements:
+      run:
+        - q2cli
+
+about:
+  summary: QIIME 2 plugin for amplicon composition and source tracking
+  license: BSD-3-Clause
+  license_file: LICENSE
