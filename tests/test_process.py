@@ -83,7 +83,14 @@ def test_several_processes_can_compile_at_once(install):
     assert_trained(python(TRAIN, **options), package)
 
 
-def test_a_genome_is_refused_before_it_is_read_whole(tmp_path):
+@pytest.mark.parametrize(
+    ("endless", "refusal"),
+    [
+        ("echo '>chr1'; exec yes ACGTACGTACGTACGTACGT", "'chr1' has over 50,000 bases"),
+        ("exec yes '>id\nACGTACGT'", "limits are 2,000,000 sequences"),
+    ],
+)
+def test_a_reference_past_a_limit_is_refused_before_it_is_read_whole(endless, refusal):
     """The file has no end, and the process has little memory and time."""
 
     def cap():
@@ -96,10 +103,9 @@ from q2_quikr.actions.train import train
 from q2_quikr.io.fasta import Fasta
 train(Fasta(Path("/dev/stdin")))
 """
-    endless = "echo '>chr1'; exec yes ACGTACGTACGTACGTACGTACGTACGTACGT"
     with subprocess.Popen(endless, shell=True, stdout=subprocess.PIPE) as genome:
         _, errors = python(code, stdin=genome.stdout, preexec_fn=cap).communicate()
-    assert "'chr1' has over 50,000 bases" in errors
+    assert refusal in errors
 
 
 def is_reading(pid, name):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..defaults.composition import MAX_MATRIX_ENTRIES
 from ..runtime.jit import kernel, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
@@ -42,15 +43,24 @@ def kmer_matrix(reference: Reference) -> sparse.csc_matrix:
     K-mers that hold an ambiguous base are not counted, so every column sums to 1.
     """
     columns = count_columns(reference.sequences.flipped(reference.turned), reference.k)
-    frequencies = columns.counts * np.repeat(columns.scales, np.diff(columns.offsets))
+    frequencies = np.repeat(columns.scales, np.diff(columns.offsets))
+    frequencies *= columns.counts
     shape = (4**reference.k, len(reference.ids))
-    return sparse.csc_matrix((frequencies, columns.kmers, columns.offsets), shape).sorted_indices()
+    matrix = sparse.csc_matrix((frequencies, columns.kmers, columns.offsets), shape)
+    matrix.sort_indices()
+    return matrix
 
 
 def count_columns(sequences: Sequences, k: int, jobs: int = 1) -> Columns:
     """Return a column for each whole sequence."""
-    # Pages that stay untouched take no memory, and nothing is held twice.
     room = int(np.minimum(sequences.lengths, 4**k).sum())
+    if room > MAX_MATRIX_ENTRIES:
+        raise ValueError(
+            f"At k = {k} the matrix could have {room:,} entries; the limit is "
+            f"{MAX_MATRIX_ENTRIES:,}. Train with primers, fewer references or a lower k. "
+            "With fit_window on, `reconstruct` never forms the matrix."
+        )
+    # Pages that stay untouched take no memory, and nothing is held twice.
     kmers, counts = np.empty(room, np.uint16), np.empty(room, np.float32)
     sizes, totals, used = [], [], 0
 

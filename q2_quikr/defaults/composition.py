@@ -2,6 +2,7 @@
 
 K = 6
 MAX_K = 8
+MAX_MATRIX_ENTRIES = 1_000_000_000
 METHODS = ("clustered", "whole-sample")
 METHOD = METHODS[0]
 REGULARIZATION = 10_000.0

@@ -32,12 +32,15 @@ class Fasta:
         return ids, sequences
 
     def _encoded(self, ids: list[str]) -> Iterator[bytes]:
+        bases = 0
         for name, codes in records(self.path):
             ids.append(name)
-            if len(ids) > defaults.MAX_SEQUENCES:
+            bases += len(codes)
+            if len(ids) > defaults.MAX_SEQUENCES or bases > defaults.MAX_BASES:
                 raise ValueError(
-                    f"There are more than {defaults.MAX_SEQUENCES:,} sequences, which is the "
-                    "limit. Dereplicate or filter them first."
+                    f"The first {len(ids):,} sequences have {bases:,} bases. The limits are "
+                    f"{defaults.MAX_SEQUENCES:,} sequences and {defaults.MAX_BASES:,} bases. "
+                    "Dereplicate or filter them first."
                 )
             yield codes
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, kmer_matrix, kmer_names, train
+from q2_quikr.composition.kmers import count_columns
 from tests.synthetic import GENES, other_strand, random_dna
 
 
@@ -37,6 +38,13 @@ def test_kmers_with_an_ambiguous_base_are_skipped():
 def test_a_turned_reference_keeps_the_column_of_the_strand_it_was_given_on():
     texts = [*GENES.values(), other_strand(GENES["r0"])]
     np.testing.assert_allclose(matrix_of(texts, 3)[:, -1], equation_4(texts[-1], 3))
+
+
+def test_a_matrix_too_large_for_memory_is_refused_at_once():
+    # Zeros take no memory until they are touched.
+    sequences = Sequences(np.zeros(1_250_000_000, np.uint8), np.arange(25_001) * 50_000)
+    with pytest.raises(ValueError, match="At k = 8 the matrix could have 1,250,000,000 entries"):
+        count_columns(sequences, 8)
 
 
 @pytest.mark.parametrize(
