@@ -3,7 +3,6 @@
 import re
 import subprocess
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 import dnaio
@@ -14,8 +13,8 @@ from q2_quikr.evaluation.simulation import simulate_sample
 from q2_quikr.sequences.codes import AMBIGUOUS, Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
-from .common import Reference, print_table, tally
-from .paper_runs import FOLDER, V3_V5, Sample, classify, errors
+from .common import Reference, load_reference, print_table, tally
+from .paper_runs import FOLDER, OURS, REFERENCE, V3_V5, Sample, classify, errors
 
 _COMMUNITIES = 3
 _COMMON = Design(reads_per_sample=2000, diversity=100, read_length=400, read_length_sd=50)
@@ -28,17 +27,16 @@ _PROFILES = {
 }
 
 
-def against_grinder(reference: Reference, methods: Sequence[str]) -> None:
-    """Mean genus L1 on the same communities, sequenced by Grinder and by `simulate`"""
-    columns = {}
+def main() -> None:
+    reference, columns = load_reference(REFERENCE), {}
     for profile, (design, options) in _PROFILES.items():
         pairs = [_both(reference, design, options, seed) for seed in range(1, _COMMUNITIES + 1)]
         columns[f"{profile}: Grinder"], columns[f"{profile}: ours"] = zip(*pairs, strict=True)
     rows = [
         [method, *(errors(c, classify(method, reference, c)).mean() for c in columns.values())]
-        for method in methods
-        if method not in ("naive Bayes", "RDP")  # Minutes each, at this depth.
+        for method in (*OURS, "kraken2")
     ]
+    print("Mean genus L1 on the same communities, sequenced by Grinder and by `simulate`:\n")
     print_table(["Method", *columns], rows)
 
 
@@ -78,3 +76,7 @@ def _grind(
         records = list(reader)
     parents = Counter(int(re.findall(r"reference=(\d+)", record.name)[0]) for record in records)
     return Sequences.from_text(record.sequence[len(primer) :] for record in records), parents
+
+
+if __name__ == "__main__":
+    main()

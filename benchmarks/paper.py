@@ -16,8 +16,18 @@ from q2_quikr.evaluation.design import Design
 from q2_quikr.lineages import RANKS
 
 from .common import GENUS, Reference, load_reference, print_table
-from .grinder import against_grinder
-from .paper_runs import METHODS, OURS, V1_V3, V3_V5, V6_V9, Sample, classify, errors, simulated
+from .paper_runs import (
+    METHODS,
+    OURS,
+    REFERENCE,
+    V1_V3,
+    V3_V5,
+    V6_V9,
+    Sample,
+    classify,
+    errors,
+    simulated,
+)
 
 # Section 3.5 of the paper, but for the depth: two of the peers take 10 ms a read.
 PYROSEQUENCING = Design(
@@ -30,7 +40,7 @@ PYROSEQUENCING = Design(
     homopolymer_errors=True,
     chimera_rate=0.1,
 )
-DEEP = 20_000
+DEEP = 10_000
 ABUNDANCE_MODELS = ("exponential", "power-law")
 CHIMERA_RATES = (0.0, 0.1, 0.3, 0.5, 1.0)
 
@@ -59,17 +69,15 @@ def by_k(reference: Reference, methods: Sequence[str]) -> None:
 
 
 def cross_validation(reference: Reference, methods: Sequence[str]) -> None:
-    """Genus L1 in 5-fold cross-validation, mean ± standard deviation (the paper's table 1)"""
+    """Genus L1 in 5-fold cross-validation, mean ± SD over folds (the paper's table 1)"""
     results: dict[str, list[np.ndarray]] = {method: [] for method in methods}
     for fold, held_out in enumerate(held_out_folds(len(reference.ids), folds=5)):
         training = reference.take(np.flatnonzero(~held_out))
-        designs = [
-            (f"fold {fold} {model}", replace(PYROSEQUENCING, abundance_model=model))
-            for model in ABUNDANCE_MODELS
-        ]
+        designs = _communities(f"fold {fold}", PYROSEQUENCING, of_each_model=4)
         samples = simulated(reference.take(np.flatnonzero(held_out)), V1_V3, designs)
         for method in methods:
-            results[method].append(errors(samples, classify(method, training, samples)))
+            l1 = errors(samples, classify(method, training, samples))
+            results[method].append(l1.reshape(len(ABUNDANCE_MODELS), -1).mean(axis=1))
     rows = [
         [method, *(f"{l1.mean():.3f} ± {l1.std(ddof=1):.3f}" for l1 in np.transpose(folds))]
         for method, folds in results.items()
@@ -80,19 +88,31 @@ def cross_validation(reference: Reference, methods: Sequence[str]) -> None:
 def chimeras(reference: Reference, methods: Sequence[str]) -> None:
     """Mean genus L1 against the share of chimeras (the paper's figure 5)"""
 
-    def row(method: str, depth: int) -> list[float]:
-        base = replace(PYROSEQUENCING, reads_per_sample=depth)
-        designs = [
-            (f"chimeras {model}", replace(base, abundance_model=model, chimera_rate=rate))
-            for rate, model in product(CHIMERA_RATES, ABUNDANCE_MODELS)
-        ]
+    def means(method: str, depth: int, of_each_model: int) -> np.ndarray:
+        """Return a row per abundance model. Every rate has the same communities."""
+        designs = []
+        for rate in CHIMERA_RATES:
+            design = replace(PYROSEQUENCING, reads_per_sample=depth, chimera_rate=rate)
+            designs += _communities("chimeras", design, of_each_model)
         samples = simulated(reference, V1_V3, designs)
         l1 = errors(samples, classify(method, reference, samples))
-        return l1.reshape(len(CHIMERA_RATES), -1).mean(axis=1).tolist()
+        return l1.reshape(len(CHIMERA_RATES), len(ABUNDANCE_MODELS), -1).mean(axis=2).T
 
-    rows = [[method, *row(method, PYROSEQUENCING.reads_per_sample)] for method in methods]
-    rows += [[_deep(method), *row(method, DEEP)] for method in methods if method in OURS]
-    print_table(["Method", *(f"{rate:.0%}" for rate in CHIMERA_RATES)], rows)
+    shallow = PYROSEQUENCING.reads_per_sample
+    rows = [[method, "both", *means(method, shallow, 2).mean(axis=0)] for method in methods]
+    rows += [
+        [_deep(method), model, *row]
+        for method in filter(OURS.__contains__, methods)
+        for model, row in zip(ABUNDANCE_MODELS, means(method, DEEP, 5), strict=True)
+    ]
+    print_table(["Method", "Abundance", *(f"{rate:.0%}" for rate in CHIMERA_RATES)], rows)
+
+
+def _communities(name: str, design: Design, of_each_model: int) -> list[tuple[str, Design]]:
+    return [
+        (f"{name} {model} {number}", replace(design, abundance_model=model))
+        for model, number in product(ABUNDANCE_MODELS, range(of_each_model))
+    ]
 
 
 def _survey(reference: Reference, depth: int = PYROSEQUENCING.reads_per_sample) -> list[Sample]:
@@ -120,7 +140,6 @@ EXPERIMENTS = {
     "k": by_k,
     "chimeras": chimeras,
     "cross-validation": cross_validation,
-    "grinder": against_grinder,
 }
 
 
@@ -131,7 +150,7 @@ def main() -> None:
     arguments = parser.parse_args()
     wanted = {name.strip("`") for name in arguments.methods}
     methods = [method for method in METHODS if method.strip("`") in wanted]
-    reference = load_reference("ref-rdp-trainset7")
+    reference = load_reference(REFERENCE)
     for name in arguments.experiments:
         print(f"{EXPERIMENTS[name].__doc__}:\n")
         EXPERIMENTS[name](reference, methods)

@@ -1,11 +1,11 @@
 """Running every method on the same simulated samples, and remembering the peers' answers."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
+import joblib
 import numpy as np
 
 from q2_quikr import composition
@@ -21,6 +21,7 @@ from .common import BUILD, GENUS, Reference, l1, tally
 from .peers import PEERS
 
 FOLDER = BUILD / "paper"
+REFERENCE = "ref-rdp-trainset7"
 
 OURS = {
     "Quikr as published": {"method": "whole-sample", "fit_window": False},
@@ -70,7 +71,7 @@ def classify(
     method: str, reference: Reference, samples: Sequence[Sample], k: int = K
 ) -> list[Counts]:
     if method in PEERS:
-        return [_by_peer(method, reference, sample) for sample in samples]
+        return _by_peer(method, reference, samples)
     trained = composition.train(reference.ids, reference.sequences, reference.labels, k=k)
     # The result's rows are in order of name.
     reads = {f"{number:04}": sample.reads for number, sample in enumerate(samples)}
@@ -90,24 +91,30 @@ def errors(samples: Sequence[Sample], answers: Sequence[Counts], depth: int = GE
     return np.array([l1(sample.truth, answer, depth) for sample, answer in pairs])
 
 
-def _by_peer(method: str, reference: Reference, sample: Sample) -> Counts:
-    """Answers are kept under a digest of all that they depend on, so none can go stale."""
-    primers = sample.region.training_primers if method == "naive Bayes" else ()
-    model = _digest(method, primers, reference.ids)
-    path = FOLDER / "answers" / f"{_digest(model, sample.reads.to_text())}.json"
-    if not path.exists():
-        peer = PEERS[method](FOLDER / method)
-        stamp = peer.folder / "trained-on"
-        if not stamp.exists() or stamp.read_text() != model:
-            stamp.unlink(missing_ok=True)
-            peer.train(reference, *primers)
-            stamp.write_text(model)
-        fastq = FOLDER / "reads.fastq.gz"
-        write_fastq(fastq, "read", [sample.reads], error_rate=0)
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(list(peer.classify(fastq).items())))
-    return Counter({tuple(lineage): count for lineage, count in json.loads(path.read_text())})
+def _by_peer(method: str, reference: Reference, samples: Sequence[Sample]) -> list[Counts]:
+    def primers(sample: Sample) -> tuple[str | None, ...]:
+        return sample.region.training_primers if method == "naive Bayes" else ()
+
+    answers = []
+    for cut, group in groupby(samples, primers):
+        reads = [sample.reads.to_text() for sample in group]
+        answers += _train_and_classify(method, reference, reference.ids, cut, reads)
+    return answers
 
 
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:24]
+@joblib.Memory(FOLDER / "answers", verbose=0).cache(ignore=["reference"])
+def _train_and_classify(
+    method: str,
+    reference: Reference,
+    reference_ids: list[str],
+    primers: tuple[str | None, ...],
+    samples: list[list[str]],
+) -> list[Counts]:
+    """In the cache's key, the ids stand for the reference."""
+    peer = PEERS[method](FOLDER / method)
+    peer.train(reference, *primers)
+    fastq, answers = FOLDER / "reads.fastq.gz", []
+    for reads in samples:
+        write_fastq(fastq, "read", [Sequences.from_text(reads)], error_rate=0)
+        answers.append(peer.classify(fastq))
+    return answers
