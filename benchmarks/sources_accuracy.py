@@ -146,34 +146,31 @@ def titration(jobs: int) -> None:
     rows = []
     for name, preset in PRESETS.items():
         shares = proportions(counts, wells, preset=preset, jobs=jobs)
-        subjects = shares.T.groupby(shares.columns.str.split().str[0]).sum()
-        right = subjects.idxmax()[sinks.index] == sinks["subject"]
-        post = pd.Series(
-            {well: shares.at[well, f"{who} post"] for well, who in steps["subject"].items()}
-        )
-        nominal = steps["nominal_post_fraction"]
-        ranks = [
-            spearmanr(each, nominal[each.index])[0] for _, each in post.groupby(steps["subject"])
-        ]
-        medians = post.groupby([steps["subject"], nominal]).median().unstack()
-        rows.append(
-            [
-                name,
-                f"{right.sum()} of {len(right)}",
-                f"{(medians.diff(axis=1).iloc[:, 1:] > 0).all(axis=1).sum()} of {len(medians)}",
-                f"{min(ranks):.2f} to {max(ranks):.2f}",
-                shares["Unknown"].mean(),
-            ]
-        )
-    print("Olson's titrations, each explained by all ten sources\n")
-    header = ["Preset", "Right subject", "Subjects in order", "Spearman", "Mean Unknown"]
-    print_table(header, rows, digits=2)
+        largest = shares.T.groupby(shares.columns.str.split().str[0]).sum().idxmax()
+        for subject, series in steps.groupby("subject"):
+            own = largest[sinks.index[sinks["subject"] == subject]] == subject
+            # The wells' labels are in doubt, so any subject's post-exposure sample counts.
+            post = shares.loc[series.index].filter(like=" post")
+            share, nominal = post.sum(axis=1), series["nominal_post_fraction"]
+            rows.append(
+                [
+                    name,
+                    subject,
+                    f"{own.sum()} of {len(own)}",
+                    post.sum().idxmax(),
+                    ", ".join(map("{:.2f}".format, share.groupby(nominal).median()[::-1])),
+                    spearmanr(share, nominal)[0],
+                ]
+            )
+    print("Olson's titrations, each well explained by all ten sources\n")
+    header = ["Right subject", "Largest post source", "Post share, 1/2 to 1/32", "Spearman"]
+    print_table(["Preset", "Subject", *header], rows, digits=2)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=100, help="tuning used seeds below 100")
-    parser.add_argument("--trials", type=int, default=12, help="sets of five sinks for each row")
+    parser.add_argument("--trials", type=int, default=10, help="sets of five sinks for each row")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
     mixtures(arguments.seed, arguments.trials, arguments.jobs)

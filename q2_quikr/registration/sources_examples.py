@@ -22,7 +22,9 @@ _OUTPUTS = ("mixing_proportions", "uncertainty", "per_sink_assignments")
 def table() -> Artifact:
     counts = np.array([counts for _, _, counts in _SAMPLES.values()]).T
     features = [f"feature-{number + 1}" for number in range(len(counts))]
-    return Artifact.import_data("FeatureTable[Frequency]", biom.Table(counts, features, list(_SAMPLES)))
+    return Artifact.import_data(
+        "FeatureTable[Frequency]", biom.Table(counts, features, list(_SAMPLES))
+    )
 
 
 def metadata() -> Metadata:

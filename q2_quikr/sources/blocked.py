@@ -8,7 +8,7 @@ from numpy.random import Generator
 from ..runtime.jit import kernel
 from .draws import split_rows
 
-# A gamma draw below exp(-this) is lost in its profile's sum, if that has a concentration of 1 or more.
+# A gamma draw below exp(-this) is lost in the sum of a profile whose concentration is 1 or more.
 _NEGLIGIBLE_EXPONENT = 36.0
 
 

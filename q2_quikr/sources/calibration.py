@@ -13,7 +13,7 @@ from .settings import Settings
 
 MIXTURES = 32
 # The candidates for `Panel.prior`. Where they tie, the first is chosen.
-_NOVELTIES = (10.0, 5.0, 20.0)
+_NOVELTIES = (8.0, 4.0, 20.0, 60.0)
 _DEPTHS = (100, 1_000, 10_000)
 _BRIEF_CHAIN = {"restarts": 1, "burnin": 30, "draws_per_restart": 30, "delay": 1}
 _QUANTILE = 0.95

@@ -33,7 +33,8 @@ def plan_cases(
 
     Examples
     --------
-    >>> cases = plan_cases({3: "baby"}, {0: "mother", 1: "mother", 2: "room"}, {0: "a", 1: "b", 3: "b"})
+    >>> environments = {0: "mother", 1: "mother", 2: "room"}
+    >>> cases = plan_cases({3: "baby"}, environments, {0: "a", 1: "b", 3: "b"})
     >>> cases[0].lineup
     (('mother', (1,)), ('room', (2,)))
     """

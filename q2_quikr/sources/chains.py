@@ -10,7 +10,7 @@ from ..runtime.jit import kernel
 from ..runtime.threads import slices
 from .draws import split_rows
 from .settings import Settings
-from .sweeps import fitted_weights, run_sweeps
+from .sweeps import fitted_shares, run_sweeps
 
 # A kernel cannot be interrupted, so each call gets a fraction of a second's work.
 _CELLS_PER_CALL = 5_000_000
@@ -96,7 +96,7 @@ class _Sampler:
         reads, offsets = counts.sum(), self.rng.random(len(counts))
         depths = _WARM_UP_DEPTHS[reads > _WARM_UP_DEPTHS]
         stages = [(counts * (depth / reads) + offsets).astype(np.int64) for depth in depths]
-        weights = fitted_weights(counts, self.prior.profiles, unknown_share)
+        weights = self.prior.profiles * fitted_shares(counts, self.prior.profiles, unknown_share)
         split_rows(self.rng, stages[0] if stages else counts, weights, self.split)
         for stage in stages:
             self.sweep(stage, np.zeros(_WARM_UP_SWEEPS, bool))

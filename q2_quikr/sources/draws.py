@@ -86,7 +86,8 @@ def split_rows(rng: Generator, counts: np.ndarray, weights: np.ndarray, split: n
             for column in range(1, columns):
                 weight = weights[row, column]
                 others += min(weight, most)
-                heaviest = column if weight > most else heaviest
+                # A row of zeros thus goes to the last column, which is the Unknown.
+                heaviest = column if weight >= most else heaviest
                 most = max(weight, most)
             passed = binomial(rng, left, others / (others + most)) if others > 0.0 else 0
             split[row, heaviest] = left - passed

@@ -11,14 +11,16 @@ from .pooling import Sample
 from .settings import Settings
 
 # A sink's sources have changed if they explain less than this, yet the Unknown resembles them.
-_UNEXPLAINED = 0.18
-_RESEMBLES = 0.55
+_UNEXPLAINED = 0.11
+_RESEMBLES = 0.5
+_LARGE_UNKNOWN = 0.3
 _CHANGED_CONCENTRATION = 20.0
 _CHANGED_KIN = 0.2
 
 # The shape of an interval. These were fitted to mixtures of public data; its scale is calibrated.
 _LEAST_ERROR = 0.035
-_PER_MISFIT = 0.4
+_PER_MISFIT = 0.3
+_HALF_FIRM = 200.0
 _PER_DRIFT = 1.6
 _RESEMBLANCE_RAMP = (0.4, 0.7)
 
@@ -38,6 +40,11 @@ class Fit:
         return np.sqrt(unknown / (unknown.sum() + 1) * self.prior.profiles[:, :-1]).sum(axis=0)
 
     @property
+    def mistaken(self) -> np.ndarray:
+        """Marks the sources that a large Unknown may be a changed form of."""
+        return (self.resemblance > _RESEMBLES) & (self.posterior.mean[-1] > _LARGE_UNKNOWN)
+
+    @property
     def excess(self) -> np.ndarray:
         """How much of the Unknown each source may have taken, up to a factor; then the total.
 
@@ -47,15 +54,20 @@ class Fit:
         known = assigned[:, :-1] / assigned.sum()
         shares = known.sum(axis=0)
         misfit = np.abs(known - shares * profiles).sum(axis=0) + shares * (1 - profiles.sum(axis=0))
-        return self._with_total(_PER_MISFIT * misfit)
+        return self._with_total(_PER_MISFIT * (1 + self._firmness) * misfit)
 
     @property
     def shortfall(self) -> np.ndarray:
         """How much each source may have lost to the Unknown, up to a factor; then the total."""
         shares, unknown = self.posterior.mean[:-1], self.posterior.mean[-1]
         drifted = _PER_DRIFT * np.sqrt(shares * unknown / self.prior.concentrations[:-1])
-        mistaken = unknown * np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1))
-        return self._with_total(drifted) + np.append(mistaken, mistaken.max())
+        lost = unknown * self._firmness * np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1))
+        return self._with_total(drifted) + np.append(lost, lost.max())
+
+    @property
+    def _firmness(self) -> np.ndarray:
+        """Near 1 for a source that is thought to vary little, so that a poor fit says more."""
+        return 1 / (1 + _HALF_FIRM / self.prior.concentrations[:-1])
 
     def _with_total(self, errors: np.ndarray) -> np.ndarray:
         counting = 1 / self.posterior.assigned.sum()
@@ -78,10 +90,10 @@ def fit_sink(
     prior = panel.prior(sink, settings, novelty)
     posterior = run_chains(rng, sink.counts, prior, settings, stop)
     fit = Fit(prior, posterior, np.zeros(len(panel.sources), bool))
-    if settings.alpha1 is not None or posterior.mean[:-1].sum() >= _UNEXPLAINED:
-        return fit
-    changed = fit.resemblance > _RESEMBLES
-    if not changed.any():
+    changed = fit.mistaken
+    # The median, since a chain that starts with no Unknown may never find it.
+    explained = 1 - np.median(posterior.chain_means[:, -1])
+    if settings.alpha1 is not None or not changed.any() or explained > _UNEXPLAINED:
         return fit
     limits = np.where(np.append(changed, False), _CHANGED_CONCENTRATION, np.inf)
     profiles = prior.profiles.copy()

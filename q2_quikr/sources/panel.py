@@ -10,12 +10,16 @@ from scipy import sparse
 from .chains import Prior
 from .pooling import Sample, Source
 from .settings import Settings
+from .sweeps import fitted_shares
 
 # Evidence below this is one read, or one clump in one sample.
 _SEEN_ONCE = 1.5
 _MAX_DISCOUNT = 0.9
 # Bhattacharyya coefficient from which two sources are reported as alike.
 _ALIKE = 0.9
+# A stranger shares a source's features more than their abundance, so both are taken to this power.
+_FLATTENING = 0.75
+_FEW_FEATURES = 10
 
 
 class _Unseen(NamedTuple):
@@ -64,8 +68,7 @@ class Panel:
         Unless alpha2 is set, the Unknown starts with `novelty` reads of features in no source.
         """
         rows = self.rows_of(sink.features)
-        outside = rows == len(self.features)
-        tau = len(self.features) + np.count_nonzero(outside)
+        tau = len(self.features) + np.count_nonzero(rows == len(self.features))
         evidence = self._evidence[rows].toarray()
         profiles = np.empty((len(rows), len(self.sources) + 1))
         if settings.alpha1 is None:
@@ -79,14 +82,20 @@ class Panel:
             profiles[:, :-1] = (evidence + alpha1) / np.maximum(self.depths + tau * alpha1, 1e-300)
 
         reads = int(sink.counts.sum())
+        profiles[:, -1] = 1 / tau
         if settings.alpha2 is None:
-            kin, novel = self._stranger
-            profiles[:, -1] = np.where(outside, novel / tau, (1 - novel) * kin[rows])
-            alpha2, concentration = novelty / tau / reads, novelty / novel
+            # Were the Unknown not like the sources that are like the sink, they would take it all.
+            likeness = fitted_shares(sink.counts, profiles, 0.2)[:-1] ** _FLATTENING
+            weights = likeness / likeness.sum() / self._flattened_depths
+            kin = np.einsum("fs,s->f", evidence**_FLATTENING, weights)
+            # With few features to judge by, the Unknown could pass for any source.
+            kinship = min(
+                novelty * (1 / self._novel - 1), (np.count_nonzero(kin) / _FEW_FEATURES) ** 2
+            )
+            alpha2, concentration = novelty / tau / reads, novelty + kinship
+            profiles[:, -1] = np.where(kin > 0, kinship * kin, novelty / tau) / concentration
         else:
-            alpha2 = settings.alpha2
-            profiles[:, -1] = 1 / tau
-            concentration = tau * alpha2 * reads
+            alpha2, concentration = settings.alpha2, tau * settings.alpha2 * reads
         concentrations = [source.concentration for source in self.sources] + [concentration]
         return Prior(profiles, np.array(concentrations, float), alpha1, alpha2)
 
@@ -123,15 +132,15 @@ class Panel:
         return _Unseen(discount, borrowed, novel, total)
 
     @cached_property
-    def _stranger(self) -> tuple[np.ndarray, float]:
-        """Leave out each source, and ask how the others would see it.
+    def _flattened_depths(self) -> np.ndarray:
+        flattened = self._evidence.data**_FLATTENING
+        return np.maximum(np.bincount(self._evidence.indices, flattened, len(self.sources)), 1)
 
-        Returns the profile of what a stranger shares with the panel, and the part that is novel.
-        """
-        count, owner = len(self.sources), self._evidence.indices
-        # Roots, since a stranger shares a source's features more than it shares their abundance.
-        weights = np.sqrt(self._evidence.data)
-        weights /= np.maximum(np.bincount(owner, weights), 1)[owner]
-        kin = np.asarray(self._with(weights).sum(axis=1)).ravel() / count
+    @cached_property
+    def _novel(self) -> float:
+        """Leave out each source, and ask how much of it no other holds."""
+        alone = self._other_holders == 0
+        depths = self._flattened_depths[self._evidence.indices[alone]]
         # Laplace's rule of succession, which also answers for a lone source.
-        return kin, (weights[self._other_holders == 0].sum() + 1) / (count + 2)
+        novel = (self._evidence.data[alone] ** _FLATTENING / depths).sum()
+        return (novel + 1) / (len(self.sources) + 2)

@@ -92,6 +92,7 @@ def _nonzero(features: np.ndarray, counts: np.ndarray) -> Sample:
 
 
 def _lone(sample: Sample, fixed: bool) -> Source:
+    """One sample cannot show how a source varies, so its drift follows from its depth."""
     concentration = np.inf if fixed else 1 / (0.5 / sample.counts.sum() + 1 / MAX_CONCENTRATION)
     return Source([sample], [sample.counts], sample, concentration)
 

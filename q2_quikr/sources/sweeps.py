@@ -7,7 +7,7 @@ from ..runtime.jit import kernel
 from .blocked import resplit
 from .clumps import move_clumps
 
-_START_ITERATIONS = 20
+_EM_ITERATIONS = 20
 
 
 @kernel
@@ -54,12 +54,25 @@ def _add_up(split: np.ndarray, totals: np.ndarray) -> None:
             totals[source] += split[feature, source]
 
 
-def fitted_weights(counts: np.ndarray, profiles: np.ndarray, unknown_share: float) -> np.ndarray:
-    """Return each source's weight for each feature, fitted by EM while the Unknown's share is held."""
-    shares = np.ones(profiles.shape[1])
-    for _ in range(_START_ITERATIONS):
-        shares *= (1 - unknown_share) / shares[:-1].sum()
+@kernel
+def fitted_shares(counts: np.ndarray, profiles: np.ndarray, unknown_share: float) -> np.ndarray:
+    """Fit the sources' shares by EM, while their profiles and the Unknown's share are held."""
+    features, columns = profiles.shape
+    reads, shares = np.empty(columns), np.empty(columns)
+    reads[:] = 1.0
+    for _ in range(_EM_ITERATIONS):
+        known = 0.0
+        for source in range(columns - 1):
+            known += reads[source]
+        for source in range(columns):
+            shares[source] = (1.0 - unknown_share) * reads[source] / known
         shares[-1] = unknown_share
-        weights = profiles * shares
-        shares = 1e-3 + np.einsum("f,fs->s", counts / weights.sum(axis=1), weights)
-    return weights
+        reads[:] = 1e-3
+        for feature in range(features):
+            total = 0.0
+            for source in range(columns):
+                total += shares[source] * profiles[feature, source]
+            scale = counts[feature] / total
+            for source in range(columns):
+                reads[source] += shares[source] * profiles[feature, source] * scale
+    return shares

@@ -35,7 +35,7 @@ def explain_cases(
     random_seed: int,
     jobs: int,
 ) -> list[Estimate]:
-    """Explain each case. `counts` is positive 64-bit integers, sorted by feature within each row."""
+    """Explain each case. `counts` is positive 64-bit integers, sorted within each row."""
     tracker = _Tracker(counts, settings, random_seed)
     for case in cases:
         tracker.check_size(case)
@@ -222,7 +222,13 @@ class _Tracker:
 
 def _fit_flags(panel: Panel, fit: Fit, names: Sequence[str]) -> list[str]:
     posterior = fit.posterior
-    flags = [f"fits {name} only if it has changed" for name in compress(names, fit.changed)]
+    flags = []
+    if fit.changed.any():
+        flags.append(
+            f"fits only if sources have changed: {', '.join(compress(names, fit.changed))}"
+        )
+    elif fit.mistaken.any():
+        flags.append(f"the Unknown resembles a source: {', '.join(compress(names, fit.mistaken))}")
     gap = np.ptp(posterior.chain_means, axis=0).max()
     if gap > defaults.CHAIN_GAP:
         flags.append(f"chains disagree by {gap:.2f}")

@@ -1,0 +1,260 @@
+"""Tables and metadata as users bring them."""
+
+import numpy as np
+import pytest
+from qiime2 import Metadata
+from scipy import sparse
+
+from q2_quikr.defaults import sources as defaults
+from q2_quikr.sources import Settings, track_sources
+from tests.sources.studies import COUNTS, ROLES, metadata_of, track
+
+PRESETS = pytest.mark.parametrize("preset", defaults.PRESETS)
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return track()
+
+
+def test_the_clean_study_gives_its_true_shares(clean):
+    assert list(clean.shares.columns) == ["gut", "soil", "Unknown"]
+    truth = np.array([[0.7, 0.3, 0], [0, 0.5, 0.5]])
+    assert clean.shares.to_numpy() == pytest.approx(truth, abs=0.03)
+    rows = clean.uncertainty
+    assert np.all((rows["low"] <= truth.ravel()) & (truth.ravel() <= rows["high"]))
+    assert set(rows["flag"]) == {"ok"}
+
+
+def test_letter_case_and_spaces_change_nothing(clean, tmp_path):
+    path = tmp_path / "metadata.tsv"
+    path.write_bytes(
+        b"id\tsourcesink\tENV\r\ng1\tSource\tgut \r\ng2\t SOURCE\tgut\r\n\t\t\r\n"
+        b's1\tsource\t"soil"\r\ndoor\tSINK\t\r\nfloor\tSink\r\n'
+    )
+    track(roles=Metadata.load(str(path))).assert_equals(clean)
+
+
+def test_spellings_of_a_source_are_one_source(clean):
+    shares = track(roles=ROLES | {"g2": ("source", "Gut")}).shares
+    assert [name.lower() for name in shares] == ["gut", "soil", "unknown"]
+    assert np.array_equal(shares, clean.shares)
+
+
+def test_numeric_source_names_are_text(clean):
+    numbers = {"gut": 1, "soil": 2, None: None}
+    shares = track(roles={key: (role, numbers[env]) for key, (role, env) in ROLES.items()}).shares
+    assert list(shares.columns) == ["1", "2", "Unknown"]
+    assert np.array_equal(shares, clean.shares)
+
+
+def test_other_columns_and_values_can_be_named(clean):
+    words = {"source": "donor", "sink": "patient"}
+    roles = {sample: (words[role], name) for sample, (role, name) in ROLES.items()}
+    track(
+        roles=metadata_of(roles, ["role", "site"]),
+        source_sink_column="role",
+        source_column_value="donor",
+        sink_column_value="patient",
+        source_category_column="site",
+    ).assert_equals(clean)
+
+
+def recast(old, new):
+    return {key: (new if role == old else role, name) for key, (role, name) in ROLES.items()}
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [
+        (metadata_of(ROLES, ["role", "Env"]), "no column 'SourceSink'.*'role', 'Env'"),
+        (metadata_of(ROLES, ["SourceSink", "site"]), "no column 'Env'.*'SourceSink', 'site'"),
+        (recast("source", "donor"), r"marked 'source'.*'donor' \(3\), 'sink' \(2\)"),
+        (recast("sink", None), r"marked 'sink'.*'source' \(3\), nothing \(2\)"),
+        ({f"x{key}": role for key, role in ROLES.items()}, "share no sample id.*'door'.*'xg1'"),
+        (ROLES | {"g2": ("source", None)}, "'g2' have nothing in the column 'Env'"),
+        (ROLES | {"s1": ("source", "unknown")}, "source of 's1' is called 'unknown'"),
+    ],
+)
+def test_mistakes_in_the_metadata_are_named(roles, message):
+    with pytest.raises(ValueError, match=message):
+        track(roles=roles)
+
+
+def test_unused_samples_are_left_out_and_named(clean):
+    extra = dict.fromkeys(["blank", "roleless", "undescribed"], (1, 2, 3, 4, 5, 6, 7))
+    roles = {"blank": ("control", None), "roleless": (None, "gut"), "lost": ("sink", None)}
+    outputs = track(COUNTS | extra, ROLES | roles)
+    assert outputs.shares.equals(clean.shares)
+    assert set(outputs.uncertainty["notes"].iloc[0].split("; ")) == {
+        "left out: it has no role ('roleless')",
+        "left out: its role is 'control' ('blank')",
+        "left out: not in the metadata ('undescribed')",
+        "left out: not in the table ('lost')",
+    }
+
+
+def test_empty_samples_are_named_and_the_rest_finish(clean):
+    empty = dict.fromkeys(["dry", "void"], (0,) * 7)
+    outputs = track(COUNTS | empty, ROLES | {"dry": ("source", "air"), "void": ("sink", None)})
+    assert outputs.shares.equals(clean.shares)
+    row = outputs.uncertainty.loc["void:Unknown"]
+    assert list(row[["flag", "proportion", "low", "high"]]) == ["empty: 0 reads", 0, 0, 1]
+    assert row["notes"] == "left out: a source with 0 reads ('dry')"
+    assert outputs.assignments.loc["void:Unknown"].sum() == 0
+
+
+@pytest.mark.parametrize(("role", "samples"), [("source", "g1 g2 s1"), ("sink", "door floor")])
+def test_a_study_with_no_reads_on_one_side_is_refused(role, samples):
+    with pytest.raises(ValueError, match=f"Every {role} has 0 reads"):
+        track(COUNTS | dict.fromkeys(samples.split(), (0,) * 7))
+
+
+@PRESETS
+def test_samples_too_shallow_to_rarefy_are_used_whole_and_named(preset):
+    counts = COUNTS | {"s1": [0, 0, 0, 51, 49, 0, 0], "door": [84, 42, 14, 30, 30, 0, 0]}
+    depths = {"source_rarefaction_depth": 1000, "sink_rarefaction_depth": 1000}
+    rows = track(counts, preset=preset, **depths).uncertainty
+    door = rows.loc["door:gut"]
+    assert door["flag"].startswith("too shallow to rarefy to 1000: all 200 reads used")
+    assert "100 reads after pooling ('soil')" in door["notes"]
+    assert door["proportion"] == pytest.approx(0.7, abs=0.2)
+    assert (door["reads"], rows.at["floor:gut", "reads"]) == (200, 1000)
+
+
+def test_one_source_and_one_sink_say_how_the_priors_were_chosen():
+    rows = track(roles={sample: ROLES[sample] for sample in ("s1", "floor")}).uncertainty
+    assert list(rows["proportion"]) == pytest.approx([0.5, 0.5], abs=0.05)
+    assert (
+        "cross-validation mixtures with a shuffled copy of the one source" in rows["priors"].iloc[0]
+    )
+    assert (rows.loc["floor:soil", ["alpha1", "alpha2", "beta", "drift"]] > 0).all()
+
+
+def test_given_priors_are_used_and_reported():
+    row = track(alpha1=0.01, alpha2=0.002, beta=3.0).uncertainty.loc["door:gut"]
+    assert list(row[["alpha1", "alpha2", "beta", "drift"]]) == [0.01, 0.002, 3.0, 0]
+    assert row["priors"].startswith("alpha1 as given")
+    assert row["priors"].endswith("alpha2 and beta fixed")
+
+
+def test_a_sources_own_sample_comes_back_as_that_source():
+    shares = track(COUNTS | {"door": COUNTS["g1"], "floor": COUNTS["s1"]}).shares
+    assert shares.at["door", "gut"] > 0.98
+    assert shares.at["floor", "soil"] > 0.98
+
+
+def test_sources_too_alike_to_separate_are_flagged():
+    rows = track(roles=ROLES | {"g2": ("source", "twin")}).uncertainty
+    assert "sources too alike to separate" in rows.at["door:gut", "flag"]
+    assert list(rows.loc[rows["sink"] == "door", "similar-to"]) == ["twin", "", "gut", ""]
+    assert rows.loc[["door:gut", "door:twin"], "proportion"].sum() == pytest.approx(0.7, abs=0.03)
+
+
+def test_chains_that_disagree_are_flagged():
+    roles = ROLES | {"g2": ("source", "twin")}
+    unburnt = {"restarts": 8, "burnin": 0, "draws_per_restart": 4}
+    row = track(roles=roles, **unburnt).uncertainty.loc["door:gut"]
+    assert "chains disagree by" in row["flag"]
+    assert row["rhat"] > 1.1
+
+
+def explain_changed_donor(lost):
+    """The sink is the donor's community later on: its shares have moved, and some taxa are lost."""
+    rng = np.random.default_rng(0)
+    before = rng.dirichlet(np.ones(60))
+    after = before * rng.lognormal(0, 1, 60)
+    after[:lost] = 0
+    sinks = [rng.multinomial(5000, after / after.sum())]
+    return track_sources([rng.multinomial(5000, before)], ["donor"], sinks)[0]
+
+
+def test_a_source_that_has_changed_much_is_refitted():
+    estimate = explain_changed_donor(lost=25)
+    assert estimate.proportion[0] > 0.7
+    assert "fits only if sources have changed: donor" in estimate.flags
+
+
+def test_an_unknown_that_resembles_a_source_is_flagged_and_widens_its_interval():
+    estimate = explain_changed_donor(lost=0)
+    assert "the Unknown resembles a source: donor" in estimate.flags
+    assert estimate.high[0] > 0.95
+
+
+@PRESETS
+def test_a_sink_that_shares_no_feature_is_all_unknown(preset):
+    outputs = track(COUNTS | {"floor": [0, 0, 0, 0, 0, 700, 300]}, preset=preset)
+    assert list(outputs.shares.loc["floor"]) == [0, 0, 1]
+    assert outputs.uncertainty.at["floor:gut", "flag"] == "shares no feature with its sources"
+
+
+def test_fractional_counts_are_rounded_with_the_total_kept():
+    outputs = track(COUNTS | {"door": [840.4, 420.4, 140.4, 300.4, 300.4, 0, 0]})
+    assert outputs.assignments.filter(like="door:", axis=0).to_numpy().sum() == 2002
+    assert outputs.shares.at["door", "gut"] == pytest.approx(0.7, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("door", "message"),
+    [
+        ([0.5, 0.2, 0.3, 0, 0, 0, 0], "'door'.*not proportions"),
+        ([5, -2, 3, 0, 0, 0, 0], "-2.0, in samples 'door'"),
+        ([10**13, 0, 0, 0, 0, 0, 0], "'door' hold more than"),
+    ],
+)
+def test_values_that_are_not_counts_are_refused(door, message):
+    with pytest.raises(ValueError, match=message):
+        track(COUNTS | {"door": door})
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"restarts": 10**6}, "sweeps for each sink; the limit is 2,000,000"),
+        ({"burnin": 10**18}, "burnin is 10+. Give a whole number from 0 to 2,000,000"),
+        ({"sink_rarefaction_depth": 10**12}, "sink_rarefaction_depth is"),
+        ({"beta": float("nan")}, "beta is nan"),
+        ({"alpha2": float("inf")}, "alpha2 is inf"),
+        ({"sink_column_value": "Source"}, "are both 'Source'"),
+    ],
+)
+def test_parameters_past_a_limit_are_refused(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        track(**parameters)
+
+
+@pytest.mark.parametrize(
+    ("sources", "features", "message"),
+    [(1001, 2, "1,001 sources; the limit is 1,000"), (1000, 50_001, "50,001 features and 1,000")],
+)
+def test_a_sink_past_a_limit_is_refused(sources, features, message):
+    counts = sparse.eye(sources, features)
+    with pytest.raises(ValueError, match=message):
+        track_sources(counts, list(map(str, range(sources))), np.ones((1, features)))
+
+
+@pytest.mark.parametrize(
+    ("sources", "names", "sinks", "message"),
+    [
+        ([[1, 2]], ["a", "b"], [[1, 2]], "1 source rows but 2 environments"),
+        ([[1, 2]], ["a"], [[1, 2, 3]], "2 features and the sinks 3"),
+        ([[1, 2]], ["a"], [[1, np.nan]], "sinks hold nan"),
+        ([[1, 0.5]], ["a"], [[1, 2]], "sources hold 0.5"),
+        ([[1, 2]], ["Unknown"], [[1, 2]], "Rename that source"),
+    ],
+)
+def test_arrays_are_checked_before_they_reach_a_kernel(sources, names, sinks, message):
+    with pytest.raises(ValueError, match=message):
+        track_sources(sources, names, sinks)
+
+
+@PRESETS
+@pytest.mark.parametrize("alpha1", [None, 0.0, defaults.MAX_PRIOR])
+@pytest.mark.parametrize("others", [None, defaults.MIN_PRIOR, defaults.MAX_PRIOR])
+def test_priors_at_their_limits_give_proportions(preset, alpha1, others):
+    settings = Settings.of(preset, alpha1=alpha1, alpha2=others, beta=others, burnin=5)
+    (estimate,) = track_sources([[9, 1, 0, 0], [0, 1, 0, 0]], ["a", "b"], [[5, 2, 0, 3]], settings)
+    assert estimate.proportion.sum() == pytest.approx(1)
+    assert np.isfinite([estimate.sd, estimate.low, estimate.high, estimate.rhat]).all()
+    if alpha1 == 0:
+        assert estimate.assignments[-1, 3] == 3

@@ -1,0 +1,66 @@
+"""Which sources explain which sink: `loo` and `group_column`."""
+
+import pytest
+
+from tests.sources.studies import COUNTS, ROLES, metadata_of, track
+
+FAMILY_COUNTS = {
+    "mother-a": [700, 300, 0, 0, 0, 0],
+    "mother-b": [0, 0, 600, 400, 0, 0],
+    "ward": [0, 0, 0, 0, 500, 500],
+    "baby-a": [560, 240, 0, 0, 100, 100],
+    "baby-b": [280, 120, 240, 160, 100, 100],
+}
+FAMILIES = {
+    "mother-a": ("source", "mother", "a"),
+    "mother-b": ("source", "mother", "b"),
+    "ward": ("source", "ward", None),
+    "baby-a": ("sink", None, "A"),
+    "baby-b": ("sink", None, "b"),
+}
+
+
+def track_families(roles):
+    metadata = metadata_of(roles, ["SourceSink", "Env", "family"])
+    return track(FAMILY_COUNTS, metadata, group_column="family")
+
+
+def test_a_sink_is_explained_by_its_own_group_and_the_ungrouped():
+    shares = track_families(FAMILIES).shares
+    assert list(shares.columns) == ["mother", "ward", "Unknown"]
+    assert list(shares.loc["baby-a"]) == pytest.approx([0.8, 0.2, 0], abs=0.04)
+    # What this baby has of the other mother is not from any of its own sources.
+    assert list(shares.loc["baby-b"]) == pytest.approx([0.4, 0.2, 0.4], abs=0.04)
+
+
+def test_another_group_changes_nothing():
+    alone = track_families({name: row for name, row in FAMILIES.items() if "-a" not in name})
+    assert alone.shares.equals(track_families(FAMILIES).shares.loc[["baby-b"]])
+
+
+def test_a_sink_with_no_source_in_its_group_is_named():
+    roles = FAMILIES | {"ward": ("source", "ward", "a"), "baby-b": ("sink", None, "c")}
+    with pytest.raises(ValueError, match=r"No source serves the sinks 'baby-b'.*'c' \(1\)"):
+        track_families(roles)
+
+
+@pytest.mark.parametrize("preset", ["tuned", "sourcetracker2"])
+def test_loo_equals_making_that_sample_a_sink(preset):
+    left_out = track(loo=True, preset=preset).uncertainty.query("sink == 'g1'")
+    as_sink = track(roles=ROLES | {"g1": ("sink", None)}, preset=preset).uncertainty
+    columns = ["proportion", "sd", "low", "high", "alpha1", "alpha2", "drift"]
+    assert left_out[columns].equals(as_sink.loc[left_out.index, columns])
+    assert set(left_out["own-source"]) == {"gut"}
+
+
+def test_loo_finds_a_mislabelled_sample():
+    outputs = track(COUNTS | {"g3": COUNTS["s1"]}, ROLES | {"g3": ("source", "gut")}, loo=True)
+    assert list(outputs.shares.index) == ["g1", "g2", "g3", "s1"]
+    assert outputs.shares.at["g3", "soil"] > 0.95
+    assert outputs.shares.at["s1", "soil"] == 0
+    assert "its own source has no other sample" in outputs.uncertainty.at["s1:soil", "flag"]
+
+
+def test_loo_needs_two_samples():
+    with pytest.raises(ValueError, match="'g1' is the only one"):
+        track(roles={"g1": ROLES["g1"]}, loo=True)
