@@ -73,7 +73,7 @@ def gibbs_partition(
     from ..sources.cases import plan_cases
     from ..sources.tracking import explain_cases
 
-    if partition >= num_partitions:
+    if not 0 <= partition < num_partitions:
         raise ValueError(f"partition is {partition}. Give 0 to {num_partitions - 1}.")
     settings = Settings.of(**{field.name: given[field.name] for field in fields(Settings)})
     counts, samples, features = _in_order_of_id(feature_table)

@@ -1,5 +1,6 @@
 """Which samples are sources and which are sinks, from metadata as people write it."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -79,11 +80,17 @@ def assign_roles(
     groups = {} if group_column is None else _column(metadata, group_column, "group_column")
     groups = {sample: _key(group) for sample, group in groups.items()}
     _check_groups([sink for sink in sinks if depths[sink]], environments, groups)
+    wanted = {groups.get(sink) for sink in sinks}
+    left_out |= {
+        sample: f"left out: no sink is in its group {groups[sample]!r}"
+        for sample in environments
+        if sample in groups and groups[sample] not in wanted
+    }
     return Roles(sinks, environments, groups, left_out)
 
 
 def _key(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def _tally(values: Iterable[str]) -> str:

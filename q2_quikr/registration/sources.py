@@ -70,8 +70,8 @@ PARAMETERS: Described = {
     **_of_preset(
         "alpha2",
         _Prior,
-        "Reads added to every feature of the Unknown, as a fraction of the sink's reads. Lower "
-        "values let the Unknown take more of the sink.",
+        "Reads added to every feature of the Unknown, as a fraction of the sink's reads. Higher "
+        "values make the Unknown smoother, and less able to fit the sink's abundant features.",
     ),
     **_of_preset(
         "beta",

@@ -63,7 +63,7 @@ COLUMNS = {
     "priors": str,
     "notes": str,
 }
-NOTE_COLUMNS = {"name": str, "note": str}
+NOTE_COLUMNS: dict[str, type] = {"name": str, "note": str}
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,12 @@ def test_another_group_changes_nothing():
     assert alone.shares.equals(track_families(FAMILIES).shares.loc[["baby-b"]])
 
 
+def test_a_source_whose_group_has_no_sink_is_named():
+    rows = track_families(FAMILIES | {"mother-a": ("source", "mother", "a.")}).uncertainty
+    assert list(rows.loc[rows["sink"] == "baby-a", "source"]) == ["ward", "Unknown"]
+    assert rows["notes"].iloc[0] == "left out: no sink is in its group 'a.' ('mother-a')"
+
+
 def test_a_sink_with_no_source_in_its_group_is_named():
     roles = FAMILIES | {"ward": ("source", "ward", "a"), "baby-b": ("sink", None, "c")}
     with pytest.raises(ValueError, match=r"No source serves the sinks 'baby-b'.*'c' \(1\)"):
