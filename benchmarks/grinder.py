@@ -1,5 +1,6 @@
 """Whether reads from Grinder (Angly et al. 2012) give the error that our simulator's do."""
 
+import os
 import re
 import subprocess
 from collections import Counter
@@ -71,7 +72,9 @@ def _grind(
         f"-read_dist {design.read_length + len(primer)} normal {design.read_length_sd} "
         f"-total_reads {design.reads_per_sample} -random_seed {seed} {options}"
     )
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    # Its errors and chimeras follow the order of Perl's hashes as well as its own seed.
+    environment = os.environ | {"PERL_HASH_SEED": "0"}
+    subprocess.run(command.split(), cwd=folder, env=environment, check=True, capture_output=True)
     with dnaio.open(folder / "grinder-reads.fa") as reader:
         records = list(reader)
     parents = Counter(int(re.findall(r"reference=(\d+)", record.name)[0]) for record in records)
