@@ -58,10 +58,15 @@ class Rank:
         >>> phylum.labels().tolist()
         ['A uncultured', 'B uncultured', 'C', 'B (unresolved)']
         """
-        short = [self._label(taxon) for taxon in self.taxa]
-        uses = Counter(short)
-        whole = self.lineages()
-        return np.where([uses[label] > 1 for label in short], whole, np.array(short, object))
+        short = labels = [self._label(taxon) for taxon in self.taxa]
+        # The name stays in front, since a chart cuts a long label's end.
+        for context in (slice(-2, -1), slice(None)):
+            uses = Counter(labels)
+            labels = [
+                f"{name} in {'; '.join(taxon[context])}" if uses[label] > 1 else label
+                for taxon, name, label in zip(self.taxa, short, labels, strict=True)
+            ]
+        return np.array(labels, object)
 
     def lineages(self) -> np.ndarray:
         return np.array(["; ".join(taxon) or UNASSIGNED for taxon in self.taxa], object)

@@ -26,6 +26,7 @@ THEME = {
         "titleFontSize": 12,
         "gridColor": "#ebedf0",
         "labelLimit": 220,
+        "maxExtent": 400,
         "titlePadding": 8,
     },
     "legend": {"labelFontSize": 12, "titleFontSize": 12, "labelLimit": 220},

@@ -51,7 +51,7 @@ def composition_figures(
             "composition",
             "Composition",
             f"The {len(charts.COLOURS)} commonest taxa have colours. Point at a grey segment for "
-            "its name. “Unresolved” reads could be placed only as far as the taxon named.",
+            "its name. “Unresolved” reads have no name below the taxon shown.",
             rows,
             bars,
             [control],

@@ -24,7 +24,8 @@ def scatter_figure(points: pd.DataFrame, controls: Sequence[Control]) -> Figure:
     """Plot `points`, which come with the largest errors of each selection first."""
     shares = points[["expected", "observed"]].to_numpy()
     lowest = math.floor(math.log10(max(shares[shares > 0].min(initial=0.01), _SMALLEST_SHARE)))
-    absent = 10 ** (lowest - 0.5)
+    # Far enough from the lowest decade for both to be labelled, however many there are.
+    absent = 10 ** (1.17 * lowest)
     x, y = np.where(shares > 0, shares.clip(_SMALLEST_SHARE), absent).T
     rows = points.assign(x=x, y=y)
     pixels = _SIDE * (1 - np.log10(rows[["x", "y"]].to_numpy()) / math.log10(absent))
@@ -96,7 +97,8 @@ def _chart(absent: float, decades: Sequence[float]) -> alt.LayerChart:
     text: dict[str, Any] = {
         "align": "left",
         "dx": _GAP,
-        "dy": -_GAP,
+        # Below a point on the diagonal there is room; above it are the next points.
+        "dy": _GAP / 2,
         "limit": _LETTER_WIDTH * _LABEL_LETTERS,
     }
     halo = named.mark_text(stroke="white", strokeWidth=3, opacity=0.85, aria=False, **text)

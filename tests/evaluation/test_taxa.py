@@ -20,8 +20,8 @@ def test_a_gap_in_a_lineage_is_unresolved_at_that_rank_only():
 
 
 def test_no_two_taxa_share_a_label():
-    labels = by_name("B;P;Same", "B;Q;Same", "B;Q;Own")["class"].labels()
-    assert labels.tolist() == ["B; P; Same", "B; Q; Same", "Own"]
+    labels = by_name("B;P;Same", "B;Q;Same", "A;Q;Same", "B;Q;Own")["class"].labels()
+    assert labels.tolist() == ["Same in P", "Same in B; Q; Same", "Same in A; Q; Same", "Own"]
 
 
 def test_reports_open_on_genus_or_the_lowest_named_rank():
