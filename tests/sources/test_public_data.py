@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import sources_data as data
 from benchmarks.sources_accuracy import PEOPLE, SAMPLED, designs, proportions, score
+from q2_quikr.types.tracking_part import TrackingPart
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 
@@ -46,10 +47,12 @@ def test_held_out_people_are_no_worse_than_classic():
     assert sums["held"] >= 0.9 * sums["contributors"]
 
 
-def test_loo_puts_gut_and_tongue_in_their_own_site():
+@pytest.mark.parametrize(("quarter", "site", "samples"), [(0, "gut", 8), (3, "tongue", 9)])
+def test_loo_puts_gut_and_tongue_in_their_own_site(quikr, quarter, site, samples):
     counts, metadata = data.load("study-moving-pictures")
-    sites = metadata["body-site"]
-    shares = proportions(counts, pd.DataFrame({"SourceSink": "source", "Env": sites}), loo=True)
-    distinct = sites[sites.isin(["gut", "tongue"])]
-    assert len(distinct) == 17
-    assert shares.idxmax(axis=1)[distinct.index].to_dict() == distinct.to_dict()
+    inputs = data.as_inputs(counts, metadata.assign(SourceSink="source", Env=metadata["body-site"]))
+    # In order of id, the palms are the middle two quarters. They still serve as sources.
+    (part,) = quikr.gibbs_partition(*inputs, quarter, 4, loo=True)
+    rows = part.view(TrackingPart).tracking.uncertainty
+    calls = rows.loc[rows.groupby("sink")["proportion"].idxmax()]
+    assert list(calls["source"]) == list(calls["own-source"]) == [site] * samples
