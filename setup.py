@@ -18,8 +18,7 @@ setup(
     # qiime2 and q2-types are not on PyPI: recipe/ requires them.
     install_requires=[
         "altair>=5.3",
-        # Earlier versions write ids with accents, but cannot read them back.
-        "biom-format>=2.1.18",
+        "biom-format>=2.1.12",
         "dnaio>=1.2",
         "isal",
         "jinja2",

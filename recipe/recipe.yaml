@@ -19,7 +19,7 @@ requirements:
     - qiime2 >=2024.10
     - q2-types >=2024.10
     - altair >=5.3
-    - biom-format >=2.1.18
+    - biom-format >=2.1.12
     - dnaio >=1.2
     - jinja2
     - numba >=0.59

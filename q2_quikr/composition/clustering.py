@@ -22,7 +22,7 @@ _REPEATED_ERROR = 0.03
 _FURTHER_ERROR = 0.1
 # A centroid speaks for its members, so they must cover much the same bases.
 _MAX_OVERHANG = 12
-_MIN_COVER = 0.7
+_MIN_COVER = 0.5
 
 _TILE = 24
 _BUCKET = 8
