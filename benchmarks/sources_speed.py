@@ -141,10 +141,16 @@ def time_study(
     return seconds, np.abs(shares.to_numpy() - truth).sum(axis=1).mean()
 
 
-def compare(title: str, labels: list[str], runs: list[tuple[dict, dict]], ratio: str) -> None:
-    """Time two runs under each preset. `ratio` heads the second's time over the first's."""
+def compare(
+    title: str,
+    labels: list[str],
+    runs: list[tuple[dict, dict]],
+    ratio: str,
+    counts: tuple[int, int],
+) -> None:
+    """Time two runs on `counts` sinks for each preset. `ratio` heads second over first."""
     rows = []
-    for preset, sinks in zip(PRESETS, (20, 60), strict=True):
+    for preset, sinks in zip(PRESETS, counts, strict=True):
         (first, first_l1), (second, second_l1) = (
             time_study({"sinks": sinks, "sources": 5} | size, {"preset": preset} | parameters, 2)
             for size, parameters in runs
@@ -157,12 +163,12 @@ def compare(title: str, labels: list[str], runs: list[tuple[dict, dict]], ratio:
 
 def depth() -> None:
     runs = [({"depth": reads}, {"sink_rarefaction_depth": 0}) for reads in (1_000, 1_000_000)]
-    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time")
+    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (20, 60))
 
 
 def jobs() -> None:
     runs = [({}, {"jobs": count}) for count in (2, 1)]
-    compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up")
+    compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up", (20, 200))
 
 
 def first_run() -> None:
