@@ -20,7 +20,7 @@ from q2_quikr.sequences.primers import cut_amplicons
 from .common import BUILD, DATA, Reference, l1, load_reference, print_table, tally
 from .peers import PEERS
 from .vsearch import best_alignments
-from .workloads import REGIONS, named
+from .workloads import REGIONS, TRAINSET, named
 
 FOLDER = BUILD / "composition-accuracy"
 DESIGN = Design(reads_per_sample=2500, diversity=100, read_length=0, substitution_rate=0.005)
@@ -91,7 +91,7 @@ def simulated_rows(name: str, seed: int):
             ]
             for path, truth, peers in simulate_and_run_peers(name, region, held_out, seed)
         ]
-        yield name, "held out" if held_out else "known", region, *np.mean(errors, axis=0)
+        yield "held out" if held_out else "known", region, *np.mean(errors, axis=0)
 
 
 def mock_rows(name: str):
@@ -106,17 +106,14 @@ def mock_rows(name: str):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument(
-        "references", nargs="*", default=["ref-rdp-trainset7", "ref-rdp-trainset19"]
-    )
-    options = parser.parse_args()
+    seed = parser.parse_args().seed
     print_table(
-        ["Reference", "Members", "Region", "clustered", "whole-sample", "naive Bayes", "kraken2"],
-        [row for name in options.references for row in simulated_rows(name, options.seed)],
+        ["Members", "Region", "clustered", "whole-sample", "naive Bayes", "kraken2"],
+        list(simulated_rows(TRAINSET, seed)),
     )
     print_table(
         ["Reference", "Mock", "clustered", "whole-sample"],
-        [row for name in options.references for row in mock_rows(name)],
+        [row for name in (TRAINSET, "ref-rdp-trainset19") for row in mock_rows(name)],
     )
 
 

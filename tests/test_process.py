@@ -83,6 +83,20 @@ def test_several_processes_can_compile_at_once(install):
     assert_trained(python(TRAIN, **options), package)
 
 
+@pytest.mark.current_lane
+def test_cached_kernels_follow_a_change_in_another_file(install):
+    package, options = install
+    code = """
+from q2_quikr.composition import Sequences, training
+sequences = Sequences.from_text(["ANA"])
+print(*training._hold_a_kmer(sequences.codes, sequences.offsets, 3))
+"""
+    before = python(code, **options).communicate()[0]
+    codes = package / "sequences" / "codes.py"
+    codes.write_text(codes.read_text() + "AMBIGUOUS = 5\n")
+    assert (before, python(code, **options).communicate()[0]) == ("False\n", "True\n")
+
+
 @pytest.mark.parametrize(
     ("endless", "refusal"),
     [

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,12 +19,20 @@ _STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper":
 as_int = cast(Callable[[Any], int], np.int64)
 
 
+@cache
+def _source_stamp() -> list[tuple[int, int]]:
+    """numba watches only a kernel's own file, and would miss a change to a step or a constant."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, without the GIL, keeping the machine code where that is possible."""
     compiled = numba.njit(**_OPTIONS)(function)
     # Where nothing is writable, as in many containers, each process compiles for itself.
     with suppress(RuntimeError):
         compiled.enable_caching()
+        compiled._cache._cache_file._source_stamp = _source_stamp()
     return cast(Function, compiled)
 
 
