@@ -124,7 +124,7 @@ def training_row():
 
 
 def jobs_rows(reference, matrix):
-    for samples, size in ((40, 25_000), (1, 1_000_000)):
+    for samples, size in ((40, 25_000), (160, 25_000), (1, 1_000_000), (1, 4_000_000)):
         reads, _ = workloads.simulated(reference, samples, size)
         one, two = (
             timed(partial(quikr.actions.reconstruct, reads, matrix, jobs=j))[0] for j in (1, 2)
@@ -134,7 +134,9 @@ def jobs_rows(reference, matrix):
 
 def command_rows(matrix):
     def run(*words, **environment):
-        subprocess.run(words, env=os.environ | environment, capture_output=True, check=True)
+        subprocess.run(
+            words, env=os.environ | environment, cwd=FOLDER, capture_output=True, check=True
+        )
 
     with TemporaryDirectory() as folder:
         inputs = ["--i-reads", workloads.mouse().save(f"{folder}/reads.qza")]

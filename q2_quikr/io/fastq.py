@@ -14,7 +14,7 @@ from ..runtime.threads import read_ahead
 from ..runtime.words import EVERY_BYTE, trailing_zeros, word_at
 from ..sequences.codes import AMBIGUOUS, Sequences
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 21
 _NEWLINE, _RETURN, _AT, _PLUS = b"\n\r@+"
 _A, _C, _G, _T, _U = b"ACGTU"
 _LOW_BITS = 127 * EVERY_BYTE

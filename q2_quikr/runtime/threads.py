@@ -77,7 +77,7 @@ def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
     """Yield `items` while another thread produces the next few."""
     iterator = iter(items)
     with ThreadPoolExecutor(1) as pool:
-        pending = deque(pool.submit(next, iterator, None) for _ in range(3))
+        pending = deque(pool.submit(next, iterator, None) for _ in range(8))
         while (item := pending.popleft().result()) is not None:
             pending.append(pool.submit(next, iterator, None))
             yield item
