@@ -58,6 +58,7 @@ clean:
 .venv/.test-ready: .venv/.ready tools/requirements-test.txt
 	if command -v apt-get >/dev/null; then tools/apt-install $(TEST_PACKAGES); fi
 	.venv/bin/python -m pip install --quiet -r tools/requirements-test.txt
+	.venv/bin/python -m ipykernel install --sys-prefix
 	touch $@
 
 .venv-current/.ready: .venv/.test-ready tools/make-current-venv tools/requirements-current.txt

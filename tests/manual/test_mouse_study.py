@@ -30,4 +30,4 @@ def test_early_and_late_samples_differ_as_published(bash, walkthrough, shared_da
 
     time = pd.read_csv(study / "sample-metadata.tsv", sep="\t", index_col=0)["time"]
     unifrac = Artifact.load(tmp_path / "unifrac.qza").view(DistanceMatrix)
-    assert permanova(unifrac, list(time[list(unifrac.ids)]), 0)["test statistic"] > 3
+    assert permanova(unifrac, list(time[list(unifrac.ids)]), permutations=0)["test statistic"] > 3
