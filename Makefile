@@ -9,8 +9,10 @@ install: .venv/.compiled
 demo: .venv/.compiled
 	$(IN_VENV) examples/demo.sh build/demo
 
-test: lint .venv-current/.ready
-	$(MAKE) --jobs=2 --output-sync=target test-debian test-manual test-current
+# The three runs take about as long as each other, so even on two cores they go side by side.
+test: .venv/.test-ready
+	$(MAKE) --jobs=3 --output-sync=target lint .venv/.compiled .venv-current/.ready
+	$(MAKE) --jobs=3 --output-sync=target test-debian test-manual test-current
 
 lint: .venv/.test-ready
 	.venv/bin/ruff check .
