@@ -23,6 +23,8 @@ _PER_MISFIT = 0.3
 _HALF_FIRM = 200.0
 _PER_DRIFT = 1.6
 _RESEMBLANCE_RAMP = (0.4, 0.7)
+_FAINT_RESEMBLANCE_RAMP = (0.05, 0.25)
+_EXPLAINED_RAMP = (0.1, 0.3)
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,21 @@ class Fit:
         """How much each source may have lost to the Unknown, up to a factor; then the total."""
         shares, unknown = self.posterior.mean[:-1], self.posterior.mean[-1]
         drifted = _PER_DRIFT * np.sqrt(shares * unknown / self.prior.concentrations[:-1])
-        lost = unknown * self._firmness * np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1))
+        lost = unknown * self._firmness * self._suspicion
         return self._with_total(drifted) + np.append(lost, lost.max())
+
+    @property
+    def _suspicion(self) -> np.ndarray:
+        """From 0 to 1, how well the Unknown could be each source in a changed form.
+
+        Sources that explain little of a sink have not shown that they are unchanged, so then even
+        a faint resemblance counts.
+        """
+        unproven = np.interp(1 - self.posterior.mean[-1], _EXPLAINED_RAMP, (1, 0))
+        return np.maximum(
+            np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1)),
+            np.interp(self.resemblance, _FAINT_RESEMBLANCE_RAMP, (0, unproven)),
+        )
 
     @property
     def _firmness(self) -> np.ndarray:

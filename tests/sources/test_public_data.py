@@ -8,9 +8,11 @@ import pytest
 
 from benchmarks import sources_data as data
 from benchmarks.sources_accuracy import PEOPLE, SAMPLED, designs, proportions, score
+from q2_quikr.sources import track_sources
 from q2_quikr.types.tracking_part import TrackingPart
 
-pytestmark = pytest.mark.usefixtures("shared_data")
+# These take a minute, so one lane runs them.
+pytestmark = [pytest.mark.usefixtures("shared_data"), pytest.mark.current_lane]
 
 
 def test_the_classic_preset_reproduces_sourcetracker2(shared_data):
@@ -56,3 +58,16 @@ def test_loo_puts_gut_and_tongue_in_their_own_site(quikr, quarter, site, samples
     rows = part.view(TrackingPart).tracking.uncertainty
     calls = rows.loc[rows.groupby("sink")["proportion"].idxmax()]
     assert list(calls["source"]) == list(calls["own-source"]) == [site] * samples
+
+
+def test_one_sample_of_a_changed_source_does_not_rule_that_source_out():
+    """Palms change most from day to day. Gut is no source of them."""
+    counts, metadata = data.load("study-moving-pictures")
+    own = metadata[metadata["subject"] == "subject-1"].groupby("body-site").groups
+    gut, (palm, *later) = own["gut"][0], own["left palm"]
+    estimates = track_sources(
+        counts.loc[[gut, palm]].to_numpy(), ["gut", "palm"], counts.loc[later].to_numpy()
+    )
+    from_gut, from_palm, _ = np.median([estimate.high for estimate in estimates], axis=0)
+    assert from_gut < 0.2
+    assert from_palm > 0.8
