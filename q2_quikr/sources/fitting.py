@@ -76,7 +76,7 @@ class Fit:
         unproven = np.interp(1 - self.posterior.mean[-1], _EXPLAINED_RAMP, (1, 0))
         return np.maximum(
             np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1)),
-            np.interp(self.resemblance, _FAINT_RESEMBLANCE_RAMP, (0, unproven)),
+            np.interp(self.resemblance, _FAINT_RESEMBLANCE_RAMP, (0, 1)) * unproven,
         )
 
     @property
