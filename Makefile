@@ -10,9 +10,10 @@ demo: .venv/.compiled
 	$(IN_VENV) examples/demo.sh build/demo
 
 # The three runs take about as long as each other, so even on two cores they go side by side.
-test: .venv/.test-ready
-	$(MAKE) --jobs=3 --output-sync=target lint .venv/.compiled .venv-current/.ready
-	$(MAKE) --jobs=3 --output-sync=target test-debian test-manual test-current
+# Installing ends first, since QIIME 2 would load a half-installed plugin.
+test: .venv/.ready
+	$(MAKE) --jobs=2 --output-sync=target .venv/.test-ready .venv-current/.ready
+	$(MAKE) --jobs=3 --output-sync=target test-current lint test-debian test-manual
 
 lint: .venv/.test-ready
 	.venv/bin/ruff check .
@@ -20,14 +21,14 @@ lint: .venv/.test-ready
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-test-debian: .venv/.test-ready
+test-debian: .venv/.test-ready .venv/.compiled
 	$(IN_VENV) python -m pytest -m 'not current_lane' --ignore tests/manual
 
-test-manual: .venv/.test-ready
+test-manual: .venv/.test-ready .venv/.compiled
 	$(IN_VENV) python -m pytest tests/manual -p no:cacheprovider
 
 # This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
-test-current: .venv-current/.ready
+test-current: .venv/.test-ready .venv-current/.ready
 	PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba" \
 		.venv-current/bin/python -m pytest -m 'not debian_lane' -p no:cacheprovider
 
@@ -63,6 +64,6 @@ clean:
 	.venv/bin/python -m ipykernel install --sys-prefix
 	touch $@
 
-.venv-current/.ready: .venv/.test-ready tools/make-current-venv tools/requirements-current.txt
+.venv-current/.ready: .venv/.ready tools/make-current-venv tools/requirements-current.txt
 	tools/make-current-venv
 	touch $@

@@ -17,6 +17,8 @@ def best_alignments(references: list[str], fastq: Path, identity: float = 0.75) 
         database.write_text("".join(f">{i}\n{text}\n" for i, text in enumerate(references)))
         queries.write_text("".join(f">{copies}\n{text}\n" for text, copies in reads))
         options = f"--id {identity} --maxaccepts 8 --maxhits 1 --strand both --threads 1"
+        # Masking repeats takes up to half the time, and changes no genus in the 16S mocks.
+        options += " --dbmask none --qmask none"
         output = "--userfields query+target --userout -"
         command = ["vsearch", "--usearch_global", queries, "--db", database]
         done = subprocess.run(

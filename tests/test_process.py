@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,7 @@ print(*training._hold_a_kmer(sequences.codes, sequences.offsets, 3))
     assert (before, python(code, **options).communicate()[0]) == ("False\n", "True\n")
 
 
+@pytest.mark.current_lane
 @pytest.mark.parametrize(
     ("endless", "refusal"),
     [
@@ -153,6 +155,7 @@ def test_ctrl_c_stops_a_run_and_leaves_no_output(quikr, cli_environment, tmp_pat
     with subprocess.Popen(command, env=cli_environment, preexec_fn=restore) as run:
         while not is_reading(run.pid, "endless"):
             assert run.poll() is None
+            time.sleep(0.01)
         run.send_signal(signal.SIGINT)
     assert run.returncode != 0
     assert not (tmp_path / "out").exists()

@@ -20,6 +20,9 @@ PACBIO = ["mock-zymo-fl-pacbio/samPB.fastq.gz"]
 ITS = "mock-fungal-its2-miseq"
 TRAINSETS = ["ref-rdp-trainset7", "ref-rdp-trainset19"]
 
+# vsearch and large references take minutes, so one lane runs these.
+pytestmark = pytest.mark.current_lane
+
 
 @cache
 def trained(name):
@@ -47,8 +50,6 @@ def by_lineage(result):
     return tally(result.lineages, result.counts.toarray()[0])
 
 
-# vsearch takes most of the time, so one lane does this.
-@pytest.mark.current_lane
 @pytest.mark.parametrize("name", TRAINSETS)
 @pytest.mark.parametrize(
     ("files", "method", "most"),

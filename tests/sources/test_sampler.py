@@ -14,6 +14,9 @@ from q2_quikr.sources.chains import Prior, run_chains, split_rhat
 from q2_quikr.sources.draws import binomial, rarefy
 from q2_quikr.sources.sweeps import run_sweeps
 
+# These draw many sweeps and touch no framework, so one lane runs them.
+pytestmark = pytest.mark.current_lane
+
 UNRAREFIED = {"source_rarefaction_depth": 0, "sink_rarefaction_depth": 0}
 
 
