@@ -66,6 +66,13 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
     assert {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name} == package
 
 
+def lend_compiled_kernels(environment):
+    """The wheel's install compiles its own. Kernels of other source files would be ignored."""
+    (installed,) = environment.glob("lib/*/site-packages/q2_quikr")
+    for cache in (ROOT / "q2_quikr").rglob("__pycache__"):
+        shutil.copytree(cache, installed / cache.relative_to(ROOT / "q2_quikr"))
+
+
 @pytest.mark.parametrize("package", ["wheel", "git_url"])
 def test_a_clean_install_runs_the_main_job_and_a_report(package, request, tmp_path):
     # QIIME 2 is not on PyPI, so it comes from the base Python.
@@ -74,6 +81,8 @@ def test_a_clean_install_runs_the_main_job_and_a_report(package, request, tmp_pa
     # Debian's coverage is too old for numba to import beside.
     wanted = [request.getfixturevalue(package), "coverage>=7.2"]
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *wanted)
+    if package == "git_url":
+        lend_compiled_kernels(tmp_path / "env")
     run(python, "-c", MAIN_JOB, cwd=tmp_path)
     assert "keyboard" in (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,10 +21,13 @@ as_int = cast(Callable[[Any], int], np.int64)
 
 
 @cache
-def _source_stamp() -> list[tuple[int, int]]:
-    """numba watches only a kernel's own file, and would miss a change to a step or a constant."""
+def _source_stamp() -> bytes:
+    """numba watches only a kernel's own file, and would miss a change to a step or a constant.
+
+    It also goes by the file's time, which packing an install into an image can change.
+    """
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
+    return sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 
 def kernel(function: Function) -> Function:

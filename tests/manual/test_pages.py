@@ -6,12 +6,13 @@ import shutil
 import sys
 from pathlib import Path
 
+import biom
 import numpy as np
 import pytest
 from qiime2 import Artifact, Metadata
 
 from q2_quikr.sequences.reference import Reference
-from tests.synthetic import GENES, sequences_artifact
+from tests.synthetic import GENES, sequences_artifact, taxonomy_artifact
 
 pytestmark = pytest.mark.debian_lane
 
@@ -29,13 +30,29 @@ def recipe(heading):
     return blocks(section, "bash")
 
 
+@pytest.fixture(scope="module")
+def demo_files(quikr, walkthrough, tmp_path_factory):
+    """The demo's files, with Greengenes cut down to the samples' members to save time."""
+    folder = shutil.copytree(walkthrough[0], tmp_path_factory.mktemp("pages") / "demo")
+    members = set(Artifact.load(folder / "expected.qza").view(biom.Table).ids("observation"))
+    whole = Artifact.load(folder / "matrix.qza").view(Reference)
+    kept = {name: place for place, name in enumerate(whole.ids) if name in members}
+    texts = whole.sequences.to_text()
+    reference = sequences_artifact({name: texts[place] for name, place in kept.items()})
+    taxonomy = taxonomy_artifact({name: whole.labels[place] for name, place in kept.items()})
+    reference.save(str(folder / "reference.qza"))
+    taxonomy.save(str(folder / "reference-taxonomy.qza"))
+    quikr.train(reference, taxonomy).kmer_matrix.save(str(folder / "matrix.qza"))
+    return folder
+
+
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if page != RECIPES and re.search("```(bash|python)", page.read_text())],
     ids=lambda page: page.name,
 )
-def test_the_commands_of_a_page_run_on_the_demos_files(page, bash, walkthrough, tmp_path):
-    shutil.copytree(walkthrough[0], tmp_path, dirs_exist_ok=True)
+def test_the_commands_of_a_page_run_on_the_demos_files(page, bash, demo_files, tmp_path):
+    shutil.copytree(demo_files, tmp_path, dirs_exist_ok=True)
     before = {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()}
     printed = bash(blocks(page.read_text(), "bash"), tmp_path)
     if code := blocks(page.read_text(), "python"):
