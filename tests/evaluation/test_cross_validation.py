@@ -7,6 +7,7 @@ from q2_quikr.evaluation.cross_validation import cross_validate, held_out_folds
 from q2_quikr.evaluation.design import Design
 from q2_quikr.registration import example_data
 from q2_quikr.sequences.codes import Sequences
+from tests.reports.artifacts import Report
 
 # One phylum, two classes, and an order for each reference: so every held-out order is novel.
 TEMPLATES = Sequences.from_codes(
@@ -84,6 +85,7 @@ def test_the_action_places_held_out_species_but_cannot_name_them(quikr, tmp_path
     # Each species has one reference, so a held-out one cannot be named.
     assert l1["species", "novel"] == pytest.approx(2)
     assert l1["genus", "known"] < 0.01 and l1["family", "novel"] < 0.01
+    assert Report(tmp_path / "0").finding.startswith("At genus level, expect an L1 error of 0.0")
     assert means(jobs=2)["l1"].equals(l1)
 
 

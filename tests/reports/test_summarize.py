@@ -65,3 +65,9 @@ def test_outputs_of_different_runs_are_refused(quikr):
         quikr.summarize(table({"t": {"a": 1}}), taxonomy(LABELS), one)
     with pytest.raises(ValueError, match="missing from the taxonomy: 'z'"):
         quikr.summarize(table({"s": {"z": 1}}), taxonomy(LABELS), one)
+
+
+def test_one_good_sample_is_said_to_fit(quikr, export):
+    counts = table({"s": {"a": 100}})
+    report = export(quikr.summarize(counts, taxonomy(LABELS), stats({"s": (100, 0, 0, 0, 0)})))
+    assert report.finding.endswith("The verdict is “fits”.")
