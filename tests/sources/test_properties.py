@@ -19,6 +19,9 @@ from tests.sources.studies import (
     track,
 )
 
+# Random inputs tell most where bounds are checked.
+pytestmark = pytest.mark.current_lane
+
 PRESETS = pytest.mark.parametrize("preset", ["tuned", "sourcetracker2"])
 
 
