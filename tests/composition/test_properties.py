@@ -7,10 +7,9 @@ import pytest
 from q2_quikr.composition import Sequences, reconstruct, train
 from tests.synthetic import GENES, LABELS, mutated, other_strand, random_dna
 
-# Random inputs tell most where bounds are checked.
-pytestmark = pytest.mark.current_lane
-
 pytestmark = [
+    # Random inputs tell most where bounds are checked.
+    pytest.mark.current_lane,
     pytest.mark.parametrize("seed", range(4)),
     pytest.mark.parametrize("method", ["clustered", "whole-sample"]),
     pytest.mark.parametrize("paired", [False, True]),
