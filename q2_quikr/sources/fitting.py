@@ -73,10 +73,11 @@ class Fit:
         Sources that explain little of a sink have not shown that they are unchanged, so then even
         a faint resemblance counts.
         """
+        resemblance = self.resemblance
         unproven = np.interp(1 - self.posterior.mean[-1], _EXPLAINED_RAMP, (1, 0))
         return np.maximum(
-            np.interp(self.resemblance, _RESEMBLANCE_RAMP, (0, 1)),
-            np.interp(self.resemblance, _FAINT_RESEMBLANCE_RAMP, (0, 1)) * unproven,
+            np.interp(resemblance, _RESEMBLANCE_RAMP, (0, 1)),
+            np.interp(resemblance, _FAINT_RESEMBLANCE_RAMP, (0, 1)) * unproven,
         )
 
     @property
