@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.reports.artifacts import Report
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -23,6 +25,16 @@ def quikr():
     from qiime2.plugins import quikr
 
     return quikr.actions
+
+
+@pytest.fixture
+def export(tmp_path_factory):
+    def exported(results):
+        folder = tmp_path_factory.mktemp("report")
+        results.visualization.export_data(folder)
+        return Report(folder)
+
+    return exported
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,6 @@ from q2_quikr.evaluation.cross_validation import cross_validate, held_out_folds
 from q2_quikr.evaluation.design import Design
 from q2_quikr.registration import example_data
 from q2_quikr.sequences.codes import Sequences
-from tests.reports.artifacts import Report
 
 # One phylum, two classes, and an order for each reference: so every held-out order is novel.
 TEMPLATES = Sequences.from_codes(
@@ -65,9 +64,9 @@ def test_each_reference_is_held_out_once_and_repeats_differ():
     assert (first != second).any()
 
 
-def test_the_action_places_held_out_species_but_cannot_name_them(quikr, tmp_path):
-    def means(**options):
-        report = quikr.cross_validate(
+def test_the_action_places_held_out_species_but_cannot_name_them(quikr, export):
+    def validate(**options):
+        results = quikr.cross_validate(
             example_data.reference_reads(),
             example_data.reference_taxonomy(),
             example_data.F_PRIMER,
@@ -77,16 +76,16 @@ def test_the_action_places_held_out_species_but_cannot_name_them(quikr, tmp_path
             substitution_rate=0,
             **options,
         )
-        folder = tmp_path / str(len(options))
-        report.visualization.export_data(folder)
-        return pd.read_csv(folder / "means.tsv", sep="\t", index_col=["rank", "organisms"])
+        report = export(results)
+        return report.finding, report.tsv("means").set_index(["rank", "organisms"])["l1"]
 
-    l1 = means()["l1"]
+    finding, l1 = validate()
     # Each species has one reference, so a held-out one cannot be named.
     assert l1["species", "novel"] == pytest.approx(2)
     assert l1["genus", "known"] < 0.01 and l1["family", "novel"] < 0.01
-    assert Report(tmp_path / "0").finding.startswith("At genus level, expect an L1 error of 0.0")
-    assert means(jobs=2)["l1"].equals(l1)
+    assert finding.startswith("At genus level, expect an L1 error of 0.0")
+    _, threaded = validate(jobs=2)
+    assert threaded.equals(l1)
 
 
 def test_more_folds_than_references_are_refused(quikr):

@@ -37,8 +37,8 @@ def demo_files(quikr, walkthrough, tmp_path_factory):
     members = set(Artifact.load(folder / "expected.qza").view(biom.Table).ids("observation"))
     whole = Artifact.load(folder / "matrix.qza").view(Reference)
     kept = {name: place for place, name in enumerate(whole.ids) if name in members}
-    texts = whole.sequences.to_text()
-    reference = sequences_artifact({name: texts[place] for name, place in kept.items()})
+    texts = whole.sequences.take(kept.values()).to_text()
+    reference = sequences_artifact(dict(zip(kept, texts, strict=True)))
     taxonomy = taxonomy_artifact({name: whole.labels[place] for name, place in kept.items()})
     reference.save(str(folder / "reference.qza"))
     taxonomy.save(str(folder / "reference-taxonomy.qza"))

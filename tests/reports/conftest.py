@@ -2,8 +2,6 @@ import shutil
 
 import pytest
 
-from tests.reports.artifacts import Report
-
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -12,16 +10,6 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-
-
-@pytest.fixture
-def export(tmp_path_factory):
-    def exported(results):
-        folder = tmp_path_factory.mktemp("report")
-        results.visualization.export_data(folder)
-        return Report(folder)
-
-    return exported
 
 
 @pytest.fixture(scope="module")
