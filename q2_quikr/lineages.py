@@ -1,32 +1,108 @@
-"""Taxonomic labels as the common databases write them."""
+"""Taxonomic labels as the common databases write them: their levels, names and ranks."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 Lineage = tuple[str, ...]
 
 UNASSIGNED = "Unassigned"
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 
-_PREFIX = re.compile(r"(?:D_\d+|[a-z]{1,3})__")
-_RANK_OF_PREFIX = {f"{rank[0]}__": rank for rank in RANKS} | {"k__": "kingdom"}
+# From the top down, with the prefixes of Greengenes, GTDB and RESCRIPt.
+PREFIX_OF_RANK = {
+    "domain": "d__", "superkingdom": "sk__", "kingdom": "k__", "subkingdom": "ks__",
+    "supergroup": "sgr__", "division": "dv__", "subdivision": "dvs__",
+    "superphylum": "sp__", "phylum": "p__", "subphylum": "ps__", "infraphylum": "pi__",
+    "superclass": "sc__", "class": "c__", "subclass": "cs__", "infraclass": "ci__",
+    "superorder": "so__", "order": "o__", "suborder": "os__",
+    "superfamily": "sf__", "family": "f__", "subfamily": "fs__",
+    "genus": "g__", "species": "s__", "strain": "t__",
+}  # fmt: skip
+_RANK_OF_PREFIX = {prefix: rank for rank, prefix in PREFIX_OF_RANK.items()} | {
+    f"{rank}__": rank for rank in PREFIX_OF_RANK
+}
+_HEIGHTS = {rank: height for height, rank in enumerate(PREFIX_OF_RANK)}
+_TOP_RANKS = ("domain", "superkingdom", "kingdom")
+_PREFIX = re.compile(rf"(?:D_\d+|[a-z]{{0,3}}|{'|'.join(PREFIX_OF_RANK)})__")
+
+# Where levels have no prefixes, their ranks follow from one of these layouts.
+_WITH_KINGDOM = ("domain", "kingdom", *RANKS[1:])
+_PR2_5 = ("domain", "supergroup", "division", "subdivision", *RANKS[2:])
+_PR2_4 = ("domain", "supergroup", "division", *RANKS[2:])
+PROKARYOTES = ("Bacteria", "Archaea")
+_KINGDOM = re.compile(r"[A-Z][a-z]+ati(--\w+)?|Fungi|Metazoa|Viridiplantae|Animalia|Plantae")
+_SUPERGROUPS_OF_PR2_5 = {"TSAR", "Obazoa", "Haptista", "Cryptista", "CRuMs", "Provora"}
+_SUPERGROUPS_OF_PR2_4 = {"Alveolata", "Opisthokonta", "Stramenopiles", "Rhizaria", "Hacrobia"}
+
+# What databases write where they have no name. Patterns see underscores as spaces.
+_NO_NAME = re.compile(
+    r"""
+    \b(un(cultured|identified|classified|assigned|known|named)|metagenomes?)\b
+    | \bin[cs]ertae\ sedis(\ (phylum|class|order|family|genus|species))?$  # unless it is numbered
+    | ^(ambiguous\ taxa|environmental\ samples?|(human|mouse)\ gut)$
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# These repeat what the levels above say. "Boeremia sp 2", one of a study's own species, does not.
+_NO_LOWER_NAME = re.compile(
+    r"""
+    \bspp?\.?(:[a-z]+)?($|\ (?!\d\d?$))
+    | \b(([a-z]*proteo|cyano|actino)?bacterium|archaeon)\b
+    | ^(NA|Other)$
+    """,
+    re.VERBOSE,
+)
+# PR2 and mothur fill a gap with a higher name and one of these endings.
+_FILLER = re.compile(r"_(X+|ph|cl|or|fa|ge)(?=(:[a-z]+)?$)")
+_SINTAX = re.compile(r"(?:tax=)?((?:[a-z]:[^,;]*,)*[a-z]:[^,;]*),?;?")
 
 
 def split(label: str) -> Lineage:
     """Return a label's trimmed levels, down to the last one that holds a name.
 
+    A placeholder is no name. Above a named level it leaves its prefix, to keep the levels apart.
+
     >>> split("k__Bacteria; p__OP11 ; c__; o__;")
     ('k__Bacteria', 'p__OP11')
+    >>> split("o__Helotiales;f__Helotiales_fam_Incertae_sedis;g__Cadophora;s__Cadophora_sp")
+    ('o__Helotiales', 'f__', 'g__Cadophora')
+    >>> split("tax=d:Bacteria,p:Bacillota")
+    ('d__Bacteria', 'p__Bacillota')
     """
-    levels = [level.strip() for level in label.split(";")]
+    levels: list[str] = []
+    above: list[str] = []
+    for level in levels_of(label):
+        name = name_of(level)
+        if _is_placeholder(name, bool(above)) or _is_filler(name, above):
+            level = prefix_of(level)
+        levels.append(level)
+        above.append(name)
     while levels and not name_of(levels[-1]):
         levels.pop()
     return tuple(levels)
 
 
+def levels_of(label: str) -> list[str]:
+    """Return a label's trimmed levels, placeholders included. SINTAX's ranks become prefixes."""
+    sintax = _SINTAX.fullmatch(label.strip())
+    if not sintax:
+        return [level.strip() for level in label.split(";")]
+    levels = [f"{field[0]}__{field[2:].strip()}" for field in sintax[1].split(",")]
+    if [level[0] for level in levels[:2]] == ["k", "d"]:
+        # SINTAX has no letter for a supergroup, so PR2 uses d for it, and k for the domain.
+        levels[:2] = f"d{levels[0][1:]}", f"sgr{levels[1][1:]}"
+    return levels
+
+
 def join(lineage: Lineage) -> str:
     return "; ".join(lineage) or UNASSIGNED
+
+
+def prefix_of(level: str) -> str:
+    prefix = _PREFIX.match(level)
+    return prefix[0] if prefix else ""
 
 
 def name_of(level: str) -> str:
@@ -35,20 +111,34 @@ def name_of(level: str) -> str:
     >>> name_of("D_5__Bacillus"), name_of("g__")
     ('Bacillus', '')
     """
-    prefix = _PREFIX.match(level)
-    return level[prefix.end() :].strip() if prefix else level
+    return level[len(prefix_of(level)) :].strip()
+
+
+def ranks_of(lineage: Lineage) -> list[str]:
+    """Name the rank of each level of one lineage.
+
+    A short lineage may not show its database's layout: for a whole taxonomy, use `rank_names`.
+
+    >>> ranks_of(("Bacteria", "Bacillati", "Bacillota"))
+    ['domain', 'kingdom', 'phylum']
+    """
+    return _ranks_in(lineage, _layout_of([lineage]))
 
 
 def rank_names(lineages: Iterable[Lineage]) -> list[str]:
-    """Name each level that exists: by its prefix, or else by its place.
+    """Name each level that exists: by its prefix, or else by the taxonomy's layout.
 
     >>> rank_names([("Root", "Bacteria", "Firmicutes")])
     ['root', 'domain', 'phylum']
+    >>> rank_names([("Eukaryota", "TSAR"), ("Eukaryota", "Archaeplastida", "Chlorophyta")])
+    ['domain', 'supergroup', 'division']
     """
+    distinct = set(lineages)
+    layout = _layout_of(distinct)
     votes: list[Counter[str]] = []
-    for lineage in set(lineages):
+    for lineage in distinct:
         votes.extend(Counter() for _ in range(len(lineage) - len(votes)))
-        for depth, rank in enumerate(ranks_of(lineage)):
+        for depth, rank in enumerate(_ranks_in(lineage, layout)):
             votes[depth][rank] += 1
     names: list[str] = []
     for depth, counts in enumerate(votes, 1):
@@ -57,11 +147,78 @@ def rank_names(lineages: Iterable[Lineage]) -> list[str]:
     return names
 
 
-def ranks_of(lineage: Lineage) -> list[str]:
-    """Name the rank of each level of one lineage."""
-    by_place = ("root", *RANKS) if lineage and name_of(lineage[0]).lower() == "root" else RANKS
+def aligned(lineages: Sequence[Lineage]) -> tuple[list[str], list[Lineage]]:
+    """Return a taxonomy's ranks, and each lineage's bare names with one place for each rank.
+
+    A leading `Root` is dropped. The top level is one rank, whether it is written `d__` or `k__`.
+
+    >>> aligned([("d__B", "p__P", "g__G"), ("k__B", "p__P", "f__F"), ("Root", "B")])
+    (['domain', 'phylum', 'family', 'genus'], [('B', 'P', '', 'G'), ('B', 'P', 'F'), ('B',)])
+    """
+    rootless = [_without_root(lineage) for lineage in lineages]
+    layout = _layout_of(rootless)
+    ranks = [_ranks_in(lineage, layout) for lineage in rootless]
+    tops = Counter(of_one[0] for of_one in ranks if of_one and of_one[0] in _TOP_RANKS)
+    if tops:
+        top = max(sorted(tops), key=tops.__getitem__)
+        ranks = [[top, *r[1:]] if r and r[0] in _TOP_RANKS and top not in r else r for r in ranks]
+    order = sorted({rank for of_one in ranks for rank in of_one}, key=height_of)
+    place = {rank: index for index, rank in enumerate(order)}
+    rows = []
+    for lineage, of_one in zip(rootless, ranks, strict=True):
+        row = [""] * (max(map(place.__getitem__, of_one), default=-1) + 1)
+        for level, rank in zip(lineage, of_one, strict=True):
+            row[place[rank]] = name_of(level)
+        rows.append(tuple(row))
+    return order, rows
+
+
+def height_of(rank: str) -> int:
+    """Return a key that sorts ranks from the top down, with numbered levels last."""
+    return _HEIGHTS[rank] if rank in _HEIGHTS else len(_HEIGHTS) + int(rank.removeprefix("level "))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_placeholder(name: str, has_parent: bool) -> bool:
+    words = name.replace("_", " ")
+    return bool(_NO_NAME.search(words) or (has_parent and _NO_LOWER_NAME.search(words)))
+
+
+def _is_filler(name: str, above: Sequence[str]) -> bool:
+    # The parent must be there, since GTDB's Clostridium_X is a genus.
+    return "_" in name and bool(_FILLER.search(name)) and _FILLER.sub("", name) in above
+
+
+def _without_root(lineage: Lineage) -> Lineage:
+    return lineage[1:] if lineage and name_of(lineage[0]).lower() == "root" else lineage
+
+
+def _ranks_in(lineage: Lineage, layout: Sequence[str]) -> list[str]:
+    by_place = ("root", *layout) if _without_root(lineage) != lineage else layout
     return [
-        _RANK_OF_PREFIX.get(level[:3])
+        _RANK_OF_PREFIX.get(prefix_of(level))
         or (by_place[depth] if depth < len(by_place) else f"level {depth + 1}")
         for depth, level in enumerate(lineage)
     ]
+
+
+def _layout_of(lineages: Collection[Lineage]) -> Sequence[str]:
+    """Tell the layout by the names at the second level, or else by the deepest lineage."""
+    deep = [lineage for lineage in map(_without_root, lineages) if len(lineage) > 1]
+    seconds = [name_of(lineage[1]) for lineage in deep]
+    if 2 * sum(bool(_KINGDOM.fullmatch(name)) for name in seconds) > len(deep):
+        return _WITH_KINGDOM
+    deepest = max(map(len, deep), default=0)
+    prokaryotes = sum(name_of(lineage[0]) in PROKARYOTES for lineage in deep)
+    if deepest > len(_PR2_5):
+        return RANKS
+    if not _SUPERGROUPS_OF_PR2_5.isdisjoint(seconds):
+        return _PR2_5
+    # SILVA's few eukaryotes, whose levels have no fixed ranks, must not decide for its bacteria.
+    if 2 * prokaryotes >= len(deep):
+        return RANKS
+    if deepest == len(_PR2_5):
+        return _PR2_5
+    if deepest == len(_PR2_4) or not _SUPERGROUPS_OF_PR2_4.isdisjoint(seconds):
+        return _PR2_4
+    return RANKS

@@ -93,8 +93,8 @@ def test_the_truth_may_be_keyed_by_taxon(quikr, export, truth):
     assert report.notices == []
 
 
-def test_genera_called_uncultured_stay_apart(quikr, export):
-    labels = taxonomy({"a": "B;P;C;O;F1;uncultured", "b": "B;P;C;O;F2;uncultured", "c": "B;P"})
+def test_genera_of_one_name_stay_apart(quikr, export):
+    labels = taxonomy({"a": "B;P;C;O;F1;Same", "b": "B;P;C;O;F2;Same", "c": "B;P"})
     report = export(
         quikr.evaluate(table({"s": {"a": 1, "c": 1}}), table({"s": {"b": 1, "c": 1}}), labels)
     )

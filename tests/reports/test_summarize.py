@@ -2,7 +2,7 @@ import pytest
 
 from tests.reports.artifacts import stats, table, taxonomy
 
-LABELS = {"a": "B;P;C;O;F1;uncultured", "b": "B;P;C;O;F2;uncultured", "c": "B;P;C;O;F2"}
+LABELS = {"a": "B;P;C;O;F1;Same", "b": "B;P;C;O;F2;Same", "c": "B;P;C;O;F2"}
 
 
 def test_each_sample_gets_a_verdict_and_a_cause(quikr, export):
@@ -42,8 +42,8 @@ def test_composition_is_by_whole_lineage(quikr, export):
     shares = report.tsv("composition").set_index(["rank", "taxon"])["share"]
     assert shares["family"].to_dict() == {"F1": 0.5, "F2": 0.5}
     assert shares["genus"].to_dict() == {
-        "F1 uncultured": 0.5,
-        "F2 uncultured": 0.3,
+        "Same in F1": 0.5,
+        "Same in F2": 0.3,
         "F2 (unresolved)": 0.2,
     }
     assert "species" not in shares
