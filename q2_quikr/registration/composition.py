@@ -13,7 +13,7 @@ from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 
 from ..actions import reconstruct, train
 from ..defaults import composition as defaults
-from ..types import kmer_matrix, partial_composition, stats
+from ..types import denoising_stats, kmer_matrix, partial_composition, stats
 from ..types.kmer_matrix import KmerMatrix
 from ..types.partial_composition import PartialComposition
 from ..types.stats import ReconstructionStats
@@ -63,7 +63,7 @@ OUTPUTS: Described = {
 
 
 def register(plugin: Plugin) -> None:
-    for module in (kmer_matrix, stats, partial_composition):
+    for module in (kmer_matrix, stats, partial_composition, denoising_stats):
         module.register(plugin)
     citations = [CITATIONS["koslicki2013quikr"]]
 

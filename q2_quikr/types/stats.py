@@ -1,47 +1,27 @@
 """ReconstructionStats: where each sample's reads went. It views as a DataFrame and as Metadata.
 
-reads, assigned, unassigned, too-short
-    The first is the sum of the other three. A pair counts once.
-flipped
-    Assigned reads that came from the other strand than the reference.
-misfit
-    One minus the mean share of a read's 8-mers that its best window holds; 0 with no reads.
-overhang
-    The share of assigned bases, at the ends of reads, that match no reference.
+docs/actions.md gives the meaning of each column.
 """
 
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 import qiime2
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from qiime2.plugin import Plugin, SemanticType, model
+
+from .sample_stats import StatsLayout
 
 ReconstructionStats = SemanticType("ReconstructionStats")
 
-_COLUMNS = {
-    "id": str,
-    **dict.fromkeys(["reads", "assigned", "unassigned", "too-short", "flipped"], np.int64),
-    **dict.fromkeys(["misfit", "overhang"], float),
-}
-
-
-def read_stats(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, sep="\t", dtype=_COLUMNS, usecols=list(_COLUMNS), na_filter=False)
-    return table.set_index("id")
+LAYOUT = StatsLayout(
+    fates=("assigned", "unassigned", "too-short"),
+    counts=("flipped", "novel"),
+    shares=("misfit", "overhang", "error-rate"),
+    added=("novel", "error-rate"),
+)
 
 
 class ReconstructionStatsFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        try:
-            stats = read_stats(self.path)
-        except ValueError as error:
-            raise ValidationError(
-                f"The stats need the columns {list(_COLUMNS)}: {error}"
-            ) from error
-        wrong = stats["reads"] != stats["assigned"] + stats["unassigned"] + stats["too-short"]
-        if wrong.any():
-            raise ValidationError(f"The reads of sample {wrong.idxmax()!r} do not add up.")
+        LAYOUT.validate(self.path)
 
 
 ReconstructionStatsDirectoryFormat = model.SingleFileDirectoryFormat(
@@ -68,7 +48,7 @@ def _store(stats: pd.DataFrame) -> ReconstructionStatsFormat:
 
 
 def _load(file: ReconstructionStatsFormat) -> pd.DataFrame:
-    return read_stats(file.path)
+    return LAYOUT.read(file.path)
 
 
 def _as_metadata(file: ReconstructionStatsFormat) -> qiime2.Metadata:

@@ -1,0 +1,61 @@
+"""What the stats types share: a row for each sample, which accounts for all of its reads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from qiime2.plugin import ValidationError
+
+
+@dataclass(frozen=True)
+class StatsLayout:
+    """The columns after `id` and `reads`. The `fates` add up to `reads`.
+
+    Attributes
+    ----------
+    added
+        Those of the columns that stats stored by 0.1.0 lack.
+    """
+
+    fates: tuple[str, ...]
+    counts: tuple[str, ...]
+    shares: tuple[str, ...]
+    texts: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+
+    @property
+    def types(self) -> dict[str, type]:
+        return {
+            **dict.fromkeys(("id", *self.texts), str),
+            **dict.fromkeys(("reads", *self.fates, *self.counts), np.int64),
+            **dict.fromkeys(self.shares, float),
+        }
+
+    def read(self, path: Path) -> pd.DataFrame:
+        types = self.types
+        table = pd.read_csv(
+            path, sep="\t", dtype=types, usecols=types.__contains__, na_filter=False
+        )
+        missing = [name for name in types if name not in table and name not in self.added]
+        if missing:
+            raise ValueError(f"it lacks the columns {', '.join(missing)}")
+        return table.set_index("id")
+
+    def validate(self, path: Path) -> None:
+        try:
+            self.check(self.read(path))
+        except ValueError as error:
+            raise ValidationError(f"{path.name} is damaged: {error}.") from error
+
+    def check(self, stats: pd.DataFrame) -> None:
+        shares = stats.filter(self.shares)
+        faults = {
+            "is repeated": stats.index.duplicated(),
+            "has a negative count": (stats.select_dtypes("integer") < 0).any(axis=1),
+            "has a share outside 0 to 1": ~((shares >= 0) & (shares <= 1)).all(axis=1),
+            "has reads that do not add up": stats["reads"] != stats[list(self.fates)].sum(axis=1),
+        }
+        for fault, rows in faults.items():
+            if rows.any():
+                raise ValueError(f"sample {stats.index[rows][0]!r} {fault}")
