@@ -6,11 +6,11 @@ import numpy as np
 
 from ..runtime.jit import as_int, inline, kernel, step
 from ..runtime.words import mix
-from . import windows as w
-from .index import MAX_SHORTLIST, Index, Scratch, shortlist, shortlist_scratch
+from ..sequences.octamers import OCTAMERS, list_distinct_octamers
 from .kmers import Columns, list_kmers
 from .nnls import Solver, descend, new_solver
-from .octamers import OCTAMERS, list_distinct_octamers
+from .search import windows as w
+from .search.index import MAX_SHORTLIST, Index, Scratch, shortlist, shortlist_scratch
 from .taxa import Taxa, agreed_depth, heaviest_leaf
 
 UNASSIGNED = -1

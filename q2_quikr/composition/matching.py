@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..reads.clustering import Clusters
+from ..reads.dereplication import NO_MATE, Fragments
+from ..reads.packing import unpack
 from ..sequences.codes import Sequences
-from .clustering import Clusters
-from .dereplication import NO_MATE, Fragments
 from .fitting import CONFIRMED, LONE, SEVERAL, Placements
-from .packing import unpack
 from .placement import Classifier, place
 
 TOO_SHORT = -1

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..reads.dereplication import NO_MATE
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import Sequences
 from ..sequences.reference import Reference
-from .dereplication import NO_MATE
 from .fitting import (
     CANDIDATE_FIELDS,
     QUERY,
@@ -17,7 +17,7 @@ from .fitting import (
     fit_queries,
     working_space,
 )
-from .index import MAX_SHORTLIST, Index
+from .search.index import MAX_SHORTLIST, Index
 from .taxa import Taxa
 
 # A mate less similar than this is tried on the other strand too.

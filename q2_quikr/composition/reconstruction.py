@@ -9,18 +9,18 @@ from scipy import sparse
 
 from .. import defaults as common
 from ..defaults import composition as defaults
+from ..reads.clustering import cluster, each_alone
+from ..reads.dereplication import NO_MATE, Batch, Fragments, dereplicate, unpaired
+from ..reads.packing import pack
 from ..runtime.threads import map_in_threads, thread_count, with_progress
 from ..sequences.codes import Sequences
 from ..sequences.reference import Reference
 from .calls import Composition, SampleCalls, combine, sample_calls
-from .clustering import cluster, each_alone
-from .dereplication import NO_MATE, Batch, Fragments, dereplicate, unpaired
 from .fitting import UNASSIGNED
-from .index import build_index
 from .kmers import count_columns
 from .matching import TOO_SHORT, Matcher, Matches, Sample
-from .packing import pack
 from .placement import Classifier
+from .search.index import build_index
 from .taxa import build_taxa
 from .whole_sample import long_enough, solve_sample
 

@@ -9,9 +9,9 @@ from ..defaults import composition as defaults
 from ..runtime.jit import kernel
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.octamers import OCTAMERS, OTHER_STRAND, list_distinct_octamers
 from ..sequences.primers import cut_amplicons
 from ..sequences.reference import Reference, TrainingSummary
-from .octamers import OCTAMERS, OTHER_STRAND, list_distinct_octamers
 
 _STRAND_SETTERS = 1024
 # Standard deviations of evidence needed to turn a sequence. Unrelated ones are left as given.

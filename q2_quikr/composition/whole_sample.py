@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..defaults import MAX_SEQUENCE_LENGTH
+from ..reads.dereplication import NO_MATE
+from ..reads.packing import PackedReads, unpack_one
 from ..runtime.jit import as_int, kernel
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..runtime.words import mix
 from ..sequences.codes import AMBIGUOUS, offsets_of
 from . import nnls
-from .dereplication import NO_MATE
 from .fitting import BOUNDS, DEPTH, QUERY, REFERENCE, SHORTFALL
 from .kmers import Columns, drain
 from .matching import Matches, Sample
-from .packing import PackedReads, unpack_one
 from .placement import Classifier
 from .taxa import Taxa, agreed_depth, heaviest_leaf
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..runtime.jit import as_int, step
-from ..runtime.words import mix, squeeze, word_at
-from ..sequences.codes import AMBIGUOUS
+from ...runtime.jit import as_int, step
+from ...runtime.words import mix, squeeze, word_at
+from ...sequences.codes import AMBIGUOUS
 
 # The fields of a window. A diagonal is a position in the reference minus that in the read.
 READ_START, READ_END, FIRST_DIAGONAL, LAST_DIAGONAL = range(4)

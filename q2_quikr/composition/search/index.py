@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import as_int, kernel, step
-from ..runtime.threads import map_in_threads, slices
-from ..runtime.words import EVERY_BYTE
-from ..sequences.codes import Sequences, offsets_of
-from .octamers import LOW_COMPLEXITY, OCTAMERS, OTHER_STRAND, list_distinct_octamers
+from ...runtime.jit import as_int, kernel, step
+from ...runtime.threads import map_in_threads, slices
+from ...runtime.words import EVERY_BYTE
+from ...sequences.codes import Sequences, offsets_of
+from ...sequences.octamers import LOW_COMPLEXITY, OCTAMERS, OTHER_STRAND, list_distinct_octamers
 
 MAX_SHORTLIST = 256
 _NEAR_BEST = 4

@@ -6,7 +6,7 @@ An 8-mer is a 16-bit number with its first base in the lowest bits, so it can be
 import numpy as np
 
 from ..runtime.jit import step
-from ..sequences.codes import AMBIGUOUS
+from .codes import AMBIGUOUS
 
 OCTAMERS = 1 << 16
 

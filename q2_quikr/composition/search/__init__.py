@@ -1,0 +1,1 @@
+"""Which references a sequence resembles, and where."""

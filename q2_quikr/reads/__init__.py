@@ -1,0 +1,1 @@
+"""What a sample holds, learnt from its reads alone. Nothing here sees a reference."""
