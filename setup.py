@@ -22,6 +22,7 @@ setup(
         "dnaio>=1.2",
         "isal",
         "jinja2",
+        "natsort>=8",
         "numba>=0.59",
         "numpy>=1.24",
         "pandas>=1.5",

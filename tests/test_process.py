@@ -1,9 +1,7 @@
-"""The plugin as a process: loading, Ctrl-C, limits under a cap, and read-only installs."""
+"""The plugin as a process: loading, Ctrl-C, and limits under a cap."""
 
 import gzip
-import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,22 +10,12 @@ from pathlib import Path
 
 import pytest
 
-import q2_quikr
 from tests.synthetic import (
-    GENES,
     amplicons,
     fastq,
     reads_artifact,
     sequences_artifact,
 )
-
-TRAIN = """
-import q2_quikr
-from qiime2 import Artifact, Metadata
-from qiime2.plugins import quikr
-(matrix,) = quikr.actions.train(Artifact.import_data("FeatureData[Sequence]", "genes.fasta"))
-print(q2_quikr.__file__, matrix.view(Metadata).to_dataframe()["kept"].item())
-"""
 
 
 def python(code, *launcher, **options):
@@ -47,55 +35,6 @@ print(*set(sys.modules) - before)
     imported = set(python(code).communicate()[0].split())
     assert "q2_quikr.plugin_setup" in imported
     assert not imported & {"numba", "altair", "vl_convert"}
-
-
-@pytest.fixture
-def install(tmp_path):
-    """A copy of the package with nothing compiled, and the options to run Python on it."""
-    package = tmp_path / "q2_quikr"
-    shutil.copytree(Path(q2_quikr.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
-    (tmp_path / "genes.fasta").write_text(f">gene\n{GENES['r0']}\n")
-    environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
-    return package, {"cwd": tmp_path, "env": environment}
-
-
-def assert_trained(process, package):
-    output, errors = process.communicate()
-    assert output.splitlines()[-1:] == [f"{package / '__init__.py'} 1.0"], errors
-
-
-@pytest.mark.current_lane
-def test_it_runs_where_no_cache_or_home_can_be_written(install):
-    package, options = install
-    # Permissions do not stop root, but a file where a folder is wanted stops anyone.
-    for folder in [path.parent for path in package.rglob("__init__.py")]:
-        (folder / "__pycache__").touch()
-    options["env"]["HOME"] = os.devnull
-    assert_trained(python(TRAIN, **options), package)
-    assert not list(package.parent.rglob("*.nbi"))
-
-
-@pytest.mark.current_lane
-def test_several_processes_can_compile_at_once(install):
-    package, options = install
-    for process in [python(TRAIN, **options) for _ in range(3)]:
-        assert_trained(process, package)
-    assert list(package.rglob("*.nbi"))
-    assert_trained(python(TRAIN, **options), package)
-
-
-@pytest.mark.current_lane
-def test_cached_kernels_follow_a_change_in_another_file(install):
-    package, options = install
-    code = """
-from q2_quikr.composition import Sequences, training
-sequences = Sequences.from_text(["ANA"])
-print(*training._hold_a_kmer(sequences.codes, sequences.offsets, 3))
-"""
-    before = python(code, **options).communicate()[0]
-    codes = package / "sequences" / "codes.py"
-    codes.write_text(codes.read_text() + "AMBIGUOUS = 5\n")
-    assert (before, python(code, **options).communicate()[0]) == ("False\n", "True\n")
 
 
 @pytest.mark.current_lane

@@ -25,12 +25,11 @@ THEME = {
         "labelFontSize": 12,
         "titleFontSize": 12,
         "gridColor": "#ebedf0",
-        "labelLimit": 220,
-        "maxExtent": 400,
+        "maxExtent": 1000,
         "titlePadding": 8,
     },
-    "legend": {"labelFontSize": 12, "titleFontSize": 12, "labelLimit": 220},
-    "header": {"labelFontSize": 12, "labelFontWeight": "bold", "labelLimit": 220},
+    "legend": {"labelFontSize": 12, "titleFontSize": 12},
+    "header": {"labelFontSize": 12, "labelFontWeight": "bold"},
     "text": {"fontSize": 11, "color": INK},
 }
 
@@ -85,7 +84,7 @@ def stacked_shares(y: alt.Y, legend_title: str, axis_title: str, *details: Colum
 
 def in_groups(paged: alt.Chart) -> alt.FacetChart:
     """Set the pager's groups apart, each with its name."""
-    header = alt.Header(labelAngle=0, labelAlign="left", labelLimit=140)
+    header = alt.Header(labelAngle=0, labelAlign="left")
     order = alt.EncodingSortField("position", op="min")
     row = alt.Row("group:N", title=None, header=header, sort=order)
     return paged.facet(row=row, spacing=8).resolve_scale(y="independent")

@@ -76,10 +76,32 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Download:
+    """A table that no figure shows, saved as `name`.tsv and listed under the figures."""
+
+    name: str
+    description: str
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Page:
-    """A report: what it found, what the reader must not miss, and the figures."""
+    """A report: the answer, then the evidence, then the data.
+
+    Attributes
+    ----------
+    finding
+        What was found and how far to trust it, in a sentence or two.
+    notices
+        What the reader must not miss.
+    methods
+        A paragraph for a paper, which states only what the report's inputs show. Whatever it
+        cites through `citing.cite` is listed under it.
+    """
 
     title: str
     finding: str
     notices: Sequence[str]
     figures: Sequence[Figure]
+    methods: str = ""
+    downloads: Sequence[Download] = ()

@@ -5,6 +5,9 @@
 const report = JSON.parse(document.getElementById("report").textContent);
 const chosen = new Map(report.controls.map((control) => [control.column, control.chosen]));
 const charts = new Map();
+// In letters, and for a phone in pixels: what a chart leaves for its labels and axis title.
+const LONGEST_LABEL = { wide: 38, narrow: 20 };
+const NARROW = { below: 640, margin: 175 };
 let drawing = Promise.resolve();
 
 // Tables are stored by column, with text as indices into the column's labels.
@@ -39,7 +42,8 @@ function numberFormat(format) {
   const digits = Number(format.match(/\d/) ?? 0);
   const style = format.endsWith("%") ? "percent" : "decimal";
   const options = { style, minimumFractionDigits: digits, maximumFractionDigits: digits };
-  return new Intl.NumberFormat("en", options).format;
+  // "negative" keeps the sign off a value that rounds to zero.
+  return new Intl.NumberFormat("en", { ...options, signDisplay: "negative" }).format;
 }
 
 function tableOf(columns, rows) {
@@ -49,8 +53,8 @@ function tableOf(columns, rows) {
   const lines = rows.map(() => body.insertRow());
   for (const { field, heading, format } of columns) {
     const show = format ? numberFormat(format) : String;
-    const fill = (cell, textContent) =>
-      Object.assign(cell, { textContent, className: format ? "number" : "" });
+    const kind = (text) => (format ? "number" : text.length > LONGEST_LABEL.wide ? "long" : "");
+    const fill = (cell, text) => Object.assign(cell, { textContent: text, className: kind(text) });
     fill(head.appendChild(document.createElement("th")), heading);
     rows.forEach((row, line) =>
       fill(lines[line].insertCell(), row[field] === null ? "–" : show(row[field])),
@@ -69,12 +73,32 @@ function forVega(row) {
 function specOf(figure, rows) {
   const spec = structuredClone(figure.chart);
   spec.datasets = { ...spec.datasets, rows: rows.map(forVega) };
+  const texts = spec.datasets.rows.flatMap(Object.values).filter((v) => typeof v === "string");
+  spec.params = [...(spec.params ?? []), { name: "texts", value: [...new Set(texts)] }];
   if (figure.key !== null) {
     const key = selectedRows(figure.key, figure.controls).map(forVega);
-    spec.params = [{ name: "series", value: key.map(({ series }) => series) }];
+    spec.params.push({ name: "series", value: key.map(({ series }) => series) });
     spec.config.range = { category: key.map(({ colour }) => colour) };
   }
   return spec;
+}
+
+function narrowed(view, width) {
+  if (typeof view.width === "number") view.width = Math.min(view.width, width);
+  const inner = [view.spec, view.layer, view.hconcat, view.vconcat].flat();
+  inner.filter(Boolean).forEach((each) => narrowed(each, width));
+}
+
+function embed(holder, spec, room = Infinity) {
+  const narrow = room < NARROW.below;
+  if (narrow) {
+    narrowed(spec, room - NARROW.margin);
+    Object.assign(spec.config.legend, { orient: "bottom", direction: "vertical" });
+    spec.config.axisX = { labelOverlap: true, labelSeparation: 4 };
+  }
+  const patch = (chart) => withShortLabels(chart, LONGEST_LABEL[narrow ? "narrow" : "wide"]);
+  const options = { mode: "vega-lite", renderer: "svg", actions: false, patch };
+  return vegaEmbed(holder, spec, { ...options, expressionFunctions: { shortLabel } });
 }
 
 async function draw(figure, section) {
@@ -87,8 +111,9 @@ async function draw(figure, section) {
   } else if (figure.chart === null) {
     holder.append(tableOf(figure.columns, rows));
   } else {
-    const options = { mode: "vega-lite", renderer: "svg", actions: false };
-    charts.set(figure.name, await vegaEmbed(holder, specOf(figure, rows), options));
+    // A frame that is not yet shown has no width.
+    const room = section.clientWidth || Infinity;
+    charts.set(figure.name, await embed(holder, specOf(figure, rows), room));
   }
   section.querySelector("button")?.toggleAttribute("disabled", rows.length === 0);
   section.querySelector(".figure").replaceChildren(holder);
@@ -108,12 +133,39 @@ function redraw(figure) {
     .then(() => (frame.ariaBusy = "false"));
 }
 
-async function saveSvg(name) {
-  const svg = new Blob([await charts.get(name).view.toSVG()], { type: "image/svg+xml" });
-  const link = { href: URL.createObjectURL(svg), download: `${name}.svg` };
-  Object.assign(document.createElement("a"), link).click();
+function save(blob, download) {
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download }).click();
 }
 
+// A saved chart leaves the page behind, so it takes along its title, choices and caption.
+async function saveSvg(figure) {
+  const choices = report.controls
+    .filter(({ column }) => figure.controls.includes(column))
+    .map(({ column, label }) => `${label}: ${chosen.get(column)}`);
+  const wrapped = (text) => (text.match(/\S.{0,95}(?=\s|$)|\S+/g) ?? []).map((line) => line.trim());
+  const subtitle = [choices.join("; "), figure.caption].flatMap(wrapped);
+  const title = { text: figure.title, subtitle, anchor: "start", fontSize: 16, offset: 12 };
+  const spec = { ...specOf(figure, rowsOf(figure)), title, background: "white" };
+  const chart = await embed(document.createElement("div"), spec);
+  save(new Blob([await chart.view.toSVG()], { type: "image/svg+xml" }), `${figure.name}.svg`);
+  chart.finalize();
+}
+
+// view.qiime2.org serves a report from a service worker, which a download link would bypass.
+async function saveLinked(event) {
+  event.preventDefault();
+  const link = event.currentTarget;
+  const response = await fetch(link.href);
+  if (!response.ok) return location.assign(link.href);
+  save(await response.blob(), decodeURIComponent(link.getAttribute("href")));
+}
+
+// A page opened from disk may not fetch, and there its links work as they are.
+if (location.protocol !== "file:") {
+  for (const link of document.querySelectorAll("a[download]")) {
+    link.addEventListener("click", saveLinked);
+  }
+}
 for (const { column, options } of report.controls) {
   const menus = document.querySelectorAll(`select[name="${column}"]`);
   for (const menu of menus) {
@@ -127,6 +179,6 @@ for (const { column, options } of report.controls) {
 }
 for (const figure of report.figures) {
   const button = document.getElementById(figure.name).querySelector("button");
-  button?.addEventListener("click", () => saveSvg(figure.name));
+  button?.addEventListener("click", () => saveSvg(figure));
   redraw(figure);
 }

@@ -7,11 +7,12 @@ from importlib.resources import files
 from pathlib import Path
 
 import jinja2
+import numpy as np
 import pandas as pd
 import vl_convert
 
-from .. import __version__
 from .charts import THEME
+from .citing import SOFTWARE, references_in
 from .figures import Figure, Page
 
 _ASSETS = files("q2_quikr.reports")
@@ -24,12 +25,18 @@ def write_page(page: Page, output_dir: str) -> None:
     for figure in page.figures:
         table = figure.rows if figure.download is None else figure.download
         write_tsv(table, folder / f"{figure.name}.tsv")
+    for download in page.downloads:
+        write_tsv(download.table, folder / f"{download.name}.tsv")
     template = jinja2.Template(_asset("page.html"), autoescape=True, trim_blocks=True)
-    html = template.render(page=page, report=_for_browser(page), version=__version__)
+    html = template.render(
+        page=page,
+        report=_for_browser(page),
+        references=references_in(page.methods),
+        software=SOFTWARE,
+    )
     for name, text in (
         ("index.html", html),
-        ("page.css", _asset("page.css")),
-        ("page.js", _asset("page.js")),
+        *((asset, _asset(asset)) for asset in ("page.css", "labels.js", "page.js")),
         ("vega.js", _vega()),
     ):
         (folder / name).write_text(text, encoding="utf-8")
@@ -37,12 +44,17 @@ def write_page(page: Page, output_dir: str) -> None:
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
     """Write a table whose text stays text in a spreadsheet. An undefined number is left empty."""
-    guarded = {}
-    for name in table.select_dtypes(exclude="number"):
-        codes, texts = pd.factorize(table[name])
-        safe = [f"'{text}" if text.startswith(_FORMULA_STARTS) else text for text in texts]
-        guarded[name] = pd.Series(safe, dtype=object).to_numpy()[codes]
-    table.assign(**guarded).to_csv(path, sep="\t", index=False)
+    guarded = table.set_axis(range(table.shape[1]), axis="columns").copy()
+    for place in guarded.select_dtypes(exclude="number"):
+        codes, texts = pd.factorize(guarded[place])
+        # A missing value has the code -1, and so takes the last text.
+        guarded[place] = np.array([*map(_as_text, texts), ""], object)[codes]
+    guarded.to_csv(path, sep="\t", index=False, header=list(map(_as_text, table.columns)))
+
+
+def _as_text(value: object) -> str:
+    text = str(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 def _asset(name: str) -> str:
@@ -51,7 +63,9 @@ def _asset(name: str) -> str:
 
 @cache
 def _vega() -> str:
-    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    # Without a snippet, vl-convert starts V8, which reserves 64 GB and so dies under `ulimit -v`.
+    snippet = "window.vegaEmbed = vegaEmbed;"
+    return vl_convert.javascript_bundle(snippet)
 
 
 def _for_browser(page: Page) -> dict[str, object]:
@@ -67,6 +81,8 @@ def _for_browser(page: Page) -> dict[str, object]:
     figures = [
         {
             "name": figure.name,
+            "title": figure.title,
+            "caption": figure.caption,
             "rows": number(figure.rows),
             "key": number(figure.key),
             "layout": number(figure.pager.layout if figure.pager else None),
@@ -81,7 +97,12 @@ def _for_browser(page: Page) -> dict[str, object]:
         "figures": figures,
         "tables": [[_column(table[name]) for name in table] for table in tables.values()],
         "controls": [
-            {"column": column, "options": list(c.options), "chosen": c.chosen or c.options[0]}
+            {
+                "column": column,
+                "label": c.label,
+                "options": list(c.options),
+                "chosen": c.chosen or c.options[0],
+            }
             for column, c in controls.items()
         ],
     }

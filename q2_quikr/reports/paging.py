@@ -1,10 +1,10 @@
 """Thousands of samples, a page at a time."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from natsort import natsorted, ns
 
 from .figures import Control, Pager
 
@@ -19,11 +19,8 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
     >>> in_natural_order(["day10", "Day9", "002"])
     ['002', 'Day9', 'day10']
     """
-
-    def padded(name: str) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
-
-    return sorted(sorted(names), key=padded)
+    # Sorted first, so that names which differ only in case or in leading zeros keep one order.
+    return natsorted(sorted(names), alg=ns.IGNORECASE)
 
 
 def pager(

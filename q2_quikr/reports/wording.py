@@ -24,9 +24,11 @@ def counted(number: int, noun: str) -> str:
 def percent(share: float) -> str:
     """Round to a whole percentage, except where that would read as none or all.
 
-    >>> [percent(share) for share in (0, 0.0001, 0.004, 0.456, 0.996, 0.9999, 1)]
+    >>> [percent(share) for share in (-1e-16, 0.0001, 0.004, 0.456, 0.996, 0.9999, 1)]
     ['0%', 'under 0.1%', '0.4%', '46%', '99.6%', 'over 99.9%', '100%']
     """
+    # Adding zero turns the negative zero that rounding can leave into a plain one.
+    share = round(share, 9) + 0.0
     from_edge = round(min(share, 1 - share), 9)
     if 0 < from_edge < 0.001:
         return "under 0.1%" if share < 0.5 else "over 99.9%"

@@ -90,6 +90,14 @@ class Report:
     def notices(self):
         return self._paragraphs('class="notice"')
 
+    @property
+    def methods(self):
+        return self._paragraphs('id="methods-text"')[0]
+
+    @property
+    def references(self):
+        return self._paragraphs('class="reference"')
+
     def _paragraphs(self, attribute):
         page = (self.folder / "index.html").read_text(encoding="utf-8")
         return list(map(html.unescape, re.findall(f"^ *<p {attribute}>(.*)</p>", page, re.M)))

@@ -1,4 +1,5 @@
 import shutil
+from urllib.parse import unquote
 
 import pytest
 
@@ -21,17 +22,17 @@ def browser():
 
 
 class Tab:
-    """A report in the browser. Its screenshot is left beside it."""
+    """A report in the browser."""
 
-    def __init__(self, browser, report):
-        self.page = browser.new_page(viewport={"width": 1100, "height": 800}, offline=True)
+    def __init__(self, browser, report, width):
+        self.page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+        self.page.set_default_timeout(20_000)
         self.problems, self.requests, self.folder = [], [], report.folder
         self.page.on("console", lambda message: self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto((report.folder / "index.html").as_uri())
         self.settle()
-        self.page.screenshot(path=report.folder / "screenshot.png", full_page=True)
 
     def settle(self):
         self.page.wait_for_function("!document.querySelector('[aria-busy=true]')")
@@ -66,8 +67,8 @@ def show(browser):
     """Open reports, and afterwards check that none logged anything or left its folder."""
     tabs = []
 
-    def opened(report):
-        tabs.append(Tab(browser, report))
+    def opened(report, width=1100):
+        tabs.append(Tab(browser, report, width))
         return tabs[-1]
 
     yield opened
@@ -78,4 +79,4 @@ def show(browser):
         tab.page.close()
         assert tab.problems == []
         assert [url for url in tab.requests if not url.startswith(tab.folder.as_uri())] == []
-        assert links and all((tab.folder / link).is_file() for link in links)
+        assert links and all((tab.folder / unquote(link)).is_file() for link in links)
