@@ -24,7 +24,7 @@ _RANK_OF_PREFIX = {prefix: rank for rank, prefix in PREFIX_OF_RANK.items()} | {
     f"{rank}__": rank for rank in PREFIX_OF_RANK
 }
 _HEIGHTS = {rank: height for height, rank in enumerate(PREFIX_OF_RANK)}
-_TOP_RANKS = ("domain", "superkingdom", "kingdom")
+TOP_RANKS = ("domain", "superkingdom", "kingdom")
 _PREFIX = re.compile(rf"(?:D_\d+|[a-z]{{0,3}}|{'|'.join(PREFIX_OF_RANK)})__")
 
 # Where levels have no prefixes, their ranks follow from one of these layouts.
@@ -158,10 +158,10 @@ def aligned(lineages: Sequence[Lineage]) -> tuple[list[str], list[Lineage]]:
     rootless = [_without_root(lineage) for lineage in lineages]
     layout = _layout_of(rootless)
     ranks = [_ranks_in(lineage, layout) for lineage in rootless]
-    tops = Counter(of_one[0] for of_one in ranks if of_one and of_one[0] in _TOP_RANKS)
+    tops = Counter(of_one[0] for of_one in ranks if of_one and of_one[0] in TOP_RANKS)
     if tops:
         top = max(sorted(tops), key=tops.__getitem__)
-        ranks = [[top, *r[1:]] if r and r[0] in _TOP_RANKS and top not in r else r for r in ranks]
+        ranks = [[top, *r[1:]] if r and r[0] in TOP_RANKS and top not in r else r for r in ranks]
     order = sorted({rank for of_one in ranks for rank in of_one}, key=height_of)
     place = {rank: index for index, rank in enumerate(order)}
     rows = []

@@ -5,7 +5,7 @@ from qiime2.plugin import Plugin
 from . import __version__
 from .registration import composition, evaluation, pipelines, sources
 from .registration.common import CITATIONS
-from .types import inputs, lineage_fasta
+from .types import design_sheet, inputs, lineage_fasta
 
 plugin = Plugin(
     name="quikr",
@@ -22,6 +22,7 @@ plugin = Plugin(
 
 inputs.register(plugin)
 lineage_fasta.register(plugin)
+design_sheet.register(plugin)
 composition.register(plugin)
 sources.register(plugin)
 evaluation.register(plugin)

@@ -50,7 +50,17 @@ def cross_validate(
     from ..reports.page import write_page
     from ..runtime.threads import with_progress
 
-    design = Design.of(locals())
+    design = Design(
+        reads_per_sample=reads_per_sample,
+        diversity=diversity,
+        abundance_model=abundance_model,
+        abundance_parameter=abundance_parameter,
+        read_length=read_length,
+        read_length_sd=read_length_sd,
+        substitution_rate=substitution_rate,
+        homopolymer_errors=homopolymer_errors,
+        chimera_rate=chimera_rate,
+    )
     settings = asdict(Settings(method, regularization, fit_window, min_similarity))
     templates = read_templates(reference_reads, k, f_primer, r_primer, jobs)
     ids, amplicons = templates.ids, templates.sequences

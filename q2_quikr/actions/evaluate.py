@@ -1,5 +1,6 @@
 """The `evaluate` action."""
 
+import re
 from collections.abc import Sequence
 
 import biom
@@ -8,7 +9,9 @@ import pandas as pd
 
 from .. import lineages
 from ..defaults import evaluation as defaults
+from ..evaluation.common_terms import CommonTerms, common_terms
 from ..evaluation.profiles import Profile, compare
+from ..evaluation.spelling import TOTALS, folded
 from ..io.taxonomy import TaxonomyTable
 from ..runtime.messages import first_few
 from .report_tables import ids_of, rows_of
@@ -35,22 +38,57 @@ def evaluate(
     tables = [observed, *(other_observed or [])]
     names = _names(names, len(tables))
     others = _one_each(other_taxonomies, len(tables) - 1, observed_taxonomy)  # type: ignore[arg-type]
+    if expected.is_empty():
+        raise ValueError(
+            "The expected table has no taxa or no samples: was its file only a header? Give a row "
+            "for each member, and a column for each sample."
+        )
     samples, notices = _shared_samples(expected, dict(zip(names, tables, strict=True)))
+    totals = [i for i in expected.ids("observation") if folded(i) in TOTALS]
+    if totals:
+        expected = expected.filter(totals, "observation", invert=True, inplace=False)
+        notices.append(
+            f"The expected table's row {first_few(totals)} is no taxon, and is left out."
+        )
 
-    truth = _profile("expected", expected, samples, expected_taxonomy, observed_taxonomy)
-    results = [
-        _profile(name, table, samples, taxonomy, expected_taxonomy)
-        for name, table, taxonomy in zip(names, tables, [observed_taxonomy, *others], strict=True)
+    every_name, every_table = ["expected", *names], [expected, *tables]
+    taxonomies = [expected_taxonomy, observed_taxonomy, *others]
+    stand_ins = [observed_taxonomy, *[expected_taxonomy] * len(tables)]
+    # Where nothing has a lineage, plain ids such as sources' names are compared as they are.
+    are_taxa = any(taxonomies) or any(map(_is_keyed_by_lineage, every_table))
+    chosen = map(_taxonomy_for, every_table, taxonomies, stand_ins)
+    profiles = [
+        _profile(name, table, samples, taxonomy, are_taxa)
+        for name, table, taxonomy in zip(every_name, every_table, chosen, strict=True)
     ]
-    for name, profile in zip(["expected", *names], [truth, *results], strict=True):
+    for name, profile in zip(every_name, profiles, strict=True):
         empty = samples[np.asarray(profile.counts.sum(axis=1)).ravel() == 0]
         if len(empty):
             notices.append(
                 f"The table “{name}” has nothing in {first_few(empty)}. An empty sample has no "
                 "L1 error, and is left out of that mean."
             )
-    accuracy = tabulate(samples, names, compare(truth, results), threshold)
-    write_page(accuracy_page(accuracy, threshold, notices), output_dir)
+    terms = common_terms([profile.lineages for profile in profiles])
+    truth, *results = map(Profile.with_lineages, profiles, terms.lineages)
+    accuracy = tabulate(samples, names, compare(terms.ranks, truth, results), threshold)
+    write_page(accuracy_page(accuracy, threshold, [*_spelling(terms), *notices]), output_dir)
+
+
+def _spelling(terms: CommonTerms) -> list[str]:
+    notices = []
+    if terms.equated:
+        pairs = ", ".join(f"{typed!r} as {found!r}" for typed, found in terms.equated[:5])
+        more = f", and {len(terms.equated) - 5:,} more" if len(terms.equated) > 5 else ""
+        notices.append(
+            f"Expected names were read as the observed taxonomy has them: {pairs}{more}."
+        )
+    if terms.unmet:
+        guesses = "".join(f" Is {a!r} meant to be {b!r}?" for a, b in terms.unmet.items() if b)
+        notices.append(
+            f"Nothing observed is called {first_few(terms.unmet)}, so those count as missed. "
+            f"If the reference has another name for one, use that in the design.{guesses}"
+        )
+    return notices
 
 
 def _names(given: list[str] | None, tables: int) -> list[str]:
@@ -99,23 +137,31 @@ def _shared_samples(
     return shared, [notice] if len(rest) else []
 
 
-def _profile(
-    name: str,
-    table: biom.Table,
-    samples: pd.Index,
-    taxonomy: TaxonomyTable | None,
-    counterpart: TaxonomyTable | None,
-) -> Profile:
-    """Label a table by its taxonomy; or else by the other side's, or by its own ids."""
-    counts, ids = rows_of(table, samples, f"The table “{name}”"), ids_of(table, "observation")
-    if taxonomy is None and counterpart and ids.isin(_listed_in(counterpart)).any():
-        taxonomy = counterpart
-    if taxonomy is None:
-        # Beside no taxonomy at all, plain ids such as sources' names are only compared as they are.
-        are_taxa = counterpart or any(";" in feature for feature in ids)
-        return Profile(counts, list(ids), [lineages.split(i) if are_taxa else () for i in ids])
+def _is_keyed_by_lineage(table: biom.Table) -> bool:
+    return any(";" in i or lineages.prefix_of(i) for i in table.ids("observation"))
 
-    known = [*ids, *_listed_in(taxonomy).difference(ids)]
+
+def _taxonomy_for(
+    table: biom.Table, own: TaxonomyTable | None, stand_in: TaxonomyTable | None
+) -> TaxonomyTable | None:
+    """Pick a table's own taxonomy, or else the other side's. A collapsed table needs neither."""
+    ids = ids_of(table, "observation")
+    for taxonomy in filter(None, (own, stand_in)):
+        if ids.isin(taxonomy.ids()).any() or (taxonomy is own and not _is_keyed_by_lineage(table)):
+            return taxonomy
+    return None
+
+
+def _profile(
+    name: str, table: biom.Table, samples: pd.Index, taxonomy: TaxonomyTable | None, are_taxa: bool
+) -> Profile:
+    counts, ids = rows_of(table, samples, f"The table “{name}”"), ids_of(table, "observation")
+    if taxonomy is None:
+        # A design typed in capitals has its prefixes in capitals too.
+        typed = (re.sub(r"\b[A-Z]__", lambda prefix: prefix[0].lower(), i) for i in ids)
+        return Profile(counts, list(ids), [lineages.split(i) if are_taxa else () for i in typed])
+
+    known = [*ids, *pd.Index(taxonomy.ids()).difference(ids)]
     try:
         labels = taxonomy.labels_of(known)
     except ValueError as error:
@@ -123,8 +169,3 @@ def _profile(
     # A reconstruction without a reference taxonomy labels each feature with its id.
     unlabelled = labels == known and not any(";" in label for label in labels)
     return Profile(counts, known, [() if unlabelled else lineages.split(text) for text in labels])
-
-
-def _listed_in(taxonomy: TaxonomyTable) -> pd.Index:
-    ids = pd.read_csv(taxonomy.path, sep="\t", usecols=[0], dtype=str, na_filter=False).iloc[:, 0]
-    return pd.Index(ids[~ids.str.startswith("#")].str.strip())

@@ -34,7 +34,17 @@ def simulate(
     from ..io.fastq_writer import write_fastq
     from ..runtime.threads import with_progress
 
-    design = Design.of(locals())
+    design = Design(
+        reads_per_sample=reads_per_sample,
+        diversity=diversity,
+        abundance_model=abundance_model,
+        abundance_parameter=abundance_parameter,
+        read_length=read_length,
+        read_length_sd=read_length_sd,
+        substitution_rate=substitution_rate,
+        homopolymer_errors=homopolymer_errors,
+        chimera_rate=chimera_rate,
+    )
     templates = read_templates(reference_reads, K, f_primer, r_primer, jobs)
     print(f"Drawing from {len(templates.ids):,} of {templates.summary.given:,} references.")
 

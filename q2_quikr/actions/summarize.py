@@ -11,6 +11,7 @@ from .report_tables import ids_of, ranks_of, rows_of
 def summarize(
     output_dir: str, table: biom.Table, taxonomy: TaxonomyTable, stats: pd.DataFrame
 ) -> None:
+    from ..reports.composition import Contents
     from ..reports.page import write_page
     from ..reports.summary import summary_page
 
@@ -23,4 +24,10 @@ def summarize(
             "table and stats of one run together."
         )
     counts = rows_of(table, samples, "The table")
-    write_page(summary_page(stats.loc[samples], counts, ranks_of(table, taxonomy)), output_dir)
+    features = ids_of(table, "observation")
+    scores = {
+        name.lower(): taxonomy.shares_of(features, name) for name in ("Confidence", "Identity")
+    }
+    known = pd.DataFrame({name: values for name, values in scores.items() if values})
+    contents = Contents(samples, counts, ranks_of(table, taxonomy), known)
+    write_page(summary_page(stats.loc[samples], contents), output_dir)

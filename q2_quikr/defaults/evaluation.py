@@ -18,9 +18,17 @@ THRESHOLD = 1e-4
 # As many as there are colours that colour-blind readers can tell apart.
 MAX_OBSERVED_TABLES = 9
 
-# The misfit from which `summarize` gives each verdict.
+# From these values on, `summarize` says that a sample needs care. They are conventions.
+# With 100 reads, a share of a half is known to within 10 points.
+ENOUGH_READS = 100
+OFF_TARGET_SHARE = 0.1
+# Illumina reads have 0.1 to 1% errors.
+POOR_ERROR_RATE = 0.02
+LOST_SHARE = 0.3
+NOVEL_SHARE = 0.2
+NOVEL_IDENTITY = 0.97
+OVERHANG_SHARE = 0.03
 MISFIT_OF_NOVEL = 0.1
-MISFIT_OF_WRONG_REFERENCE = 0.6
 
 FOLDS = 5
 MAX_FOLDS = 100

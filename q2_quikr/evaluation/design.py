@@ -1,9 +1,7 @@
 """What to simulate."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -58,11 +56,6 @@ class Design:
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
                 raise ValueError(f"{name} is {value:,}. Give a value from {low:,} to {high:,}.")
-
-    @classmethod
-    def of(cls, arguments: Mapping[str, Any]) -> "Design":
-        """Pick the design out of an action's arguments."""
-        return cls(**{field.name: arguments[field.name] for field in fields(cls)})
 
     @property
     def decay(self) -> float:

@@ -59,6 +59,23 @@ class Comparison:
         filled = (self.per_sample(self.expected) > 0) & (self.per_sample(self.observed) > 0)
         return {"l1": np.where(filled, l1, np.nan)} | self.detection(threshold)
 
+    def outcomes(self, unresolved: np.ndarray) -> dict[str, np.ndarray]:
+        """Split each observed sample into shares that add up to 1, given the taxa with no name.
+
+        A named taxon is `right` up to its expected share and `wrong` beyond it. One with no name
+        is `unresolved`, even where the truth has none either: `unnamed-truth` is that share.
+        """
+        named = ~unresolved[self.taxon]
+        right = np.minimum(self.expected, self.observed)
+        filled = (self.per_sample(self.expected) > 0) & (self.per_sample(self.observed) > 0)
+        parts = {
+            "right": right * named,
+            "unresolved": self.observed * ~named,
+            "wrong": (self.observed - right) * named,
+            "unnamed-truth": self.expected * ~named,
+        }
+        return {name: np.where(filled, self.per_sample(p), np.nan) for name, p in parts.items()}
+
     def detection(self, threshold: float) -> dict[str, np.ndarray]:
         """Return the measures that depend on the threshold, and the counts behind them."""
         present, found = self.supports(threshold)

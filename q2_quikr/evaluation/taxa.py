@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from ..lineages import UNASSIGNED, Lineage, name_of, rank_names
+from ..lineages import UNASSIGNED, Lineage, aligned
 
 FEATURE = "feature"
 
@@ -22,7 +22,7 @@ class Rank:
     Attributes
     ----------
     taxa
-        Each taxon's whole lineage, so that two genera called `uncultured` stay apart. A lineage
+        Each taxon's whole lineage, so that two genera of one name stay apart. A lineage
         that stops above the rank is a taxon of its own.
     taxon_of
         The index in `taxa` of each feature.
@@ -54,12 +54,11 @@ class Rank:
     def labels(self) -> np.ndarray:
         """Return a short name for each taxon, made longer only where two would be the same.
 
-        >>> _, phylum = ranks([("A", "uncultured"), ("B", "uncultured"), ("B", "C"), ("B",)])
+        >>> _, phylum = ranks([("A", "coli"), ("B", "coli"), ("B", "C"), ("B",)])
         >>> phylum.labels().tolist()
-        ['A uncultured', 'B uncultured', 'C', 'B (unresolved)']
+        ['A coli', 'B coli', 'C', 'B (unresolved)']
         """
         short = labels = [self._label(taxon) for taxon in self.taxa]
-        # The name stays in front, since a chart cuts a long label's end.
         for context in (slice(-2, -1), slice(None)):
             uses = Counter(labels)
             labels = [
@@ -69,13 +68,15 @@ class Rank:
         return np.array(labels, object)
 
     def lineages(self) -> np.ndarray:
-        return np.array(["; ".join(taxon) or UNASSIGNED for taxon in self.taxa], object)
+        return np.array(
+            ["; ".join(taxon).lstrip("; ") or UNASSIGNED for taxon in self.taxa], object
+        )
 
     def _label(self, taxon: Lineage) -> str:
         if not taxon:
             return UNASSIGNED
         names = [name for name in taxon if name]
-        # Species epithets and placeholders mean nothing without their parent.
+        # A species epithet means nothing without its genus.
         label = " ".join(names[-2:] if taxon[-1][:1].islower() else names[-1:])
         return label if len(taxon) == self.depth else f"{label} (unresolved)"
 
@@ -86,10 +87,15 @@ def ranks(lineages: Sequence[Lineage]) -> Iterator[Rank]:
     Rank prefixes and a leading `Root` are ignored, so that differently written taxonomies meet.
     """
     written, lineage_of = distinct(lineages)
-    rooted = [_without_padding(lineage) for lineage in written]
-    bare = [tuple(map(name_of, lineage)) for lineage in rooted]
-    for depth, name in enumerate(rank_names(rooted), 1):
-        taxa, taxon_of = distinct(_named_part(lineage[:depth]) for lineage in bare)
+    for rank in ranks_named(*aligned(written)):
+        yield replace(rank, taxon_of=rank.taxon_of[lineage_of])
+
+
+def ranks_named(names: Sequence[str], lineages: Sequence[Lineage]) -> Iterator[Rank]:
+    """Yield each of the named ranks, from lineages that have a place for each."""
+    written, lineage_of = distinct(lineages)
+    for depth, name in enumerate(names, 1):
+        taxa, taxon_of = distinct(_named_part(lineage[:depth]) for lineage in written)
         yield Rank(name, depth, taxa, taxon_of[lineage_of])
 
 
@@ -104,13 +110,6 @@ def distinct(keys: Iterable[Key]) -> tuple[list[Key], np.ndarray]:
     numbers: dict[Key, int] = {}
     indices = np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int64)
     return list(numbers), indices
-
-
-def _without_padding(lineage: Lineage) -> Lineage:
-    # `qiime taxa collapse` fills missing ranks with "__".
-    levels = _named_part(tuple("" if level == "__" else level for level in lineage))
-    says_nothing = levels and name_of(levels[0]).lower() in ("root", UNASSIGNED.lower())
-    return levels[1:] if says_nothing else levels
 
 
 def _named_part(names: Lineage) -> Lineage:

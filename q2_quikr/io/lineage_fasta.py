@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from isal import igzip_lib
+from isal import isal_zlib
 from xopen import xopen
 
 from .headers import parse_header
@@ -81,7 +81,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as lines:
             for number, line in enumerate(lines, 1):
                 yield number, line
-    except (EOFError, OSError, zlib.error, igzip_lib.IsalError) as error:
+    except (EOFError, OSError, zlib.error, isal_zlib.error) as error:
         raise ValueError(
             f"The file cannot be read past line {number:,}: {error}. Download it again."
         ) from error

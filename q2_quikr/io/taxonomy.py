@@ -15,10 +15,24 @@ class TaxonomyTable:
 
     path: Path
 
+    def ids(self) -> list[str]:
+        return [row[0].strip() for row in self._rows()[1:] if not row[0].startswith("#")]
+
+    def shares_of(self, ids: Sequence[str], column: str) -> list[float] | None:
+        """Return a column such as `Confidence`, if it has a number from 0 to 1 for each id."""
+        header, *rows = self._rows()
+        try:
+            place = header.index(column)
+            cells = {row[0].strip(): row[place] for row in rows}
+            shares = [float(cells[name]) for name in ids]
+        except (ValueError, LookupError):
+            return None
+        # classify-sklearn's confidences can pass 1 by rounding.
+        return shares if all(0 <= round(share, 3) <= 1 for share in shares) else None
+
     def labels_of(self, ids: Sequence[str]) -> list[str]:
         """Return the label of each id. Rows for other ids are ignored."""
-        with self.path.open(encoding="utf-8-sig", newline="") as text:
-            rows = [row for row in csv.reader(text, delimiter="\t") if len(row) > 1][1:]
+        rows = self._rows()[1:]
         wanted = set(ids)
         found = [(row[0].strip(), row[1].strip()) for row in rows if row[0].strip() in wanted]
         labels = dict(found)
@@ -37,3 +51,7 @@ class TaxonomyTable:
                 "Use the taxonomy that came with these sequences or this table."
             )
         return [labels[name] for name in ids]
+
+    def _rows(self) -> list[list[str]]:
+        with self.path.open(encoding="utf-8-sig", newline="") as text:
+            return [row for row in csv.reader(text, delimiter="\t") if len(row) > 1]

@@ -7,6 +7,7 @@ from qiime2.plugin import Float, List, Metadata, Plugin, Range, Str
 from ..actions.evaluate import evaluate
 from ..actions.plot_sources import plot_sources
 from ..actions.summarize import summarize
+from ..types.denoising_stats import DenoisingStats
 from ..types.stats import ReconstructionStats
 from ..types.uncertainty import SourceUncertainty
 from . import evaluation_examples as examples
@@ -21,7 +22,8 @@ def register(plugin: Plugin) -> None:
         name="Compare results with the truth",
         description=(
             "Scores a table against what should be in it: a mock community, the output of "
-            "`simulate`, or known source proportions. Reports L1 error, precision, sensitivity, "
+            "`simulate`, or known source proportions. Reports the right, unresolved and wrong "
+            "shares, and L1 error, precision, sensitivity, "
             "specificity and accuracy for each sample and rank, and names the taxa that are "
             "wrong. Tables from several tools or settings can be compared side by side."
         ),
@@ -34,7 +36,7 @@ def register(plugin: Plugin) -> None:
                 "expected_taxonomy": (
                     FeatureData[Taxonomy],
                     "Lineages of the expected features; after `simulate`, the reference's "
-                    "taxonomy. Not needed if their ids are lineages or names of genera.",
+                    "taxonomy. Not needed if their ids are lineages or bare names.",
                 ),
                 "observed_taxonomy": (
                     FeatureData[Taxonomy],
@@ -59,19 +61,19 @@ def register(plugin: Plugin) -> None:
     )
     plugin.visualizers.register_function(
         function=summarize,
-        name="Summarize a reconstruction",
+        name="Summarize what the samples hold",
         description=(
-            "Shows what each sample holds at the rank you pick, where its reads went, and "
-            "whether it fits the reference. Look at it before using the table: it tells you "
-            "when reads are untrimmed, novel, or of another gene."
+            "Shows what each sample holds at the rank you pick and where its reads went, and "
+            "offers the table at every rank. Look at it before using the table: it names the "
+            "samples with too few reads, off-target reads, poor quality or novel organisms."
         ),
         citations=[CITATIONS["koslicki2013quikr"]],
         examples={"summarize": examples.summarize},
         **signature(
             inputs={
-                "table": (FeatureTable[Frequency], "The table made by `reconstruct`."),
-                "taxonomy": (FeatureData[Taxonomy], "The taxonomy made with it."),
-                "stats": (ReconstructionStats, "The stats made with it."),
+                "table": (FeatureTable[Frequency], "The table made by `reconstruct` or `denoise`."),
+                "taxonomy": (FeatureData[Taxonomy], "The taxonomy made with it, or by `classify`."),
+                "stats": (ReconstructionStats | DenoisingStats, "The stats made with it."),
             },
             parameters={},
         ),

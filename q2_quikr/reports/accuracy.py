@@ -15,11 +15,13 @@ from .accuracy_tables import (
     MEASURES,
     Accuracy,
 )
+from .citing import SOFTWARE, cite
 from .composition import rank_control
 from .figures import Column, Control, Figure, Page
+from .outcomes import OUTCOMES, outcome_bars, outcome_phrase
 from .paging import pager
 from .scatter import scatter_figure
-from .wording import counted, in_a_row, percent
+from .wording import counted, in_a_row
 
 _TABLE, _RANK = Column("table", "Table"), Column("rank", "Rank")
 _SCORES = [
@@ -35,6 +37,7 @@ def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) 
     means = _means(metrics)
     view = _Tables(names)
     figures = [
+        _outcomes(means, table),
         _by_rank(means, view),
         _overview(means, threshold, view),
         scatter_figure(accuracy.points, [rank, table, shown]),
@@ -45,7 +48,8 @@ def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) 
     headline = headline_rank(ranks)
     finding = _finding(means[means["rank"] == headline], metrics["sample"].nunique())
     mismatches = _mismatches(accuracy.mismatches, several=len(names) > 1)
-    return Page("Accuracy against the truth", finding, [*mismatches, *notices], figures)
+    methods = _methods(metrics["sample"].nunique(), ranks, threshold)
+    return Page("Accuracy against the truth", finding, [*mismatches, *notices], figures, methods)
 
 
 class _Tables:
@@ -63,7 +67,7 @@ class _Tables:
 def _means(metrics: pd.DataFrame) -> pd.DataFrame:
     taxa = metrics["tp"] + metrics["fp"] + metrics["fn"] + metrics["tn"]
     groups = metrics.assign(taxa=taxa).groupby(["rank", "table"], sort=False)
-    means = groups[[*MEASURES, "unresolved"]].mean()
+    means = groups[[*MEASURES, *OUTCOMES, "unnamed-truth"]].mean()
     low, high = groups["l1"].quantile(0.1), groups["l1"].quantile(0.9)
     return means.assign(l1_low=low, l1_high=high, taxa=groups["taxa"].first()).reset_index()
 
@@ -76,14 +80,38 @@ def _finding(means: pd.DataFrame, samples: int) -> str:
     where = f"At {best['rank']} level, over {counted(samples, 'sample')}"
     if len(means) > 1:
         listing = in_a_row([f"{row.l1:.3f} for {row.table}" for row in scored.itertuples()])
-        return f"{where}, the mean L1 error is {listing}."
-    detection = "".join(
-        f" Mean {name} is {best[name]:.2f}." if pd.notna(best[name]) else ""
-        for name in ("precision", "sensitivity")
-    )
+        return (
+            f"{where}, the mean L1 error is {listing}. In {best['table']}, {outcome_phrase(best)}."
+        )
+    scores = [f"L1 error is {best['l1']:.3f}"] + [
+        f"{name} {best[name]:.2f}" for name in ("precision", "sensitivity") if pd.notna(best[name])
+    ]
+    return f"{where}, {outcome_phrase(best)}. The mean {in_a_row(scores)}."
+
+
+def _methods(samples: int, ranks: Sequence[str], threshold: float) -> str:
     return (
-        f"{where}, the mean L1 error is {best['l1']:.3f}: {percent(1 - best['l1'] / 2)} of the "
-        f"composition is in the right place.{detection}"
+        f"The observed and expected compositions of {counted(samples, 'sample')} were scaled to "
+        f"sum to 1 and compared by {in_a_row(ranks)} with {SOFTWARE}. L1 error, precision, "
+        "sensitivity, specificity and accuracy follow the Quikr paper "
+        f"{cite('koslicki2013quikr')}, with a taxon counted as present above a share of "
+        f"{threshold:g}. A named taxon was counted as right up to its expected share and as wrong "
+        "beyond it, and reads with no name at a rank as unresolved."
+    )
+
+
+def _outcomes(means: pd.DataFrame, table: Control) -> Figure:
+    rows, bars, key = outcome_bars(means, ["table"], "Mean share of an observed sample")
+    return Figure(
+        "outcomes",
+        "Right, unresolved and wrong",
+        "A taxon is right up to its expected share, and wrong beyond it: so bias in PCR or copy "
+        "number counts as wrong, as a wrong name does. Unresolved reads have no name at the rank.",
+        rows,
+        bars,
+        [table],
+        key=key,
+        download=means[["table", "rank", *OUTCOMES, "unnamed-truth"]],
     )
 
 
@@ -136,15 +164,15 @@ def _overview(means: pd.DataFrame, threshold: float, view: _Tables) -> Figure:
         "Mean scores",
         f"As in appendix B of the Quikr paper, a taxon is present if its share is above "
         f"{threshold:g}. True negatives are counted over every taxon of the rank in any of the "
-        "tables or taxonomies given: the last column. Observed reads with no name at a rank are "
-        "“unresolved”, and count as a taxon of their own. A dash is a ratio with nothing to "
-        "divide by; means skip such samples.",
+        "tables or taxonomies given: the last column. In these scores, unresolved reads count "
+        "as a taxon of their own, and so agree with a truth that has no name there either. A "
+        "dash is a ratio with nothing to divide by; means skip such samples.",
         means,
         [
             _RANK,
             *view.columns,
             *_SCORES,
-            Column("unresolved", "Unresolved", ".1%"),
+            Column("unnamed-truth", "Truth with no name", ".1%"),
             Column("taxa", "Taxa", ","),
         ],
     )
@@ -196,14 +224,14 @@ def _by_threshold(sweep: pd.DataFrame, threshold: float, rank: Control, view: _T
     for score in scores:
         y = alt.Y(f"{score.field}:Q", title=f"Mean {score.field}").scale(domain=[0, 1])
         lines = charts.chart().mark_line(point=True).encode(x, y, view.colour, tooltip=tips)
-        panels.append((used + lines).properties(width=370, height=200))
+        panels.append((used + lines).properties(width=charts.WIDTH, height=130))
     return Figure(
         "thresholds",
         "Detection against the threshold",
         "The threshold applies to the expected and the observed table alike. The dashed line "
         "marks the one used on the rest of this page.",
         sweep,
-        alt.hconcat(*panels, spacing=30),
+        alt.vconcat(*panels, spacing=20),
         [rank],
         key=view.key,
     )

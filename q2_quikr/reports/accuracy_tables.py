@@ -57,9 +57,8 @@ def tabulate(
         unresolved = rank.unresolved
         for name, comparison in zip(names, comparisons, strict=True):
             metrics = pd.DataFrame({"sample": samples, **comparison.scores(threshold)})
-            vague = comparison.observed * unresolved[comparison.taxon]
             frames = (
-                metrics.assign(unresolved=comparison.per_sample(vague)),
+                metrics.assign(**comparison.outcomes(unresolved)),
                 _points(comparison, samples, taxa),
                 _sweep(comparison, threshold),
                 _mistakes(comparison, threshold, taxa),
@@ -139,7 +138,7 @@ def _mismatch(comparison: Comparison, rank: Rank) -> list[tuple[str, str]]:
     )
     if not observed:
         return [("unnamed", "no observed taxon has a name")]
-    # Epithets and placeholders such as "Incertae Sedis" recur under many parents by design.
+    # Epithets and codes such as "UCG-001" recur under many parents by design.
     only_expected, only_observed = (
         {taxon[-1] for taxon in side if taxon[-1].isalpha() and taxon[-1].istitle()}
         for side in (expected - observed, observed - expected)

@@ -1,121 +1,294 @@
-"""Figures of what the samples hold, at a rank that the reader picks."""
+"""What the samples hold, at a rank that the reader picks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import altair as alt
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..defaults.evaluation import NOVEL_IDENTITY
 from ..evaluation.metrics import shares
-from ..evaluation.taxa import Rank, headline_rank
+from ..evaluation.taxa import FEATURE, Rank, headline_rank
+from ..lineages import UNASSIGNED
 from . import charts
-from .figures import Column, Control, Figure, Pager
+from .figures import Column, Control, Download, Figure, Pager
+from .paging import in_natural_order
+from .wording import counted, in_a_row, percent
 
 _OTHER = "Other taxa"
 _LISTED_TAXA = 20
 # A taxon without a colour still gets its own grey segment where it has this share of a sample.
 _OWN_SEGMENT = 0.03
+# What a browser and a spreadsheet can still open.
+_LISTED_ROWS = 150_000
+_WIDE_CELLS = 20_000_000
 
 _TAXON = Column("taxon", "Taxon")
 _LINEAGE = Column("lineage", "Lineage")
+_MEANS = {
+    "confidence": Column("confidence", "Confidence", ".2f"),
+    "identity": Column("identity", "Identity", ".1%"),
+}
 
 
 def rank_control(names: Sequence[str]) -> Control:
     return Control("rank", "Rank", names, headline_rank(names))
 
 
-def composition_figures(
-    samples: pd.Index, counts: sparse.csr_matrix, ranks: Sequence[Rank], pages: Pager
-) -> list[Figure]:
-    """Return stacked bars of each sample, and the commonest taxa of them all."""
-    segments, keys, commonest = [], [], []
-    for rank in ranks:
-        table = shares(rank.collapse(counts))
-        taxa = _by_abundance(rank, table)
-        coloured = taxa.head(len(charts.COLOURS))
-        colours = [*charts.COLOURS[: len(coloured)], charts.PALE_GREY]
-        series = [*coloured["taxon"], _OTHER][: len(taxa)]
-        keys.append(charts.key(series, colours).assign(rank=rank.name))
-        segments.append(_segments(samples, table, taxa).assign(rank=rank.name))
-        commonest.append(taxa.assign(rank=rank.name))
+@dataclass(frozen=True)
+class _AtRank:
+    """`taxa` are those present, the commonest first, indexed by column of `counts`."""
 
-    control = rank_control([rank.name for rank in ranks])
-    rows = pd.concat(segments)
-    details = (Column("sample", "Sample"), _TAXON, _LINEAGE, Column("share", "Share", ".2%"))
-    bars = charts.stacked_shares(
-        charts.listed("sample", "Sample"), "Taxon", "Share of assigned reads", *details
-    )
-    return [
-        Figure(
+    rank: Rank
+    counts: sparse.csr_matrix
+    taxa: pd.DataFrame
+
+    @property
+    def named_share(self) -> float:
+        return self.taxa["reads"][self.taxa["named"]].sum() / max(1, self.taxa["reads"].sum())
+
+
+class Contents:
+    """A table gathered into taxa at every rank.
+
+    Parameters
+    ----------
+    scores
+        A row for each feature, with its `confidence` and `identity` if the taxonomy has them.
+    """
+
+    def __init__(
+        self,
+        samples: pd.Index,
+        counts: sparse.csr_matrix,
+        ranks: Sequence[Rank],
+        scores: pd.DataFrame,
+    ) -> None:
+        self._samples, self._counts, self._scores = samples, counts, scores
+        self._by_rank = {rank.name: self._gathered(rank) for rank in ranks}
+        self._control = rank_control(list(self._by_rank))
+        self._headline = self._by_rank[headline_rank(list(self._by_rank))]
+
+    def novel_shares(self) -> np.ndarray:
+        """Return each sample's share of reads in features far from every reference, or NaN."""
+        if "identity" not in self._scores:
+            return np.full(len(self._samples), np.nan)
+        return shares(self._counts) @ (self._scores["identity"].to_numpy() < NOVEL_IDENTITY)
+
+    def finding(self) -> str:
+        taxa, rank = self._headline.taxa, self._headline.rank.name
+        if taxa.empty:
+            return ""
+        commonest = [f"{t.taxon} ({percent(t.share)})" for t in taxa.head(3).itertuples()]
+        listing = f"The commonest {'are' if len(commonest) > 1 else 'is'} {in_a_row(commonest)}."
+        return listing if rank == FEATURE else f"{self._how_far_named()} {listing}"
+
+    def methods(self) -> str:
+        features = counted(np.count_nonzero(self._counts.getnnz(axis=0)), "feature")
+        named = "" if self._headline.rank.name == FEATURE else self._how_far_named()
+        return f"The table has {features}. {named}".strip()
+
+    def figures(self, pages: Pager) -> list[Figure]:
+        has_lineages = self._headline.rank.name != FEATURE
+        return [
+            self._bars(pages),
+            *([self._naming()] if has_lineages else []),
+            self._commonest(),
+            self._one_sample(),
+        ]
+
+    def downloads(self) -> list[Download]:
+        downloads = []
+        for name, at in self._by_rank.items():
+            if len(at.taxa) * len(self._samples) <= _WIDE_CELLS:
+                counts = at.counts[:, at.taxa.index].T.toarray().round().astype(np.int64)
+                columns = at.taxa[["taxon", "lineage", *self._scores]].reset_index(drop=True)
+                table = pd.concat([columns, pd.DataFrame(counts, columns=self._samples)], axis=1)
+                layout = "a column for each sample"
+            else:
+                table = self._cells(at)[["sample", "taxon", "reads"]]
+                layout = "a row for each sample and taxon"
+            stem = f"table-{name.replace(' ', '-')}"
+            downloads.append(Download(stem, f"reads by {name}, with {layout}.", table))
+        return downloads
+
+    def _gathered(self, rank: Rank) -> _AtRank:
+        counts = rank.collapse(self._counts)
+        counts.eliminate_zeros()
+        taxa = pd.DataFrame({"taxon": rank.labels(), "lineage": rank.lineages()})
+        filled = max(1, np.count_nonzero(counts.getnnz(axis=1)))
+        taxa["share"] = _totals(shares(counts)) / filled
+        taxa["samples"], taxa["reads"] = counts.getnnz(axis=0), _totals(counts)
+        taxa["named"] = ~rank.unresolved
+        for name in self._scores:
+            taxa[name] = _totals(self._weighted(rank, name)) / taxa["reads"]
+        present = taxa[taxa["samples"] > 0]
+        return _AtRank(
+            rank, counts, present.sort_values(["share", "taxon"], ascending=[False, True])
+        )
+
+    def _weighted(self, rank: Rank, score: str) -> sparse.csr_matrix:
+        return rank.collapse(self._counts @ sparse.diags(self._scores[score].to_numpy()))
+
+    def _cells(self, at: _AtRank) -> pd.DataFrame:
+        """Return a row for each taxon in each sample, a sample's commonest first."""
+        cells = at.counts.tocoo()
+        rows = at.taxa.loc[cells.col, ["taxon", "lineage"]].assign(
+            sample=self._samples[cells.row],
+            reads=cells.data.round().astype(np.int64),
+            share=cells.data / _totals(at.counts.T)[cells.row],
+            slot=at.taxa.index.get_indexer(cells.col),
+        )
+        for name in self._scores if cells.nnz else ():
+            sums = self._weighted(at.rank, name)[cells.row, cells.col]
+            rows[name] = np.asarray(sums).ravel() / cells.data
+        return rows.sort_values(["share", "slot"], ascending=[False, True])
+
+    def _how_far_named(self) -> str:
+        names = list(self._by_rank)
+        place = names.index(self._headline.rank.name)
+        lowest, *higher = (
+            self._by_rank[name] for name in names[max(0, place - 1) : place + 1][::-1]
+        )
+        parts = [
+            f"{percent(lowest.named_share)} of the table's reads are named to {lowest.rank.name}"
+        ]
+        parts += [
+            f"{percent(at.named_share)} to {at.rank.name}"
+            for at in higher
+            if at.named_share > lowest.named_share
+        ]
+        sentence = f"{in_a_row(parts)}."
+        return sentence[0].upper() + sentence[1:]
+
+    def _bars(self, pages: Pager) -> Figure:
+        segments, keys = [], []
+        for name, at in self._by_rank.items():
+            key = _key(at.taxa["taxon"])
+            keys.append(key.assign(rank=name))
+            segments.append(self._segments(at, key).assign(rank=name))
+        rows = pd.concat(segments)
+        details = (Column("sample", "Sample"), _TAXON, _LINEAGE, Column("share", "Share", ".2%"))
+        bars = charts.stacked_shares(
+            charts.listed("sample", "Sample"), "Taxon", "Share of the sample's reads", *details
+        )
+        return Figure(
             "composition",
             "Composition",
-            f"The {len(charts.COLOURS)} commonest taxa have colours. Point at a grey segment for "
-            "its name. “Unresolved” reads have no name below the taxon shown.",
+            f"The {len(charts.COLOURS)} commonest taxa have colours; the rest are grey. Reads that "
+            "are “unresolved” belong to the higher taxon shown, and have no name at this rank.",
             rows,
             bars,
-            [control],
+            [self._control],
             pages,
             pd.concat(keys),
             download=rows[["sample", "rank", "taxon", "lineage", "share"]],
-        ),
-        _commonest(commonest, control),
-    ]
+        )
+
+    def _segments(self, at: _AtRank, key: pd.DataFrame) -> pd.DataFrame:
+        cells = self._cells(at)[["sample", "taxon", "lineage", "share", "slot"]]
+        coloured = cells["taxon"].isin(key["series"])
+        cells = cells.assign(series=cells["taxon"].where(coloured, _OTHER))
+        own = coloured | (cells["share"] >= _OWN_SEGMENT)
+        small = cells[~own].groupby("sample")["share"].sum().reindex(self._samples, fill_value=0.0)
+        # An empty sample keeps a segment of no length, and so its place on the axis.
+        small = small[(small > 0) | (at.counts.getnnz(axis=1) == 0)]
+        rest = pd.DataFrame({"sample": small.index, "share": small.to_numpy()}).assign(
+            taxon=_OTHER, series=_OTHER, lineage=f"each under {_OWN_SEGMENT:.0%}", slot=len(at.taxa)
+        )
+        return pd.concat([cells[own], rest])
+
+    def _naming(self) -> Figure:
+        rows = pd.DataFrame(
+            [
+                (name, at.named_share, int(at.taxa["named"].sum()))
+                for name, at in self._by_rank.items()
+            ],
+            columns=["level", "share", "taxa"],
+        )
+        details = Column("share", "Reads named", ".1%"), Column("taxa", "Taxa named", ",")
+        return Figure(
+            "naming",
+            "How far reads are named",
+            "A name stops at the lowest rank that the evidence and the reference support.",
+            rows,
+            _share_bars("level", "Rank", "Share of the table's reads that have a name", details),
+            download=rows.rename(columns={"level": "rank"}),
+        )
+
+    def _commonest(self) -> Figure:
+        taxa = pd.concat(at.taxa.assign(rank=name) for name, at in self._by_rank.items())
+        details = (
+            _TAXON,
+            _LINEAGE,
+            Column("share", "Mean share", ".2%"),
+            Column("samples", "Samples that hold it", ","),
+            *(_MEANS[name] for name in self._scores),
+        )
+        return Figure(
+            "taxa",
+            "Commonest taxa",
+            f"Up to {_LISTED_TAXA}, averaged over the samples that are not empty. The TSV has all.",
+            taxa.drop(columns="named").groupby("rank").head(_LISTED_TAXA),
+            _share_bars("taxon", "Taxon", "Mean share of a sample's reads", details),
+            [self._control],
+            download=taxa[["rank", "taxon", "lineage", "share", "samples", *self._scores]],
+        )
+
+    def _one_sample(self) -> Figure:
+        cells = pd.concat(self._cells(at).assign(rank=name) for name, at in self._by_rank.items())
+        caption = "Every taxon of the sample."
+        if len(cells) > _LISTED_ROWS:
+            listed = max(5, _LISTED_ROWS // (len(self._samples) * len(self._by_rank)))
+            cells = cells.groupby(["rank", "sample"]).head(listed)
+            caption = f"The sample's {listed} commonest taxa. The tables under “Data” have all."
+        if "confidence" in self._scores:
+            caption += (
+                " Confidence is the mean chance that the reads' lowest name is right, so a higher "
+                "rank is at least that sure."
+            )
+        if "identity" in self._scores:
+            caption += " Identity is to the nearest reference."
+        numbers = [Column("reads", "Reads", ","), Column("share", "Share", ".2%")]
+        columns = [_TAXON, *numbers, *(_MEANS[name] for name in self._scores), _LINEAGE]
+        rows = cells.reindex(columns=["sample", "rank", *(column.field for column in columns)])
+        return Figure(
+            "sample-taxa",
+            "One sample's taxa",
+            caption,
+            rows.rename(columns={"sample": "listed"}),
+            columns,
+            [Control("listed", "Sample", in_natural_order(self._samples)), self._control],
+            download=rows,
+            if_empty="This sample is empty.",
+        )
 
 
-def _by_abundance(rank: Rank, table: sparse.csr_matrix) -> pd.DataFrame:
-    """Return the taxa that are present, the commonest first, indexed by column of `table`."""
-    taxa = pd.DataFrame({"taxon": rank.labels(), "lineage": rank.lineages()})
-    filled = max(1, np.count_nonzero(table.getnnz(axis=1)))
-    taxa["share"] = np.asarray(table.sum(axis=0)).ravel() / filled
-    taxa["samples"] = table.getnnz(axis=0)
-    return taxa[taxa["samples"] > 0].sort_values(["share", "taxon"], ascending=[False, True])
+def _totals(table: sparse.spmatrix) -> np.ndarray:
+    return np.asarray(table.sum(axis=0)).ravel()
 
 
-def _segments(samples: pd.Index, table: sparse.csr_matrix, taxa: pd.DataFrame) -> pd.DataFrame:
-    cells = table.tocoo()
-    slots = taxa.index.get_indexer(cells.col)
-    own = (slots < len(charts.COLOURS)) | (cells.data >= _OWN_SEGMENT)
-    named = taxa.iloc[slots[own], :2].assign(
-        sample=samples[cells.row[own]], share=cells.data[own], slot=slots[own]
-    )
-    named["series"] = named["taxon"].where(named["slot"] < len(charts.COLOURS), _OTHER)
-    rest = pd.DataFrame(
-        {
-            "sample": samples,
-            "share": np.bincount(cells.row[~own], cells.data[~own], len(samples)),
-            "slot": len(taxa),
-            "taxon": _OTHER,
-            "series": _OTHER,
-            "lineage": f"each under {_OWN_SEGMENT:.0%}",
-        }
-    )
-    # An empty sample keeps a segment of no length, and so its place on the axis.
-    return pd.concat([named, rest[(rest["share"] > 0) | (table.getnnz(axis=1) == 0)]])
+def _key(taxa: pd.Series) -> pd.DataFrame:
+    """Colour the commonest taxa. Reads with no name at all have a grey of their own."""
+    named = taxa[taxa != UNASSIGNED]
+    colours = dict(zip(named, charts.COLOURS, strict=False))
+    if len(named) > len(colours):
+        colours[_OTHER] = charts.PALE_GREY
+    if len(named) < len(taxa):
+        colours[UNASSIGNED] = charts.DARK_GREY
+    return charts.key(list(colours), list(colours.values()))
 
 
-def _commonest(taxa: Sequence[pd.DataFrame], control: Control) -> Figure:
-    bars = (
+def _share_bars(field: str, title: str, share_title: str, details: Sequence[Column]) -> alt.Chart:
+    return (
         charts.chart()
         .mark_bar()
         .encode(
-            alt.X("share:Q", title="Mean share of assigned reads", axis=charts.SHARE_AXIS),
-            charts.listed("taxon", "Taxon"),
-            tooltip=charts.tooltips(
-                _TAXON,
-                _LINEAGE,
-                Column("share", "Mean share", ".2%"),
-                Column("samples", "Samples that hold it", ","),
-            ),
+            alt.X("share:Q", title=share_title, axis=charts.SHARE_AXIS),
+            charts.listed(field, title),
+            tooltip=charts.tooltips(*details),
         )
         .properties(width=charts.WIDTH, height=charts.ROW_HEIGHT)
-    )
-    return Figure(
-        "taxa",
-        "Commonest taxa",
-        f"Up to {_LISTED_TAXA}, averaged over the samples with assigned reads. The TSV has all.",
-        pd.concat(of_rank.head(_LISTED_TAXA) for of_rank in taxa),
-        bars,
-        [control],
-        download=pd.concat(taxa)[["rank", "taxon", "lineage", "share", "samples"]],
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted, ns
+from natsort import natsort_keygen, ns
 
 from .figures import Control, Pager
 
@@ -20,7 +20,7 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
     ['002', 'Day9', 'day10']
     """
     # Sorted first, so that names which differ only in case or in leading zeros keep one order.
-    return natsorted(sorted(names), alg=ns.IGNORECASE)
+    return sorted(sorted(names), key=natsort_keygen(alg=ns.IGNORECASE))
 
 
 def pager(

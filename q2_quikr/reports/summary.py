@@ -1,102 +1,122 @@
-"""The `summarize` report: how well each sample fits the reference, and what is in it."""
+"""The `summarize` report: what the samples hold, and which of them need care."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ..defaults.evaluation import MISFIT_OF_NOVEL, MISFIT_OF_WRONG_REFERENCE
-from ..evaluation.taxa import Rank
+from ..defaults import evaluation as limits
+from ..evaluation import verdicts
 from ..runtime.messages import first_few
 from . import charts
-from .composition import composition_figures
+from .citing import SOFTWARE, cite
+from .composition import Contents
 from .figures import Column, Figure, Page, Pager
 from .paging import pager
 from .wording import counted, in_a_row, percent
 
-FITS, NOVEL, WRONG, EMPTY = "fits", "novel or noisy", "wrong reference", "no usable reads"
-
-_FATES = {"assigned": "Assigned", "unassigned": "Matched nothing", "too-short": "Too short"}
-# From each share on, a cause is worth the reader's attention.
-_CAUSES = (
-    ("unassigned", 0.05, "{} of reads match nothing: host DNA, PhiX or another gene?"),
-    ("overhang", 0.03, "{} of bases hang over the references' ends: primers, adapters or poly-G?"),
-    ("too-short", 0.1, "{} of reads are too short."),
-)
-_NO_CAUSE = {NOVEL: "Would a larger reference, or quality trimming, fit better?"}
-_NOTICES = {
-    WRONG: "The reference explains little of {}: {}. Unless these are blanks, check that the "
-    "reference is of the gene that was sequenced before using their composition.",
-    EMPTY: "There are no usable reads in {}: {}.",
-    NOVEL: "Reads differ from their nearest references in {}: {}. An organism that the reference "
-    "lacks takes a relative's name, so trust the higher ranks more than genus and species.",
+_FATES = {
+    "assigned": "In the table",
+    "kept": "In the table",
+    "unassigned": "Off-target",
+    "off-target": "Off-target",
+    "too-short": "Too short",
+    "no-primer": "Without the primer",
+    "low-quality": "Low quality",
+    "phix": "PhiX",
+    "chimeric": "Chimeric",
+    "rare": "Near no variant",
+}
+_LOSSES = ("too-short", "no-primer", "chimeric", "rare")
+_IDENTITY = f"{limits.NOVEL_IDENTITY:.0%}"
+_ADVICE = {
+    verdicts.EMPTY: "They are zeros in the table.",
+    verdicts.SHALLOW: f"Under {limits.ENOUGH_READS} reads are too few to give a composition.",
+    verdicts.OFF_TARGET: "Such reads are of host DNA, PhiX or another gene, and are left out. If "
+    "they are most of a sample that is no blank, check the reference's gene.",
+    verdicts.POOR_QUALITY: "Errors hide the differences between close relatives, so fewer reads "
+    "get a genus or a species.",
+    verdicts.LOST: "“Where the reads went” has the reasons.",
+    verdicts.NOVEL: f"They are under {_IDENTITY} like any reference, so trust their higher ranks "
+    "most. A larger reference may name more.",
+    verdicts.NOVEL_OR_NOISY: "These stats cannot tell novel organisms from errors: run "
+    "`reconstruct` again to learn which.",
 }
 
 
-def summary_page(stats: pd.DataFrame, counts: sparse.csr_matrix, ranks: Sequence[Rank]) -> Page:
-    """Describe a reconstruction. `stats` and `counts` have the same samples as rows."""
-    samples = _judged(stats)
-    scores = {"misfit": stats["misfit"], "reads": stats["reads"]}
-    pages = pager(stats.index, "Samples", scores)
-    notices = []
-    for verdict, notice in _NOTICES.items():
-        names = samples["sample"][samples["verdict"] == verdict]
-        if len(names):
-            notices.append(notice.format(counted(len(names), "sample"), first_few(names)))
+def summary_page(stats: pd.DataFrame, contents: Contents) -> Page:
+    """Describe a table and its stats, from `reconstruct` or `denoise`, with the same rows."""
+    measures = verdicts.measures_of(stats, contents.novel_shares())
+    problems = verdicts.problems_of(measures)
+    scores = {"problems first": problems.sum(axis=1), "reads": stats["reads"]}
+    pages = pager(stats.index, "Samples", scores | dict(stats.filter(["misfit"]).items()))
+    troubled = {problem: stats.index[has] for problem, has in problems.items() if has.any()}
+    notices = [
+        f"{problem.capitalize()} in {counted(len(names), 'sample')}: {first_few(names, 3)}. "
+        + _ADVICE[problem]
+        for problem, names in troubled.items()
+    ]
     figures = [
-        *composition_figures(stats.index, counts, ranks, pages),
-        _fates(samples, pages),
-        _misfit(samples),
-        _verdicts(samples, pages),
+        *contents.figures(pages),
+        _fates(stats, pages),
+        _sample_by_sample(stats, measures, problems, pages),
     ]
-    return Page("Reconstruction summary", _finding(samples), notices, figures)
-
-
-def _judged(stats: pd.DataFrame) -> pd.DataFrame:
-    samples = stats.astype(dict.fromkeys(["reads", "flipped", *_FATES], np.int64))
-    usable = samples["assigned"] + samples["unassigned"] > 0
-    misfit = samples["misfit"].where(usable)
-    verdicts = np.select(
-        [~usable, misfit >= MISFIT_OF_WRONG_REFERENCE, misfit >= MISFIT_OF_NOVEL],
-        [EMPTY, WRONG, NOVEL],
-        FITS,
+    are_variants = "kept" in stats
+    return Page(
+        "Summary of the variants" if are_variants else "Reconstruction summary",
+        f"{contents.finding()} {_trust(measures, problems)}".strip(),
+        notices,
+        figures,
+        _methods(stats, measures, contents, are_variants),
+        contents.downloads(),
     )
-    shares = samples[list(_FATES)].div(samples["reads"], axis=0).assign(overhang=stats["overhang"])
-    notes = [
-        " ".join(text.format(percent(row[name])) for name, low, text in _CAUSES if row[name] >= low)
-        for row in shares.to_dict("records")
-    ]
-    notes = [
-        note or _NO_CAUSE.get(verdict, "") for note, verdict in zip(notes, verdicts, strict=True)
-    ]
-    judged = samples.assign(misfit=misfit, verdict=verdicts, note=notes)
-    return judged.rename_axis("sample").reset_index()
 
 
-def _finding(samples: pd.DataFrame) -> str:
-    reads, assigned = samples["reads"].sum(), samples["assigned"].sum()
-    verdicts = samples["verdict"].value_counts()
-    given = [verdict for verdict in (FITS, NOVEL, WRONG, EMPTY) if verdict in verdicts]
-    tally = in_a_row([f"“{verdict}” for {verdicts[verdict]:,}" for verdict in given])
-    if len(given) == 1:
-        tally = f"“{given[0]}”" + (" for them all" if len(samples) > 1 else "")
+def _trust(measures: pd.DataFrame, problems: pd.DataFrame) -> str:
+    reads, samples = measures["reads"].sum(), len(measures)
+    troubled = int(problems.any(axis=1).sum())
+    if samples == 1:
+        verdict = f"the verdict is “{verdicts.verdicts_of(problems)[0]}”"
+    elif troubled:
+        verdict = f"{troubled:,} of the {samples:,} samples need{'s' * (troubled == 1)} care"
+    else:
+        verdict = f"none of the {samples:,} samples shows a problem"
+    share = percent(measures["counted"].sum() / max(reads, 1))
+    return f"The table holds {share} of {counted(reads, 'read')}, and {verdict}."
+
+
+def _methods(
+    stats: pd.DataFrame, measures: pd.DataFrame, contents: Contents, are_variants: bool
+) -> str:
+    if are_variants:
+        pairs = stats[["f-primer", "r-primer"]].to_numpy().ravel()
+        primers = [primer for primer in dict.fromkeys(pairs) if primer not in ("", "none")]
+        how = f"were resolved into exact sequence variants with {SOFTWARE}."
+        how += f" The primers found and removed were {in_a_row(primers)}." if primers else ""
+    else:
+        how = (
+            "were assigned to reference sequences with q2-quikr, which builds on Quikr "
+            f"{cite('koslicki2013quikr')}."
+        )
+    depths = measures["counted"]
     return (
-        f"Of {counted(reads, 'read')} in {counted(len(samples), 'sample')}, "
-        f"{percent(assigned / max(reads, 1))} were assigned to the reference. "
-        f"The verdict is {tally}."
-    )
+        f"The {counted(measures['reads'].sum(), 'read')} (or read pairs) of "
+        f"{counted(len(stats), 'sample')} {how} Of the reads, {depths.sum():,} were kept, with a "
+        f"median of {depths.median():,.0f} a sample (range {depths.min():,} to {depths.max():,}). "
+        f"{contents.methods()}"
+    ).strip()
 
 
-def _fates(samples: pd.DataFrame, pages: Pager) -> Figure:
+def _fates(stats: pd.DataFrame, pages: Pager) -> Figure:
+    fates = {column: fate for column, fate in _FATES.items() if column in stats}
     rows = pd.concat(
-        pd.DataFrame({"sample": samples["sample"], "fate": fate, "reads": samples[column]})
-        for column, fate in _FATES.items()
+        pd.DataFrame({"sample": stats.index, "fate": fate, "reads": stats[column], "slot": slot})
+        for slot, (column, fate) in enumerate(fates.items())
     )
     bars = (
         charts.chart()
-        .transform_calculate(slot="indexof(series, datum.fate)")
         .mark_bar()
         .encode(
             alt.X("reads:Q", title="Reads").axis(format=",d", tickCount=6, tickMinStep=1),
@@ -112,67 +132,57 @@ def _fates(samples: pd.DataFrame, pages: Pager) -> Figure:
     return Figure(
         "reads",
         "Where the reads went",
-        "Only assigned reads are in the table. A pair of reads counts once.",
+        "A pair of reads counts once.",
         rows,
         bars,
         pager=pages,
-        key=charts.key(list(_FATES.values())),
+        key=charts.key(list(fates.values())),
+        download=rows.drop(columns="slot"),
     )
 
 
-def _misfit(samples: pd.DataFrame) -> Figure:
-    edges = np.arange(51) / 50
-    heights, _ = np.histogram(samples["misfit"].dropna().clip(0, 1), edges)
-    rows = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "samples": heights})
-    rows["verdict"] = np.select(
-        [rows["from"] >= MISFIT_OF_WRONG_REFERENCE, rows["from"] >= MISFIT_OF_NOVEL],
-        [WRONG, NOVEL],
-        FITS,
-    )
-    whole_ticks = int(np.clip(heights.max(), 1, 4))
-    bars = (
-        charts.chart()
-        .mark_bar()
-        .encode(
-            alt.X("from:Q", bin="binned", title="Misfit").scale(domain=[0, 1]).axis(tickCount=10),
-            alt.X2("to:Q"),
-            alt.Y("samples:Q", title="Samples").axis(format=",d", tickCount=whole_ticks),
-            charts.keyed_colour("verdict", "Verdict"),
-            tooltip=charts.tooltips(
-                Column("from", "Misfit from", ".2f"),
-                Column("to", "Misfit to", ".2f"),
-                Column("samples", "Samples", ","),
-            ),
-        )
-    )
-    limits = alt.InlineData(values=[{"at": MISFIT_OF_NOVEL}, {"at": MISFIT_OF_WRONG_REFERENCE}])
-    borders = alt.Chart(limits).mark_rule(color=charts.DARK_GREY, strokeDash=[4, 4])
-    return Figure(
-        "misfit",
-        "Fit to the reference",
-        "Misfit is the share of the reads' k-mers that the reference does not explain, from 0 to "
-        f"1. Under {MISFIT_OF_NOVEL}, the sample fits. Above that, it holds organisms that the "
-        "reference lacks, or noisy or untrimmed reads: trust the higher ranks more than the "
-        f"lower. From {MISFIT_OF_WRONG_REFERENCE} up, the reference is probably the wrong one.",
-        rows[rows["samples"] > 0],
-        (bars + borders.encode(alt.X("at:Q", title="Misfit"))).properties(
-            width=charts.WIDTH, height=140
-        ),
-        key=charts.key([FITS, NOVEL, WRONG], [charts.COLOURS[index] for index in (0, 3, 1)]),
-        if_empty="No sample has usable reads.",
-    )
-
-
-def _verdicts(samples: pd.DataFrame, pages: Pager) -> Figure:
+def _sample_by_sample(
+    stats: pd.DataFrame, measures: pd.DataFrame, problems: pd.DataFrame, pages: Pager
+) -> Figure:
+    notes = map(_note, *(each.to_dict("records") for each in (stats, measures, problems)))
+    judged = {"verdict": verdicts.verdicts_of(problems), "note": list(notes)}
+    rows = measures.assign(**judged).rename_axis("sample").reset_index()
+    optional = [
+        Column("off-target", "Off-target", ".1%"),
+        Column("novel", "Novel", ".1%"),
+        Column("error-rate", "Errors a base", ".2%"),
+        Column("misfit", "Misfit", ".3f"),
+    ]
     columns = [
         Column("sample", "Sample"),
-        Column("reads", "Reads", ","),
-        Column("assigned", "Assigned", ","),
-        Column("flipped", "Flipped", ","),
-        Column("misfit", "Misfit", ".3f"),
         Column("verdict", "Verdict"),
+        Column("reads", "Reads", ","),
+        Column("counted", "In the table", ","),
+        *(column for column in optional if rows[column.field].notna().any()),
+        *([Column("note", "What to check")] if rows["note"].any() else []),
     ]
-    if samples["note"].any():
-        columns.append(Column("note", "What to check"))
-    caption = "Flipped reads were on the other strand, and were turned around."
-    return Figure("samples", "Sample by sample", caption, samples, columns, pager=pages)
+    caption = (
+        f"A sample needs care with under {limits.ENOUGH_READS} reads in the table, "
+        f"{limits.OFF_TARGET_SHARE:.0%} of its reads off-target, {limits.POOR_ERROR_RATE:.0%} "
+        f"errors a base, {limits.LOST_SHARE:.0%} of its reads lost, or {limits.NOVEL_SHARE:.0%} "
+        f"of them novel: under {_IDENTITY} like any reference, errors aside."
+    )
+    if "misfit" in stats:
+        caption += " Misfit is the share of a read's 8-mers that its best reference lacks."
+    whole = stats.assign(**judged).rename_axis("sample").reset_index()
+    return Figure("samples", "Sample by sample", caption, rows, columns, (), pages, download=whole)
+
+
+def _note(stats: Mapping[str, Any], measures: Mapping[str, float], has: Mapping[str, bool]) -> str:
+    notes = [] if stats.get("note", "none") == "none" else [stats["note"]]
+    if (has[verdicts.LOST] or has[verdicts.EMPTY]) and stats["reads"]:
+        losses = {_FATES[fate]: stats[fate] for fate in _LOSSES if stats.get(fate)}
+        notes += [f"{fate}: {percent(lost / stats['reads'])}." for fate, lost in losses.items()]
+    if has[verdicts.OFF_TARGET]:
+        notes.append("Host DNA, PhiX or another gene?")
+    if np.nan_to_num(measures["overhang"]) >= limits.OVERHANG_SHARE:
+        notes.append(
+            f"{percent(measures['overhang'])} of bases hang over the references' ends: primers, "
+            "adapters or poly-G?"
+        )
+    return " ".join(notes)

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact
 
+from q2_quikr.types import denoising_stats
+from q2_quikr.types import stats as reconstruction_stats
 from q2_quikr.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
 
 AWKWARD = ["</script><b>x</b>", "a.b[0] \"c\" 'd'", "=1+1", "001", "1e5", "NA", "x_1"]
@@ -26,17 +28,26 @@ def matrix(counts, samples, features, semantic_type="Frequency"):
     return Artifact.import_data(f"FeatureTable[{semantic_type}]", view)
 
 
-def taxonomy(labels):
-    series = pd.Series(labels, name="Taxon").rename_axis("Feature ID")
-    return Artifact.import_data("FeatureData[Taxonomy]", series)
+def taxonomy(labels, **columns):
+    frame = pd.DataFrame({"Taxon": labels, **columns}).rename_axis("Feature ID")
+    return Artifact.import_data("FeatureData[Taxonomy]", frame)
 
 
 def stats(samples):
-    """Make stats from `{sample: (assigned, unassigned, too_short, misfit, overhang)}`."""
-    columns = ["assigned", "unassigned", "too-short", "misfit", "overhang"]
-    frame = pd.DataFrame.from_dict(samples, orient="index", columns=columns)
-    frame = frame.assign(reads=frame[columns[:3]].sum(axis=1), flipped=0)
-    return Artifact.import_data("ReconstructionStats", frame)
+    """Make stats from `{sample: {column: value}}`; what is not given is 0."""
+    return _stats("ReconstructionStats", reconstruction_stats.LAYOUT, samples)
+
+
+def variant_stats(samples):
+    return _stats("DenoisingStats", denoising_stats.LAYOUT, samples)
+
+
+def _stats(kind, layout, samples):
+    types = {name: kind for name, kind in layout.types.items() if name != "id"}
+    blank = {name: "none" if kind is str else 0 for name, kind in types.items()}
+    frame = pd.DataFrame([blank | given for given in samples.values()], list(samples))
+    frame["reads"] = frame[list(layout.fates)].sum(axis=1)
+    return Artifact.import_data(kind, frame.astype(types))
 
 
 def uncertainty(sinks, of_sink=(), of_source=(), notes=()):

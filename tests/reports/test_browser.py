@@ -21,7 +21,14 @@ def test_evaluate(quikr, export, show, size):
     tables = (matrix(values, samples, labels) for values in (counts, noisy))
     tab = show(export(quikr.evaluate(*tables, taxonomy(labels))))
     scatter = "expected-against-observed"
-    assert tab.charts() == ["error-by-rank", scatter, "metrics", "thresholds", "mistakes"]
+    assert tab.charts() == [
+        "outcomes",
+        "error-by-rank",
+        scatter,
+        "metrics",
+        "thresholds",
+        "mistakes",
+    ]
     assert tab.marks("metrics").count() == 5 * min(size, 40)
     assert any(text.startswith("Gtaxon") for text in tab.texts(scatter))
     assert "L1 error" in tab.tooltip(tab.marks("error-by-rank").nth(7))
@@ -34,24 +41,21 @@ def test_evaluate(quikr, export, show, size):
 @sizes
 def test_summarize(quikr, export, show, size):
     samples, counts, labels = study(size)
-    fits = {name: (5000, 3 * row % 900, 40, row / 5000, 0) for row, name in enumerate(samples)}
+    fits = {
+        name: {"assigned": 5000, "unassigned": 3 * row % 900, "too-short": 40, "misfit": row / 5000}
+        for row, name in enumerate(samples)
+    }
     tab = show(
         export(quikr.summarize(matrix(counts, samples, labels), taxonomy(labels), stats(fits)))
     )
-    assert tab.charts() == ["composition", "taxa", "reads", "misfit"]
+    assert tab.charts() == ["composition", "naming", "taxa", "reads"]
     assert tab.marks("reads").count() == 3 * min(size, 40)
     tab.choose("composition", "rank", "phylum")
     assert {"Ptaxon0", "Ptaxon3", "s0"} <= set(tab.texts("composition"))
+    assert tab.texts("sample-taxa")[0].startswith("Ptaxon")
     if size > 1:
         tab.choose("samples", "order", "misfit")
-        assert tab.texts("samples")[:6] == [
-            "s4999",
-            "5,637",
-            "5,000",
-            "0",
-            "1.000",
-            "wrong reference",
-        ]
+        assert tab.texts("samples")[:4] == ["s4999", "off-target reads", "5,637", "5,000"]
         tab.choose("reads", "page", "4,961 to 5,000 of 5,000")
         assert "s0" in tab.texts("composition")
 
@@ -106,7 +110,7 @@ def test_names_are_shown_as_typed(quikr, export, show):
     names = [*AWKWARD, "constructor"]
     counts = table({sample: dict.fromkeys(names, 10) for sample in names})
     labels = taxonomy({name: f"Crème;{name}" for name in names})
-    fits = stats(dict.fromkeys(names, (80, 0, 0, 0.9, 0)))
+    fits = stats({name: {"assigned": 80} for name in names})
     tab = show(export(quikr.summarize(counts, labels, fits)))
     assert set(names) <= set(tab.texts("reads")) & set(tab.texts("samples"))
     assert f"Crème; {names[0]}" in tab.tooltip(tab.page.locator("#taxa path[aria-label*='script']"))

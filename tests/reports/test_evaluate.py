@@ -37,7 +37,11 @@ def test_metrics_match_values_worked_by_hand(quikr, export):
     np.testing.assert_allclose(found.loc["genus"], [0.4, 1, 2 / 3, 1, 3 / 4])
     np.testing.assert_allclose(found.loc["feature"], [1.4, 1 / 2, 1 / 3, 1 / 2, 2 / 5])
     np.testing.assert_allclose(found.loc["phylum"], [0, 1, 1, np.nan, 1])
-    assert "genus level, over 1 sample, the mean L1 error is 0.400: 80%" in report.finding
+    assert report.finding == (
+        "At genus level, over 1 sample, 80% of the reads are right, 0% unresolved and 20% wrong. "
+        "The mean L1 error is 0.400, precision 1.00 and sensitivity 0.67."
+    )
+    assert "above a share of 0.0001" in report.methods and "Koslicki" in report.references[0]
     assert report.notices == []
     missed = report.tsv("mistakes").query("rank == 'genus'")
     assert missed[["kind", "taxon", "share"]].values.tolist() == [["False negatives", "Gamma", 0.2]]
@@ -91,6 +95,31 @@ def test_the_truth_may_be_keyed_by_taxon(quikr, export, truth):
     )
     assert scores(report)["l1"].to_dict().popitem() == ("genus", 0.5)
     assert report.notices == []
+
+
+def test_unresolved_reads_are_neither_right_nor_wrong(quikr, export):
+    labels = taxonomy(LABELS | {"vague": "k__Bacteria; p__P; c__C; o__O; f__F1; g__uncultured"})
+    expected = table({"s": {"a": 4, "vague": 2, "d": 4}})
+    observed = table({"s": {"a": 3, "vague": 2, "c": 1, "d": 4}})
+    found = export(quikr.evaluate(expected, observed, labels)).tsv("metrics").set_index("rank")
+    columns = ["right", "unresolved", "wrong", "unnamed-truth", "l1"]
+    np.testing.assert_allclose(found.loc["genus", columns].tolist(), [0.7, 0.2, 0.1, 0.2, 0.2])
+    np.testing.assert_allclose(found.loc["family", columns].tolist(), [1, 0, 0, 0, 0], atol=1e-12)
+
+
+def test_no_share_reads_as_minus_zero(quikr, export):
+    expected, observed = ({f"{side}{n}": n for n in range(1, 8)} for side in "ab")
+    report = export(quikr.evaluate(table({"s": expected}), table({"s": observed})))
+    assert "sample, 0% of the reads are right, 0% unresolved and 100% wrong" in report.finding
+
+
+def test_ranks_that_one_taxonomy_skips_are_left_out(quikr, export):
+    one = table({"s": {"a": 1}})
+    newer = taxonomy({"a": "Bacteria;Bacillati;P;C;O;F1;Alpha"})
+    found = scores(export(quikr.evaluate(one, one, taxonomy(LABELS), newer)))["l1"]
+    assert found.to_dict() == dict.fromkeys(
+        ["kingdom", "phylum", "class", "order", "family", "genus", "feature"], 0
+    )
 
 
 def test_genera_of_one_name_stay_apart(quikr, export):
