@@ -1,19 +1,29 @@
 TEST_PACKAGES = chromium q2-diversity-lib q2-emperor q2-feature-table q2-metadata q2-taxa vsearch
-PEER_PACKAGES = grinder kraken2 q2-feature-classifier rdp-classifier vsearch
+PEER_PACKAGES = grinder kraken2 q2-feature-classifier r-bioc-dada2 rdp-classifier vsearch
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
+# The lanes run side by side, and a library's idle threads would only spin on another lane's core.
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m pytest -p no:cacheprovider
 
-.PHONY: install demo test lint test-debian test-manual test-current benchmark accuracy peers clean
+.PHONY: install demo test qiime debian-lanes lint test-debian test-manual test-current test-galaxy
+.PHONY: benchmark accuracy constants peers clean
 
 install: .venv/.compiled
 
 demo: .venv/.compiled
 	$(IN_VENV) examples/demo.sh build/demo
 
-# The three runs take about as long as each other, so even on two cores they go side by side.
+# Each lane starts as soon as its own packages are in, so one compiles while another installs.
+test:
+	if command -v apt-get >/dev/null; then tools/apt-install python3-venv; fi
+	$(MAKE) --jobs=2 --output-sync=target qiime .venv-current/.packages
+	$(MAKE) --jobs=4 --output-sync=target test-current debian-lanes
+
+qiime:
+	tools/find-qiime vsearch
+
 # Installing ends first, since QIIME 2 would load a half-installed plugin.
-test: .venv/.ready
-	$(MAKE) --jobs=2 --output-sync=target .venv/.test-ready .venv-current/.ready
-	$(MAKE) --jobs=3 --output-sync=target test-current lint test-debian test-manual
+debian-lanes: .venv/.test-ready
+	$(MAKE) lint test-debian test-manual
 
 lint: .venv/.test-ready
 	.venv/bin/ruff check .
@@ -22,25 +32,35 @@ lint: .venv/.test-ready
 	.venv/bin/lint-imports
 
 test-debian: .venv/.test-ready .venv/.compiled
-	$(IN_VENV) python -m pytest -m 'not current_lane' --ignore tests/manual
+	$(IN_VENV) $(PYTEST) -m 'not current_lane' --ignore tests/manual
 
 test-manual: .venv/.test-ready .venv/.compiled
-	$(IN_VENV) python -m pytest tests/manual -p no:cacheprovider
+	$(IN_VENV) $(PYTEST) tests/manual
 
 # This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
-test-current: .venv/.test-ready .venv-current/.ready
-	PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba" \
-		.venv-current/bin/python -m pytest -m 'not debian_lane' -p no:cacheprovider
+test-current: .venv-current/.ready
+	PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 \
+		NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba" $(PYTEST) -m 'not debian_lane'
+
+# For an active environment that has q2galaxy, planemo and pytest: see docs/galaxy.md.
+test-galaxy:
+	$(PYTEST) tests/test_galaxy.py
 
 benchmark: peers
 	tools/install-sourcetracker2
 	$(IN_VENV) python -m benchmarks.composition_speed
+	$(IN_VENV) python -m benchmarks.composition_loads
 	$(IN_VENV) python -m benchmarks.composition_growth
 	$(IN_VENV) python -m benchmarks.sources_speed
 
 accuracy: peers
 	$(IN_VENV) python -m benchmarks.composition_accuracy
+	$(IN_VENV) python -m benchmarks.naming_accuracy
+	$(IN_VENV) python -m benchmarks.variant_accuracy
 	$(IN_VENV) python -m benchmarks.sources_accuracy
+
+constants: peers
+	$(IN_VENV) python -m benchmarks.constants
 
 peers: .venv/.compiled
 	tools/apt-install $(PEER_PACKAGES)
@@ -53,17 +73,21 @@ clean:
 	touch $@
 
 .venv/.compiled: .venv/.ready
-	@echo "Compiling the kernels, once. This takes about a minute."
+	@echo "Compiling the kernels, once. This takes a minute or two."
 	.venv/bin/python tools/compile-kernels.py > /dev/null
 	.venv/bin/qiime dev refresh-cache
 	touch $@
 
 .venv/.test-ready: .venv/.ready tools/requirements-test.txt
 	if command -v apt-get >/dev/null; then tools/apt-install $(TEST_PACKAGES); fi
-	.venv/bin/python -m pip install --quiet -r tools/requirements-test.txt
+	.venv/bin/python -m pip install --quiet --no-compile -r tools/requirements-test.txt
 	.venv/bin/python -m ipykernel install --sys-prefix
 	touch $@
 
-.venv-current/.ready: .venv/.ready tools/make-current-venv tools/requirements-current.txt
+.venv-current/.packages: setup.py tools/make-current-venv tools/requirements-current.txt
 	tools/make-current-venv
+	touch $@
+
+.venv-current/.ready: .venv-current/.packages tools/link-current-venv tools/qiime2_alias.py
+	tools/link-current-venv
 	touch $@

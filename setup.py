@@ -19,6 +19,8 @@ setup(
     install_requires=[
         "altair>=5.3",
         "biom-format>=2.1.12",
+        # numba fails on import beside an older coverage, such as Debian 12's QIIME 2 brings.
+        'coverage>=7.2; sys_platform == "linux"',
         "dnaio>=1.2",
         "isal",
         "jinja2",
@@ -30,6 +32,7 @@ setup(
         "scipy>=1.10",
         "tqdm",
         "vl-convert-python>=1.6",
+        "xopen>=1.9",
         # Older frameworks load plugins with pkg_resources, which cannot find the
         # backports.zstd that xopen 2.1 requires.
         'xopen<2.1; python_version < "3.12"',

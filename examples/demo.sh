@@ -57,6 +57,9 @@ qiime quikr evaluate --i-expected expected.qza --i-expected-taxonomy reference-t
   --i-observed table.qza --i-observed-taxonomy taxonomy.qza --o-visualization errors.qzv
 python "$examples/print_results.py"
 
+echo "== 5. Write the raw reads of a made-up study, for docs/tutorial.md"
+python "$examples/make_study.py" study
+
 echo
 echo "Open each report with 'qiime tools view':"
 printf "  $PWD/%s\n" summary.qzv errors.qzv sources.qzv

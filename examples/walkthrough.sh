@@ -4,13 +4,13 @@ set -euo pipefail
 "$(dirname "$0")/demo.sh" "$1"
 cd "$1"
 
-echo "== 5. The table is keyed by reference id, so the reference's own tree serves for UniFrac"
+echo "== 6. The table is keyed by reference id, so the reference's own tree serves for UniFrac"
 tree=$(python -c "import qiime_default_reference as gg; print(gg.get_reference_tree())")
 qiime tools import --type 'Phylogeny[Rooted]' --input-path "$tree" --output-path tree.qza
 qiime diversity-lib weighted-unifrac --i-table table.qza --i-phylogeny tree.qza \
   --o-distance-matrix unifrac.qza
 
-echo "== 6. A PCoA like figure 6 of the Quikr paper: each mixture lies between its sources"
+echo "== 7. A PCoA like figure 6 of the Quikr paper: each mixture lies between its sources"
 # Where q2-diversity is installed, `qiime diversity pcoa` does the same.
 python - <<'PYTHON'
 import qiime2

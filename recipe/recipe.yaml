@@ -31,13 +31,12 @@ requirements:
     - scipy >=1.10
     - tqdm
     - vl-convert-python >=1.6
+    - xopen >=1.9
 
 tests:
+  # The CLI's package is q2cli up to 2026.7 and rachis-cli after, so this asks the framework.
   - script:
-      - qiime quikr --help
-    requirements:
-      run:
-        - q2cli
+      - python -c "from qiime2.plugins import quikr"
 
 about:
   summary: QIIME 2 plugin for amplicon composition and source tracking

@@ -4,9 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from tests import cli_server
 from tests.reports.artifacts import Report
 
 ROOT = Path(__file__).parents[1]
+
+# It needs an environment of its own, and runs with `make test-galaxy`.
+collect_ignore = ["test_galaxy.py"]
 
 
 @pytest.fixture(scope="session")
@@ -44,12 +48,19 @@ def cli_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def qiime(cli_environment):
-    """Run the real `qiime` command."""
+def quick_environment(cli_environment, tmp_path_factory):
+    """An environment whose `qiime` runs the real CLI in a process that has its imports done."""
+    with cli_server.serving(tmp_path_factory.mktemp("cli"), cli_environment) as environment:
+        yield environment
+
+
+@pytest.fixture(scope="session")
+def qiime(quick_environment):
+    """Run the `qiime` command."""
 
     def run(*arguments, check=True):
         command = ["qiime", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, env=cli_environment)
+        done = subprocess.run(command, capture_output=True, text=True, env=quick_environment)
         assert not check or done.returncode == 0, done.stderr
         return done
 

@@ -1,8 +1,7 @@
-"""The plugin under the real q2galaxy, wherever that is installed."""
+"""The plugin under the real q2galaxy. docs/galaxy.md says how to run these."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,8 +13,6 @@ from qiime2 import Artifact, Visualization
 from qiime2.sdk import PluginManager
 
 from q2_quikr.registration import example_data
-
-pytest.importorskip("q2galaxy", reason="q2galaxy is not installed: see docs/galaxy.md")
 
 ACTIONS = PluginManager().plugins["quikr"].actions
 # The first two reject q2galaxy's own markup. The third calls an outside site.
@@ -62,7 +59,6 @@ def test_every_action_renders_with_its_parameters_tests_and_citations(tools, nam
     assert tool.findall("citations/citation")
 
 
-@pytest.mark.skipif(not shutil.which("planemo"), reason="planemo is not on PATH")
 def test_the_tools_pass_the_lint(tools):
     run("planemo", "lint", "--fail_level", "error", "--skip", SKIPPED_RULES, tools, cwd=tools)
 

@@ -1,9 +1,11 @@
 """What we hand to users installs, and works away from this checkout."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
-import venv
+from functools import partial
 from importlib.metadata import requires
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,6 +17,8 @@ from packaging.requirements import Requirement
 import q2_quikr
 
 ROOT = Path(__file__).parents[1]
+MANUAL = (ROOT / "docs" / "install.md").read_text()
+BASE_PYTHON = str(Path(sys.base_prefix, "bin", "python3"))
 
 pytestmark = pytest.mark.debian_lane
 
@@ -26,35 +30,37 @@ from q2_quikr.registration import example_data
 from qiime2.plugins.quikr import actions
 
 assert q2_quikr.__file__.startswith(sys.prefix), q2_quikr.__file__
-(matrix,) = actions.train(example_data.reference_reads(), example_data.reference_taxonomy())
+reference = example_data.reference_reads(), example_data.reference_taxonomy()
+(matrix,) = actions.train(*reference, f_primer=example_data.F_PRIMER)
 table, taxonomy, stats = actions.reconstruct(example_data.reads(), matrix)
 assert table.view(pd.DataFrame).loc["keyboard"].sum() > 0
 actions.summarize(table, taxonomy, stats).visualization.export_data("report")
 """
 
 
-def run(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built from a copy, since setuptools would pack whatever an earlier build left behind."""
-    folder = tmp_path_factory.mktemp("wheel")
-    source = folder / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source)
-    (built,) = folder.glob("*.whl")
-    return built
+def source(tmp_path_factory):
+    """A repository of these files alone, since setuptools packs what an earlier build left."""
+    folder = tmp_path_factory.mktemp("package") / "source"
+    left_out = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, folder, ignore=left_out)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-C", folder]
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "All"]):
+        run(*git, *arguments)
+    return folder
 
 
 @pytest.fixture(scope="module")
-def git_url():
-    if not (ROOT / ".git").exists():
-        pytest.skip("this copy is not a git checkout")
-    return f"git+{ROOT.as_uri()}"
+def wheel(source):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", source.parent, source)
+    (built,) = source.parent.glob("*.whl")
+    return built
 
 
 def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
@@ -66,25 +72,35 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
     assert {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name} == package
 
 
-def lend_compiled_kernels(environment):
-    """The wheel's install compiles its own. Kernels of other source files would be ignored."""
-    (installed,) = environment.glob("lib/*/site-packages/q2_quikr")
-    for cache in (ROOT / "q2_quikr").rglob("__pycache__"):
-        shutil.copytree(cache, installed / cache.relative_to(ROOT / "q2_quikr"))
+def lend_compiled_kernels(installed):
+    """All but one small module's, which shows that an install can compile its own."""
+    kernels = list((ROOT / "q2_quikr").rglob("*.nbc"))
+    for kernel in (each for each in kernels if not each.name.startswith("primers.")):
+        copy = installed / kernel.relative_to(ROOT / "q2_quikr")
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copy(kernel, copy)
 
 
-@pytest.mark.parametrize("package", ["wheel", "git_url"])
-def test_a_clean_install_runs_the_main_job_and_a_report(package, request, tmp_path):
-    # QIIME 2 is not on PyPI, so it comes from the base Python.
-    venv.create(tmp_path / "env", system_site_packages=True, symlinks=True)
-    python = tmp_path / "env" / "bin" / "python"
-    # Debian's coverage is too old for numba to import beside.
-    wanted = [request.getfixturevalue(package), "coverage>=7.2"]
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *wanted)
-    if package == "git_url":
-        lend_compiled_kernels(tmp_path / "env")
-    run(python, "-c", MAIN_JOB, cwd=tmp_path)
-    assert "keyboard" in (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
+def test_the_manuals_commands_install_a_wheel_and_a_git_url(source, wheel, tmp_path):
+    (commands,) = re.findall(r"```console\n(/usr/bin/python3 -m venv.*?)```", MANUAL, re.DOTALL)
+    make_venv, install, *checks = commands.replace("/usr/bin/python3", BASE_PYTHON).splitlines()
+    # Settings, so that the commands stay as they are printed.
+    environment = {"PIP_NO_COMPILE": "0", "PYTHONPATH": "", "XDG_CONFIG_HOME": str(tmp_path)}
+    shell = partial(run, "bash", "-ec", cwd=tmp_path, env=os.environ | environment)
+    shell(make_venv)
+    python = tmp_path / "quikr-env" / "bin" / "python"
+    for package in (wheel, f"git+{source.as_uri()}"):
+        shell(install.replace(wheel.name, str(package)))
+        (installed,) = tmp_path.glob("quikr-env/lib/*/site-packages/q2_quikr")
+        lend_compiled_kernels(installed)
+        shell(f'{python} -c "$0"', MAIN_JOB)
+        assert "keyboard" in (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
+        assert list(installed.rglob("primers.*.nbc"))
+        if package == wheel:
+            assert "reconstruct" in shell("\n".join(checks))
+            run(python, "-m", "pip", "uninstall", "--yes", "q2-quikr")
+            shutil.rmtree(installed, ignore_errors=True)
+            shutil.rmtree(tmp_path / "report")
 
 
 def test_the_conda_recipe_renders_and_agrees_with_the_package():

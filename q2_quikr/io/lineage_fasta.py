@@ -81,7 +81,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as lines:
             for number, line in enumerate(lines, 1):
                 yield number, line
-    except (EOFError, OSError, zlib.error, isal_zlib.error) as error:
+    except (EOFError, OSError, zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
         raise ValueError(
             f"The file cannot be read past line {number:,}: {error}. Download it again."
         ) from error

@@ -7,13 +7,13 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
-def bash(cli_environment):
+def bash(quick_environment):
     """Run a script in a folder, and return what it printed."""
 
     def run(script, folder):
         command = ["bash", "-euo", "pipefail", "-c", script]
         done = subprocess.run(
-            command, cwd=folder, env=cli_environment, capture_output=True, text=True
+            command, cwd=folder, env=quick_environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout

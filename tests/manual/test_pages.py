@@ -66,39 +66,38 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def trained_labels(quikr, folder):
+    names = "reference.qza", "reference-taxonomy.qza"
+    (matrix,) = quikr.train(*(Artifact.load(folder / name) for name in names))
+    return matrix.view(Reference).labels
+
+
 @pytest.mark.parametrize(
-    ("heading", "files", "count", "first_label"),
+    ("sample", "count", "first_label"),
     [
-        ("SILVA", {"silva.fasta": "silva_subset.fa"}, 304, "Desulfuromonadaceae;Pelobacter"),
-        (
-            "GTDB",
-            {"gtdb.fasta": "gtdb-seqs.fasta", "gtdb.tsv": "gtdb-tax.tsv"},
-            4,
-            "g__Nanoarchaeum;s__Nanoarchaeum equitans",
-        ),
-        (
-            "Greengenes",
-            {"greengenes.fasta": "gg_seq_example.fa", "greengenes.txt": "gg_tax_example.txt"},
-            50,
-            "; s__",
-        ),
-        ("RDP", {"rdp.fasta": "rdp_example.fa"}, 6, "Polyporales;Sparassidaceae;Sparassis;"),
-        ("UNITE", {"unite.fasta": "unite_general.fa"}, 50, "g__unidentified;s__Glomeromycota_sp"),
-        ("DADA2", {"dada2.fasta": "dada2_example_train_set.fa.gz"}, 100, ";Mycobacterium;"),
+        ("silva_subset.fa", 304, "Desulfuromonadales; Desulfuromonadaceae; Pelobacter"),
+        ("rdp_example.fa", 6, "o__Polyporales; f__Sparassidaceae; g__Sparassis"),
+        ("unite_general.fa", 50, "g__unidentified; s__Glomeromycota_sp"),
+        ("dada2_example_train_set.fa.gz", 100, "Mycobacteriaceae; Mycobacterium"),
     ],
 )
-def test_a_recipe_imports_its_database(
-    quikr, bash, shared_data, tmp_path, heading, files, count, first_label
+def test_a_download_imports_as_it_comes(
+    quikr, bash, shared_data, tmp_path, sample, count, first_label
 ):
-    for name, sample in files.items():
-        data = (shared_data / "ref-format-samples" / sample).read_bytes()
-        (tmp_path / name).write_bytes(gzip.decompress(data) if sample.endswith(".gz") else data)
-    bash(recipe(heading), tmp_path)
-    names = "reference.qza", "reference-taxonomy.qza"
-    (matrix,) = quikr.train(*(Artifact.load(tmp_path / name) for name in names))
-    labels = matrix.view(Reference).labels
+    data = (shared_data / "ref-format-samples" / sample).read_bytes()
+    (tmp_path / "download.fasta.gz").write_bytes(data if ".gz" in sample else gzip.compress(data))
+    bash(recipe("One file"), tmp_path)
+    labels = trained_labels(quikr, tmp_path)
     assert len(labels) == count
     assert labels[0].endswith(first_label)
+
+
+def test_the_recipe_for_greengenes(quikr, bash, shared_data, tmp_path):
+    shutil.copy(shared_data / "ref-format-samples/gg_seq_example.fa", tmp_path / "greengenes.fasta")
+    shutil.copy(shared_data / "ref-format-samples/gg_tax_example.txt", tmp_path / "greengenes.txt")
+    bash(recipe("Sequences and a table"), tmp_path)
+    labels = trained_labels(quikr, tmp_path)
+    assert len(labels) == 50 and all(label.startswith("k__") for label in labels)
 
 
 def test_the_recipe_for_a_taxmap(quikr, bash, shared_data, tmp_path):

@@ -1,0 +1,10 @@
+channels:
+  - https://packages.qiime2.org/qiime2/2026.7/qiime2/released
+  - conda-forge
+  - bioconda
+dependencies:
+  - rachis-qiime2
+  - pip
+  - pip:
+      # The checkout that holds this file. The QIIME 2 Library needs q2-quikr@git+URL here instead.
+      - ..
