@@ -1,11 +1,16 @@
 TEST_PACKAGES = chromium q2-diversity-lib q2-emperor q2-feature-table q2-metadata q2-taxa vsearch
 PEER_PACKAGES = grinder kraken2 q2-feature-classifier r-bioc-dada2 rdp-classifier vsearch
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
+# This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
+IN_CURRENT = PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 \
+	NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba"
+# Their doctests need no QIIME 2, so they run, and compile the kernels, while it is installed.
+METHODS = q2_quikr/composition q2_quikr/reads q2_quikr/sources
 # The lanes run side by side, and a library's idle threads would only spin on another lane's core.
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m pytest -p no:cacheprovider
 
-.PHONY: install demo test qiime debian-lanes lint test-debian test-manual test-current test-galaxy
-.PHONY: benchmark accuracy constants peers clean
+.PHONY: install demo test qiime debian-lanes lint test-debian test-manual test-arrays test-current
+.PHONY: test-galaxy benchmark accuracy constants peers clean
 
 install: .venv/.compiled
 
@@ -15,7 +20,7 @@ demo: .venv/.compiled
 # Each lane starts as soon as its own packages are in, so one compiles while another installs.
 test:
 	if command -v apt-get >/dev/null; then tools/apt-install python3-venv; fi
-	$(MAKE) --jobs=2 --output-sync=target qiime .venv-current/.packages
+	$(MAKE) --jobs=2 --output-sync=target qiime test-arrays
 	$(MAKE) --jobs=4 --output-sync=target test-current debian-lanes
 
 qiime:
@@ -37,10 +42,11 @@ test-debian: .venv/.test-ready .venv/.compiled
 test-manual: .venv/.test-ready .venv/.compiled
 	$(IN_VENV) $(PYTEST) tests/manual
 
-# This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
+test-arrays: .venv-current/.packages
+	$(IN_CURRENT) $(PYTEST) $(METHODS)
+
 test-current: .venv-current/.ready
-	PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 \
-		NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba" $(PYTEST) -m 'not debian_lane'
+	$(IN_CURRENT) $(PYTEST) -m 'not debian_lane' $(addprefix --ignore ,$(METHODS))
 
 # For an active environment that has q2galaxy, planemo and pytest: see docs/galaxy.md.
 test-galaxy:

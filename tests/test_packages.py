@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import sys
 from functools import partial
-from importlib.metadata import requires
+from importlib.metadata import PathDistribution
 from pathlib import Path
+from zipfile import Path as ZipPath
 from zipfile import ZipFile
 
 import pytest
@@ -103,7 +104,7 @@ def test_the_manuals_commands_install_a_wheel_and_a_git_url(source, wheel, tmp_p
             shutil.rmtree(tmp_path / "report")
 
 
-def test_the_conda_recipe_renders_and_agrees_with_the_package():
+def test_the_conda_recipe_renders_and_agrees_with_the_package(wheel):
     from rattler_build import Stage0Recipe, VariantConfig
 
     (variant,) = Stage0Recipe.from_file(ROOT / "recipe" / "recipe.yaml").render(VariantConfig())
@@ -113,7 +114,8 @@ def test_the_conda_recipe_renders_and_agrees_with_the_package():
     in_recipe = {
         Requirement(each.removeprefix("python-")) for each in recipe["requirements"]["run"]
     }
-    in_package = {each for each in map(Requirement, requires("q2-quikr")) if not each.marker}
+    built = PathDistribution(ZipPath(wheel, f"q2_quikr-{q2_quikr.__version__}.dist-info/"))
+    in_package = {each for each in map(Requirement, built.requires) if not each.marker}
     assert in_package <= in_recipe
     assert {each.name for each in in_recipe - in_package} == {"python", "qiime2", "q2-types"}
 
