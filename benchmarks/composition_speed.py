@@ -16,7 +16,7 @@ from qiime2.plugins import quikr
 
 from q2_quikr import lineages
 from q2_quikr.composition import kmer_matrix, nnls, train
-from q2_quikr.composition.kmers import count_columns
+from q2_quikr.composition.columns import count_columns
 from q2_quikr.defaults.composition import REGULARIZATION, K
 from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample

@@ -3,7 +3,7 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import composition, evaluation, pipelines, sources
+from .registration import composition, evaluation, pipelines, sources, variants
 from .registration.common import CITATIONS
 from .types import design_sheet, inputs, lineage_fasta
 
@@ -24,6 +24,7 @@ inputs.register(plugin)
 lineage_fasta.register(plugin)
 design_sheet.register(plugin)
 composition.register(plugin)
+variants.register(plugin)
 sources.register(plugin)
 evaluation.register(plugin)
 pipelines.register(plugin)

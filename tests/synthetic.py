@@ -109,4 +109,4 @@ def labels_of(taxonomy):
     with TemporaryDirectory() as folder:
         taxonomy.export_data(folder)
         rows = Path(folder, "taxonomy.tsv").read_text(encoding="utf-8").splitlines()
-    return dict(row.split("\t") for row in rows[1:])
+    return dict(row.split("\t")[:2] for row in rows[1:])

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..runtime.messages import first_few
+from ..sequences.reference import Reference
 from ..types.part import Part
+from ..types.sample_parts import SamplePart
 
 Item = TypeVar("Item")
 
@@ -32,6 +34,31 @@ def fingerprint(*values: object) -> str:
         is_array = isinstance(value, np.ndarray)
         digest.update(np.ascontiguousarray(value).data if is_array else repr(value).encode())
     return digest.hexdigest()[:16]
+
+
+def reference_fingerprint(reference: Reference) -> str:
+    codes = reference.sequences.codes
+    # Every base of a large reference would take a second.
+    some = codes[:: 1 + len(codes) // 1_000_000]
+    return fingerprint(
+        reference.ids, reference.labels, reference.k, reference.sequences.offsets, some
+    )
+
+
+def join_samples(parts: Sequence[SamplePart]) -> dict[str, dict[str, Any]]:
+    """Return the samples of all the parts of one run."""
+    numbered = [each.part for each in parts if each.part]
+    if 0 < len(numbered) < len(parts):
+        raise ValueError(
+            "Some parts were made by q2-quikr 0.1.0, and others not. Make them all anew."
+        )
+    # Parts stored by 0.1.0 are not numbered, so a missing one cannot be noticed.
+    if len(numbered) == len(parts):
+        check_parts(numbered)
+    given = Counter(name for each in parts for name in each.samples)
+    if repeated := [name for name, times in given.items() if times > 1]:
+        raise ValueError(f"Sample {first_few(repeated)} is in two partitions. Give each just once.")
+    return {name: sample for each in parts for name, sample in each.samples.items()}
 
 
 def check_parts(parts: Sequence[Part]) -> None:

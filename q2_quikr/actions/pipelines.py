@@ -1,18 +1,13 @@
 """Whole studies, composed of the other actions so that the framework can spread them over workers.
 
 Every worker is given the one `reads` artifact and opens only its own samples' files. Under Parsl
-the actions return futures, so nothing here may look inside a result.
+the actions return futures, so nothing here may look inside a result's data.
 """
-
-from dataclasses import fields
-from inspect import signature
 
 from .. import defaults as common
 from ..defaults import composition as composition_defaults
 from ..defaults import sources as source_defaults
 from ..io.reads import DemultiplexedReads
-from .gibbs import gibbs
-from .reconstruct import reconstruct
 from .roles import assign_roles
 
 
@@ -26,8 +21,48 @@ def profile(
     min_similarity=composition_defaults.MIN_SIMILARITY,
     jobs=common.JOBS,
     num_partitions=common.NUM_PARTITIONS,
+    confidence=composition_defaults.CONFIDENCE,
 ):
-    return _profile(ctx, locals(), reads.view(DemultiplexedReads).sample_ids())
+    return _profile(
+        ctx,
+        reads,
+        kmer_matrix,
+        num_partitions,
+        method=method,
+        regularization=regularization,
+        fit_window=fit_window,
+        min_similarity=min_similarity,
+        confidence=confidence,
+        jobs=jobs,
+    )
+
+
+def profile_variants(
+    ctx,
+    reads,
+    kmer_matrix,
+    f_primer=None,
+    r_primer=None,
+    trunc_len=None,
+    confidence=composition_defaults.CONFIDENCE,
+    jobs=common.JOBS,
+    num_partitions=common.NUM_PARTITIONS,
+):
+    parts = _each_partition(
+        ctx,
+        "denoise_partition",
+        min(num_partitions, len(_samples_of(reads))),
+        reads=reads,
+        kmer_matrix=kmer_matrix,
+        f_primer=f_primer,
+        r_primer=r_primer,
+        trunc_len=trunc_len,
+        jobs=jobs,
+    )
+    table, sequences, stats = ctx.get_action("quikr", "collate_variants")(parts)
+    (taxonomy,) = ctx.get_action("quikr", "classify")(sequences, kmer_matrix, confidence, jobs)
+    (summary,) = ctx.get_action("quikr", "summarize")(table, taxonomy, stats)
+    return table, sequences, taxonomy, stats, summary
 
 
 def track_sources(
@@ -59,19 +94,59 @@ def track_sources(
     random_seed=common.RANDOM_SEED,
     jobs=common.JOBS,
     num_partitions=common.NUM_PARTITIONS,
+    confidence=composition_defaults.CONFIDENCE,
 ):
-    given = dict(locals())
     from ..sources import Settings
 
+    sampler = {
+        "preset": preset,
+        "alpha1": alpha1,
+        "alpha2": alpha2,
+        "beta": beta,
+        "restarts": restarts,
+        "draws_per_restart": draws_per_restart,
+        "burnin": burnin,
+        "delay": delay,
+        "source_rarefaction_depth": source_rarefaction_depth,
+        "sink_rarefaction_depth": sink_rarefaction_depth,
+        "sample_with_replacement": sample_with_replacement,
+    }
+    roles = {
+        "loo": loo,
+        "group_column": group_column,
+        "source_sink_column": source_sink_column,
+        "source_column_value": source_column_value,
+        "sink_column_value": sink_column_value,
+        "source_category_column": source_category_column,
+    }
     # Mistakes in the metadata or the priors should not wait for the reads to be classified.
-    samples = reads.view(DemultiplexedReads).sample_ids()
-    Settings.of(**{field.name: given[field.name] for field in fields(Settings)})
-    metadata, depths = sample_metadata.to_dataframe(), dict.fromkeys(samples, 1)
-    sinks = assign_roles(metadata, depths, **_arguments_of(assign_roles, given)).sinks
+    Settings.of(**sampler)
+    depths = dict.fromkeys(_samples_of(reads), 1)
+    sinks = assign_roles(sample_metadata.to_dataframe(), depths, **roles).sinks
 
-    table, taxonomy, stats, summary = _profile(ctx, given, samples)
-    arguments = _arguments_of(gibbs, given | {"feature_table": table})
-    parts = _each_partition(ctx, "gibbs_partition", arguments, min(num_partitions, len(sinks)))
+    table, taxonomy, stats, summary = _profile(
+        ctx,
+        reads,
+        kmer_matrix,
+        num_partitions,
+        method=method,
+        regularization=regularization,
+        fit_window=fit_window,
+        min_similarity=min_similarity,
+        confidence=confidence,
+        jobs=jobs,
+    )
+    parts = _each_partition(
+        ctx,
+        "gibbs_partition",
+        min(num_partitions, len(sinks)),
+        feature_table=table,
+        sample_metadata=sample_metadata,
+        random_seed=random_seed,
+        jobs=jobs,
+        **sampler,
+        **roles,
+    )
     proportions, uncertainty, assignments = ctx.get_action("quikr", "collate_gibbs")(parts)
     (report,) = ctx.get_action("quikr", "plot_sources")(
         uncertainty, assignments, taxonomy, sample_metadata
@@ -79,21 +154,25 @@ def track_sources(
     return table, taxonomy, stats, summary, proportions, uncertainty, assignments, report
 
 
-def _profile(ctx, given, samples):
-    count = max(1, min(given["num_partitions"], len(samples)))
-    parts = _each_partition(ctx, "reconstruct_partition", _arguments_of(reconstruct, given), count)
-    table, taxonomy, stats = ctx.get_action("quikr", "collate_compositions")(
-        parts, given["kmer_matrix"]
+def _profile(ctx, reads, kmer_matrix, num_partitions, **parameters):
+    count = min(num_partitions, len(_samples_of(reads)))
+    parts = _each_partition(
+        ctx, "reconstruct_partition", count, reads=reads, kmer_matrix=kmer_matrix, **parameters
     )
+    table, taxonomy, stats = ctx.get_action("quikr", "collate_compositions")(parts, kmer_matrix)
     (summary,) = ctx.get_action("quikr", "summarize")(table, taxonomy, stats)
     return table, taxonomy, stats, summary
 
 
-def _each_partition(ctx, name, arguments, count):
-    action = ctx.get_action("quikr", name)
+def _samples_of(reads):
+    return reads.view(DemultiplexedReads).sample_ids()
+
+
+def _each_partition(ctx, name, count, **arguments):
+    action, count = ctx.get_action("quikr", name), max(count, 1)
     runs = [action(partition=part, num_partitions=count, **arguments) for part in range(count)]
-    return [output for (output,) in runs]
-
-
-def _arguments_of(function, given):
-    return {name: given[name] for name in signature(function).parameters if name in given}
+    parts = [output for (output,) in runs]
+    # QIIME 2 2024.10.0 deadlocks on a list of unfinished results. Asking for an id waits for one.
+    for part in parts:
+        _ = part.uuid
+    return parts

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel, step
+from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import stop_if_abandoned
-from .kmers import Columns
+from .columns import Columns
 
 # Gradients and pivots below these shares of their scale are rounding error.
 _FLAT = 1e-13
@@ -20,6 +20,23 @@ _BLOCK = 48
 # Between passes over all columns, this many of the steepest are tried in several rounds.
 _WORKING_SET = 1024
 _ROUNDS_PER_PASS = 4
+
+
+class Problem(NamedTuple):
+    """A, the dense vector s as `target`, a list of its non-zero `rows`, and 1 / lambda^2."""
+
+    columns: Columns
+    target: np.ndarray
+    rows: np.ndarray
+    penalty: float
+
+
+class Schedule(NamedTuple):
+    """In each of some `rounds`, up to `block` of the `candidates` may enter the active set."""
+
+    candidates: np.ndarray
+    block: int
+    rounds: int
 
 
 class Solver(NamedTuple):
@@ -61,19 +78,20 @@ def solve(columns: Columns, target: np.ndarray, regularization: float) -> np.nda
     count = len(columns.scales)
     solver = new_solver(len(target), count, _BLOCK)
     rows = np.flatnonzero(target).astype(np.uint16)
-    problem = columns, rows, target, regularization**-2.0
+    problem = Problem(columns, target, rows, regularization**-2.0)
     every, size, objective = np.arange(count), 0, np.inf
     while True:
         stop_if_abandoned()
         if len(solver.active) < size + _BLOCK * (_ROUNDS_PER_PASS + 1):
             solver = _enlarged(solver, size, 2 * size + _BLOCK * (_ROUNDS_PER_PASS + 1))
-        size, reached = _descend(*problem, solver, size, every, _BLOCK, 1)
+        size, reached = _descend(problem, solver, size, Schedule(every, _BLOCK, 1))
         # Each round lowers the objective, until rounding error is all that is left.
         if not reached < objective:
             return solver.weights
         objective = reached
         steepest = np.argpartition(-solver.gradient, min(_WORKING_SET, count - 1))[:_WORKING_SET]
-        size, _ = _descend(*problem, solver, size, np.sort(steepest), _BLOCK, _ROUNDS_PER_PASS)
+        schedule = Schedule(np.sort(steepest), _BLOCK, _ROUNDS_PER_PASS)
+        size, _ = _descend(problem, solver, size, schedule)
 
 
 def _enlarged(solver: Solver, size: int, capacity: int) -> Solver:
@@ -84,43 +102,23 @@ def _enlarged(solver: Solver, size: int, capacity: int) -> Solver:
     return larger
 
 
-@kernel
-def _descend(
-    columns: Columns,
-    rows: np.ndarray,
-    target: np.ndarray,
-    penalty: float,
-    solver: Solver,
-    size: int,
-    candidates: np.ndarray,
-    block: int,
-    rounds: int,
-) -> tuple[int, float]:
-    return descend(columns, rows, target, penalty, solver, size, candidates, block, rounds)
+@kernel_in_place
+def _descend(problem: Problem, solver: Solver, size: int, schedule: Schedule) -> tuple[int, float]:
+    return descend(problem, solver, size, schedule)
 
 
 @step
-def descend(
-    columns: Columns,
-    rows: np.ndarray,
-    target: np.ndarray,
-    penalty: float,
-    solver: Solver,
-    size: int,
-    candidates: np.ndarray,
-    block: int,
-    rounds: int,
-) -> tuple[int, float]:
-    """Let up to `block` candidates enter in each round, until none would lower the objective.
+def descend(problem: Problem, solver: Solver, size: int, schedule: Schedule) -> tuple[int, float]:
+    """Let candidates enter an active set of `size`, until none would lower the objective.
 
-    `rows` lists the non-zero rows of `target`. Returns the new size of the active set,
-    and the objective as it was before the last round.
+    Returns the set's new size, and the objective as it was before the last round.
     """
+    candidates, block, rounds = schedule
     gradient, objective, flat = solver.gradient, 0.0, 0.0
-    for row in rows:
-        flat += _FLAT * target[row] ** 2
+    for row in problem.rows:
+        flat += _FLAT * problem.target[row] ** 2
     for _ in range(rounds):
-        objective = _find_gradient(columns, rows, target, penalty, solver, size, candidates)
+        objective = _find_gradient(problem, solver, size, candidates)
         before = size
         for _ in range(block):
             steepest, slope = -1, flat
@@ -130,7 +128,7 @@ def descend(
             if steepest < 0:
                 break
             gradient[steepest] = 0.0
-            size += _admit(columns, target, penalty, solver, size, steepest)
+            size += _admit(problem, solver, size, steepest)
         if size == before:
             break
         size = _settle(solver, size)
@@ -179,16 +177,9 @@ def _dot(columns: Columns, column: int, dense: np.ndarray) -> float:
 
 
 @step
-def _find_gradient(
-    columns: Columns,
-    rows: np.ndarray,
-    target: np.ndarray,
-    penalty: float,
-    solver: Solver,
-    size: int,
-    candidates: np.ndarray,
-) -> float:
+def _find_gradient(problem: Problem, solver: Solver, size: int, candidates: np.ndarray) -> float:
     """Set the candidates' downhill gradient, and return the objective."""
+    columns, target, rows, penalty = problem
     residual, total = solver.dense, 0.0
     for row in rows:
         residual[row] = target[row]
@@ -221,10 +212,9 @@ def _inner(x: np.ndarray, y: np.ndarray, length: int) -> float:
 
 
 @step
-def _admit(
-    columns: Columns, target: np.ndarray, penalty: float, solver: Solver, size: int, column: int
-) -> bool:
+def _admit(problem: Problem, solver: Solver, size: int, column: int) -> bool:
     """Add a row to the factor, unless the columns that entered before this one do its work."""
+    columns, target, _, penalty = problem
     factor, row = solver.factor, solver.factor[size]
     _add(columns, column, 1.0, solver.dense)
     for i in range(size):

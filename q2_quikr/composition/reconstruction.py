@@ -1,55 +1,28 @@
-"""Reads, or a table of sequences, to each sample's calls."""
+"""Reads, or a table of sequences, to the references that each sample holds."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from math import fsum
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from .. import defaults as common
 from ..defaults import composition as defaults
-from ..reads.clustering import cluster, each_alone
-from ..reads.dereplication import NO_MATE, Batch, Fragments, dereplicate, unpaired
-from ..reads.packing import pack
-from ..runtime.threads import map_in_threads, thread_count, with_progress
-from ..sequences.codes import Sequences
+from ..reads.layout import Layout, survey
+from ..reads.preparation import Recipe
+from ..reads.published import PRIMERS
+from ..reads.searchable import believable_bases
+from ..reads.variants import Reads, ScoredBatch, find_variants, follow
+from ..runtime.threads import map_samples
+from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.cutting import cut
 from ..sequences.reference import Reference
-from .calls import Composition, SampleCalls, combine, sample_calls
-from .fitting import UNASSIGNED
-from .kmers import count_columns
-from .matching import TOO_SHORT, Matcher, Matches, Sample
-from .placement import Classifier
-from .search.index import build_index
-from .taxa import build_taxa
-from .whole_sample import long_enough, solve_sample
-
-# A sample's reads, its first and second mates, or a function that streams batches of either.
-Reads = Sequences | Batch | Callable[[], Iterable[Batch]]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The parameters that `reconstruct` documents."""
-
-    method: str = defaults.METHOD
-    regularization: float = defaults.REGULARIZATION
-    fit_window: bool = defaults.FIT_WINDOW
-    min_similarity: float = defaults.MIN_SIMILARITY
-
-    def __post_init__(self) -> None:
-        if self.method not in defaults.METHODS:
-            raise ValueError(f"The method is {self.method!r}. Choose from {defaults.METHODS}.")
-        low, high = defaults.REGULARIZATION_RANGE
-        if not low <= self.regularization <= high:
-            raise ValueError(f"regularization is {self.regularization}. Give {low:g} to {high:g}.")
-        if not 0 <= self.min_similarity <= 1:
-            raise ValueError(f"min_similarity is {self.min_similarity}. Give 0 to 1.")
-        if not self.fit_window and self.method == "clustered":
-            raise ValueError(
-                "The clustered method always fits windows. "
-                "To switch fit_window off, choose the whole-sample method too."
-            )
+from .classification import UNASSIGNED, Classifier
+from .columns import count_columns
+from .settings import FitSettings
+from .tables import Composition, SampleCalls, calls_of, combine
+from .whole_sample import read_profile, sequence_profile, solve_genes, solve_windows
 
 
 def reconstruct(
@@ -60,6 +33,7 @@ def reconstruct(
     fit_window: bool = defaults.FIT_WINDOW,
     min_similarity: float = defaults.MIN_SIMILARITY,
     jobs: int = common.JOBS,
+    confidence: float = defaults.CONFIDENCE,
 ) -> Composition:
     """Find the references in each sample, and how many reads each has.
 
@@ -76,6 +50,8 @@ def reconstruct(
         Whether `whole-sample` cuts the references to the part that the reads cover.
     min_similarity
         Reads that find a smaller share of their 8-mers in every reference are unassigned.
+    confidence
+        A rank is named if the chance that the name is right is at least this.
 
     References
     ----------
@@ -91,114 +67,110 @@ def reconstruct(
     >>> result.feature_ids, result.counts.toarray().tolist()
     (['a', 'b'], [[3, 1]])
     """
-    settings = Settings(method, regularization, fit_window, min_similarity)
-    calls = Caller(reference, settings, jobs).call_reads(samples)
-    return combine(calls, reference.ids, reference.labels)
+    settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
+    calls = Reconstructor(reference, settings, jobs).from_reads(samples)
+    return combine(calls, reference, confidence)
 
 
-class Caller:
-    """Calls samples against one reference."""
+class _Placed(NamedTuple):
+    """A sample's sequences, each with its placement, its reads, and those that were turned."""
 
-    def __init__(self, reference: Reference, settings: Settings, jobs: int) -> None:
-        reference.sequences.check()
-        self._threads = thread_count(jobs)
-        self._whole_sample = settings.method == "whole-sample"
-        self._whole_genes = (
+    sequences: Sequences
+    placements: np.ndarray
+    reads: np.ndarray
+    flipped: np.ndarray
+
+
+class Reconstructor:
+    """Reconstructs samples against one reference."""
+
+    def __init__(self, reference: Reference, settings: FitSettings, jobs: int) -> None:
+        self._settings, self._jobs, self._k = settings, jobs, reference.k
+        self._genes = (
             None if settings.fit_window else count_columns(reference.sequences, reference.k, jobs)
         )
-        self._classifier = Classifier(
-            reference,
-            build_index(reference.sequences, jobs),
-            build_taxa(reference),
-            settings.regularization,
-            settings.min_similarity,
-        )
-        self._matcher = Matcher(self._classifier, keep_candidates=self._whole_sample)
+        self._classifier = Classifier(reference, settings, jobs)
 
-    def call_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
-        # Samples share the threads; what is left over works inside each.
-        jobs = max(1, self._threads // max(1, len(samples)))
+    def from_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
+        def call(name: str, jobs: int) -> SampleCalls:
+            variants = find_variants(samples[name], self._plan, jobs)
+            reads, flipped, too_short = (
+                variants.reads,
+                variants.flipped,
+                variants.distinct.too_short,
+            )
+            parents = follow(variants.chimera_of)
+            real = np.flatnonzero(parents == np.arange(len(parents)))
+            sequences, error_rates = believable_bases(variants, real)
+            placements = self._classifier.place(sequences, error_rates, jobs)
+            profile = None
+            if self._genes is not None:
+                assigned = np.isin(parents, real[placements["reference"] != UNASSIGNED])
+                profile, reads, flipped = read_profile(variants, assigned, self._k)
+                too_short += int(variants.reads.sum() - reads.sum())
+            # A chimera's reads go to the parent of its longer part.
+            counts = (np.bincount(parents, each, len(parents))[real] for each in (reads, flipped))
+            placed = _Placed(sequences, placements, *(each.astype(np.int64) for each in counts))
+            return self._call(placed, _stats(placed, too_short, variants.error_rate), profile)
 
-        def call(name: str) -> SampleCalls:
-            votes = self._classifier.index.strand_votes
-            fragments = dereplicate(_batches(samples[name]), votes)
-            clusters = cluster(fragments.reads, fragments.copies, jobs)
-            confirmed = fragments.copies[clusters.centroids] > 1
-            matches = self._matcher.match(fragments, clusters, confirmed, jobs)
-            every = np.arange(len(fragments.counts))
-            return self._call(matches, Sample(every, fragments.counts, fragments.flipped))
+        return map_samples(call, list(samples), self._jobs)
 
-        return self._each(call, list(samples))
-
-    def call_features(
+    def from_features(
         self, sample_ids: Sequence[str], counts: sparse.csr_matrix, sequences: Sequences
     ) -> dict[str, SampleCalls]:
-        """Features are denoised already, so each is placed alone, once for all samples."""
-        reads, flipped = pack(sequences, self._classifier.index.strand_votes)
-        once = np.ones(len(sequences), np.int64)
-        fragments = Fragments(reads, once, unpaired(reads), once, flipped)
-        matches = self._matcher.match(fragments, each_alone(reads), once > 0, self._threads)
+        """Features are denoised already, so each is placed as it is, once for all samples."""
+        placements = self._classifier.place_either_strand(sequences, self._jobs)
+        known = sequences.lengths - sequences.count(sequences.codes == AMBIGUOUS)
         row_of = {name: row for row, name in enumerate(sample_ids)}
 
-        def call(name: str) -> SampleCalls:
+        def call(name: str, jobs: int) -> SampleCalls:
             cells = slice(*counts.indptr[row_of[name] : row_of[name] + 2])
-            features, copies = counts.indices[cells], counts.data[cells]
-            return self._call(matches, Sample(features, copies, copies * flipped[features]))
+            usable = known[counts.indices[cells]] >= defaults.MIN_READ_LENGTH
+            features, reads = counts.indices[cells][usable], counts.data[cells][usable]
+            placed = _Placed(cut(sequences, features), placements[features], reads, 0 * reads)
+            return self._call(placed, _stats(placed, int(counts.data[cells][~usable].sum()), 0.0))
 
-        return self._each(call, list(sample_ids))
+        return map_samples(call, list(sample_ids), self._jobs)
 
-    def _each(self, call: Callable[[str], SampleCalls], names: list[str]) -> dict[str, SampleCalls]:
-        calls = map_in_threads(call, names, min(self._threads, max(1, len(names))))
-        return dict(zip(names, with_progress(calls, len(names), "sample"), strict=True))
+    def _plan(self, first: ScoredBatch) -> Recipe:
+        if self._genes is None:
+            return Recipe(survey(first, PRIMERS), self._classifier.votes)
+        # The published method takes reads as they are.
+        longest = max(int(mate.lengths.max(initial=0)) for mate in first)
+        return Recipe(
+            Layout(paired=len(first) > 1, longest=longest), self._classifier.votes, merge=False
+        )
 
-    def _call(self, matches: Matches, sample: Sample) -> SampleCalls:
-        placed = matches.placements
-        usable = matches.query_of[sample.fragments] != TOO_SHORT
-        if self._whole_sample:
-            usable &= long_enough(matches, sample)
-        stats = _stats(matches, sample, usable)
-        queries = matches.query_of[sample.fragments]
-        assigned = usable & (np.append(placed.references, UNASSIGNED)[queries] != UNASSIGNED)
-        if self._whole_sample and assigned.any():
-            kept = Sample(
-                sample.fragments[assigned], sample.counts[assigned], sample.flipped[assigned]
-            )
-            references, depths, reads = solve_sample(
-                self._classifier, self._whole_genes, matches, kept
-            )
+    def _call(
+        self, placed: _Placed, stats: dict[str, float], profile: np.ndarray | None = None
+    ) -> SampleCalls:
+        kept = np.flatnonzero((placed.placements["reference"] != UNASSIGNED) & (placed.reads > 0))
+        placements, reads = placed.placements[kept], placed.reads[kept]
+        if self._settings.method == "clustered" or not len(kept):
+            return calls_of(placements, reads, stats)
+        examiner = self._classifier.examiner
+        sequences = cut(placed.sequences, kept, flipped=placements["turned"])
+        if self._genes is None:
+            shared = solve_windows(examiner, sequences, placements, reads)
         else:
-            reads = np.bincount(queries[assigned], sample.counts[assigned])
-            found = np.flatnonzero(reads)
-            references, depths, reads = placed.references[found], placed.depths[found], reads[found]
-        return sample_calls(references, depths, reads, stats)
+            profile = sequence_profile(sequences, reads, self._k) if profile is None else profile
+            shared = solve_genes(examiner, self._genes, profile, placements, reads)
+        return calls_of(*shared, stats)
 
 
-def _batches(reads: Reads) -> Iterable[Batch]:
-    if callable(reads):
-        return reads()
-    batch = reads if isinstance(reads, tuple) else (reads,)
-    if len(batch) not in (1, 2) or len(batch[0]) != len(batch[-1]):
-        raise ValueError("Give a sample's reads, or as many second mates as first ones.")
-    return [batch]
-
-
-def _stats(matches: Matches, sample: Sample, usable: np.ndarray) -> dict[str, float]:
-    placed, fragments = matches.placements, sample.fragments[usable]
-    queries, counts = matches.query_of[fragments], sample.counts[usable]
-    turned = placed.turned[queries, matches.side_of_first[fragments]]
-    flipped = np.where(turned, counts - sample.flipped[usable], sample.flipped[usable])
-    reads = np.bincount(queries, counts, len(placed.references))
-    assigned = placed.references != UNASSIGNED
-    mates = 1 + (matches.mates[:, 1] != NO_MATE)
-    total, classified, matched = int(sample.counts.sum()), int(counts.sum()), int(reads @ assigned)
-    misfit = fsum(reads * (1 - placed.similarities.sum(axis=1) / mates)) / max(classified, 1)
-    overhang = fsum(reads * placed.overhangs.sum(axis=1) / mates) / max(matched, 1)
+def _stats(placed: _Placed, too_short: int, error_rate: float) -> dict[str, float]:
+    placements, reads = placed.placements, placed.reads
+    assigned = placements["reference"] != UNASSIGNED
+    flipped = np.where(placements["turned"], reads - placed.flipped, placed.flipped)
+    tried, matched = int(reads.sum()), int(reads @ assigned)
     return {
-        "reads": total,
+        "reads": tried + too_short,
         "assigned": matched,
-        "unassigned": classified - matched,
-        "too-short": total - classified,
-        "flipped": int(flipped[assigned[queries]].sum()),
-        "misfit": round(misfit, 6),
-        "overhang": round(overhang, 6),
+        "unassigned": tried - matched,
+        "too-short": too_short,
+        "flipped": int(flipped @ assigned),
+        "misfit": round(fsum(reads * (1 - placements["similarity"])) / max(tried, 1), 6),
+        "overhang": round(fsum(reads * placements["overhang"]) / max(matched, 1), 6),
+        "novel": int(reads @ (assigned & (placements["identity"] < defaults.NOVEL_IDENTITY))),
+        "error-rate": round(error_rate, 6),
     }

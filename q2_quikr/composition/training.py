@@ -1,22 +1,20 @@
 """From named sequences to a reference."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .. import defaults as common
 from ..defaults import composition as defaults
-from ..runtime.jit import kernel
-from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS, Sequences
-from ..sequences.octamers import OCTAMERS, OTHER_STRAND, list_distinct_octamers
+from ..sequences.cutting import cut
+from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import cut_amplicons
 from ..sequences.reference import Reference, TrainingSummary
-
-_STRAND_SETTERS = 1024
-# Standard deviations of evidence needed to turn a sequence. Unrelated ones are left as given.
-_CLEAR_EVIDENCE = 6.0
-_SEQUENCES_PER_TASK = 8192
+from ..sequences.strands import against_the_rest
+from .calibration import calibrate
+from .evidence import Examiner
 
 
 def train(
@@ -28,7 +26,7 @@ def train(
     r_primer: str | None = None,
     jobs: int = common.JOBS,
 ) -> Reference:
-    """Prepare reference sequences for `reconstruct`.
+    """Prepare reference sequences for `reconstruct` and `classify`, and calibrate their names.
 
     Parameters
     ----------
@@ -41,7 +39,27 @@ def train(
     ------
     ValueError
         If `k` is out of range, the primers do not match, or no sequence holds a k-mer.
+
+    Examples
+    --------
+    >>> reference = train(["a", "b"], Sequences.from_text(["ACGUACGUA", "ACG"]), ["A; B", "A; C"])
+    >>> reference.ids, reference.summary.too_short, reference.calibration.fitted
+    (['a'], 1, False)
     """
+    reference = select(ids, sequences, labels, k, (f_primer, r_primer), jobs)
+    return replace(reference, calibration=calibrate(Examiner(reference, jobs), jobs))
+
+
+def select(
+    ids: Sequence[str],
+    sequences: Sequences,
+    labels: Sequence[str] | None,
+    k: int,
+    primers: tuple[str | None, str | None],
+    jobs: int,
+) -> Reference:
+    """Return the usable references, cut to the primers and turned to one strand."""
+    f_primer, r_primer = primers
     if not 1 <= k <= defaults.MAX_K:
         raise ValueError(f"k is {k}. Choose from 1 to {defaults.MAX_K}.")
     if len(ids) != len(sequences) or (labels is not None and len(labels) != len(ids)):
@@ -50,7 +68,7 @@ def train(
     kept = np.arange(len(ids))
     if f_primer or r_primer:
         sequences, kept = cut_amplicons(sequences, f_primer, r_primer, jobs)
-    countable = _hold_a_kmer(sequences.codes, sequences.offsets, k)
+    countable = _hold_a_kmer(sequences, k)
     if not countable.any():
         raise ValueError(
             f"None of the {len(sequences):,} references has {k} unambiguous bases in a row. "
@@ -60,11 +78,11 @@ def train(
         len(ids), len(ids) - len(kept), int((~countable).sum()), f_primer, r_primer
     )
     if not countable.all():
-        sequences, kept = sequences.take(np.flatnonzero(countable)), kept[countable]
-    turned = _on_other_strand(sequences, jobs)
+        sequences, kept = cut(sequences, np.flatnonzero(countable)), kept[countable]
+    turned = against_the_rest(sequences, jobs)
     return Reference(
         ids=[ids[index] for index in kept],
-        sequences=sequences.flipped(turned),
+        sequences=cut(sequences, flipped=turned) if turned.any() else sequences,
         turned=turned,
         labels=None if labels is None else [labels[index] for index in kept],
         k=k,
@@ -72,68 +90,9 @@ def train(
     )
 
 
-def _on_other_strand(sequences: Sequences, jobs: int) -> np.ndarray:
-    """Mark the sequences that lie against the rest."""
-    codes, offsets = sequences.codes, sequences.offsets
-    holders = np.zeros(OCTAMERS, np.int64)
-    turned = np.zeros(len(sequences), bool)
-    setters = np.unique(np.linspace(0, len(sequences) - 1, _STRAND_SETTERS).astype(np.int64))
-    # The first setters had little to compare with, so a second sweep lets them turn.
-    for counted in (0, 1):
-        _vote(codes, offsets, setters, OTHER_STRAND, holders, turned, counted, 1)
-    others = np.setdiff1d(np.arange(len(sequences)), setters)
-
-    def vote(part: slice) -> None:
-        _vote(codes, offsets, others[part], OTHER_STRAND, holders, turned, 0, 0)
-
-    list(map_in_threads(vote, slices(len(others), _SEQUENCES_PER_TASK), jobs))
-    if 0.25 < turned.mean() < 0.75:
-        # With no clear majority, take the strand richer in A and G, as ribosomal RNA is.
-        bases = np.bincount(sequences.take(setters).flipped(turned[setters]).codes, minlength=4)
-        return turned ^ (bases[0] + bases[2] < bases[1] + bases[3])
-    return turned ^ (turned.mean() > 0.5)
-
-
-@kernel
-def _vote(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    voters: np.ndarray,
-    other_strand: np.ndarray,
-    holders: np.ndarray,
-    turned: np.ndarray,
-    counted_before: int,
-    count_after: int,
-) -> None:
-    """Turn each voter whose 8-mers are clearly commoner in `holders` on the other strand."""
-    seen, octamers = np.zeros(OCTAMERS, np.uint8), np.empty(OCTAMERS + 1, np.uint16)
-    worth = np.empty(_STRAND_SETTERS + 1, np.float64)
-    for count in range(len(worth)):
-        worth[count] = np.log(1.0 + count)
-    for index in voters:
-        found = list_distinct_octamers(codes[offsets[index] : offsets[index + 1]], seen, octamers)
-        if counted_before:
-            for octamer in octamers[:found]:
-                holders[other_strand[octamer] if turned[index] else octamer] -= 1
-        total = squares = 0.0
-        for octamer in octamers[:found]:
-            vote = worth[holders[other_strand[octamer]]] - worth[holders[octamer]]
-            total += vote
-            squares += vote * vote
-        turned[index] = total > _CLEAR_EVIDENCE * np.sqrt(squares)
-        if count_after:
-            for octamer in octamers[:found]:
-                holders[other_strand[octamer] if turned[index] else octamer] += 1
-
-
-@kernel
-def _hold_a_kmer(codes: np.ndarray, offsets: np.ndarray, k: int) -> np.ndarray:
-    found = np.zeros(len(offsets) - 1, np.bool_)
-    for index in range(len(found)):
-        run = 0
-        for code in codes[offsets[index] : offsets[index + 1]]:
-            run = 0 if code == AMBIGUOUS else run + 1
-            if run == k:
-                found[index] = True
-                break
-    return found
+def _hold_a_kmer(sequences: Sequences, k: int) -> np.ndarray:
+    # Nearly all start with one, which spares a walk along them.
+    held = cut(sequences, ends=k).codes.reshape(-1, k).max(axis=1, initial=0) < AMBIGUOUS
+    for row in np.flatnonzero(~held):
+        held[row] = (kmers_of(sequences[row], k) != NO_KMER).any()
+    return held

@@ -9,4 +9,7 @@ REGULARIZATION = 10_000.0
 REGULARIZATION_RANGE = (1.0, 1e8)
 FIT_WINDOW = True
 MIN_SIMILARITY = 0.2
+CONFIDENCE = 0.5
+# A read further than this from every reference is counted as novel.
+NOVEL_IDENTITY = 0.97
 MIN_READ_LENGTH = 32

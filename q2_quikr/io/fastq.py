@@ -2,80 +2,130 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from isal import igzip, isal_zlib
 
 from ..defaults import MAX_SEQUENCE_LENGTH
-from ..runtime.jit import kernel, step
+from ..runtime.bits import WORD, bytes_between, mix, trailing_zeros
+from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import read_ahead
-from ..runtime.words import EVERY_BYTE, trailing_zeros, word_at
-from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
-_BLOCK_BYTES = 1 << 21
-_NEWLINE, _RETURN, _AT, _PLUS = b"\n\r@+"
+_BLOCK_BYTES = 1 << 20
+_NEWLINE, _RETURN, _AT, _PLUS, _SPACE, _SLASH, _DOT, _ONE, _TWO = b"\n\r@+ /.12"
 _A, _C, _G, _T, _U = b"ACGTU"
-_LOW_BITS = 127 * EVERY_BYTE
+_PHRED_OFFSET = 33
+
+
+class _Records(NamedTuple):
+    """Reads, and for mates a hash of each one's name."""
+
+    codes: np.ndarray
+    offsets: np.ndarray
+    qualities: np.ndarray
+    names: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def part(self, start: int, stop: int) -> "_Records":
+        offsets = self.offsets[start : stop + 1]
+        bases = slice(offsets[0], offsets[-1])
+        return _Records(
+            self.codes[bases], offsets - offsets[0], self.qualities[bases], self.names[start:stop]
+        )
 
 
 def read_batches(
     sample: str, paths: tuple[Path, ...], ahead: bool = False
-) -> Iterator[tuple[Sequences, ...]]:
+) -> Iterator[tuple[ScoredSequences, ...]]:
     """Stream one file, or two files of mates in step. With `ahead`, other threads unzip them.
 
     Raises
     ------
     ValueError
-        Naming the sample and the file, if one is damaged or the mates differ in number.
+        Naming the sample and the file, if one is damaged, or the mates differ in number or order.
     """
     with ExitStack() as stack:
-        streams = [stack.enter_context(closing(_read_file(sample, path, ahead))) for path in paths]
-        held, totals = [Sequences.from_codes([])] * len(paths), [0] * len(paths)
-        while True:
-            for mate, stream in enumerate(streams):
-                if not len(held[mate]):
-                    held[mate] = next(stream, held[mate])
-                    totals[mate] += len(held[mate])
-            common = min(map(len, held))
+        files = (_read_file(sample, path, ahead, named=len(paths) > 1) for path in paths)
+        streams = [stack.enter_context(closing(file)) for file in files]
+        held = [_room_for(0, False).part(0, 0)] * len(paths)
+        done, names_tell, astray = 0, False, None
+        while astray is None:
+            held = [
+                records if records.size else next(stream, records)
+                for records, stream in zip(held, streams, strict=True)
+            ]
+            common = min(records.size for records in held)
             if not common:
                 break
-            yield tuple(_part(batch, 0, common) for batch in held)
-            held = [_part(batch, common, len(batch)) for batch in held]
-        totals = [total + sum(map(len, rest)) for total, rest in zip(totals, streams, strict=True)]
+            batch = [records.part(0, common) for records in held]
+            differ = batch[0].names != batch[-1].names
+            # Some files name mates apart. Names tell only once the two files have shared one.
+            names_tell = names_tell or bool(np.isin(batch[0].names, batch[-1].names).any())
+            if names_tell and differ.any():
+                astray = done + int(differ.argmax()) + 1
+            else:
+                yield tuple(ScoredSequences(*records[:3]) for records in batch)
+                held, done = [records.part(common, records.size) for records in held], done + common
+        totals = [
+            done + records.size + sum(rest.size for rest in stream)
+            for records, stream in zip(held, streams, strict=True)
+        ]
     if totals[0] != totals[-1]:
         raise ValueError(
             f"Sample {sample!r} has {totals[0]:,} reads in {paths[0].name} but {totals[1]:,} in "
             f"{paths[1].name}. Import the files as they were before either was filtered or cut off."
         )
+    if astray:
+        raise ValueError(
+            f"The mates of sample {sample!r} are out of step: read {astray:,} is "
+            f"{_name_of(paths[0], astray)!r} in {paths[0].name} but {_name_of(paths[1], astray)!r} "
+            f"in {paths[1].name}. Import the files as they were before any filtering or sorting."
+        )
 
 
-def _part(batch: Sequences, start: int, stop: int) -> Sequences:
-    offsets = batch.offsets[start : stop + 1]
-    return Sequences(batch.codes[offsets[0] : offsets[-1]], offsets - offsets[0])
+def _name_of(path: Path, read: int) -> str:
+    with igzip.open(path, "rt", errors="replace") as lines:
+        return next(islice(lines, 4 * (read - 1), None)).split()[0][1:]
 
 
-def _read_file(sample: str, path: Path, ahead: bool) -> Generator[Sequences, None, None]:
+def _room_for(size: int, named: bool) -> _Records:
+    # The shortest record has six bytes, and every base has two.
+    codes, qualities = np.empty((2, size // 2), np.uint8)
+    offsets = np.empty(size // 6 + 2, np.int64)
+    offsets[0] = 0
+    return _Records(codes, offsets, qualities, np.empty(len(offsets) * named, np.int64))
+
+
+def _read_file(
+    sample: str, path: Path, ahead: bool, named: bool
+) -> Generator[_Records, None, None]:
     """dnaio's chunks would do, but finding their ends takes it longer than parsing takes here."""
     blocks = _blocks(sample, path)
     done, rest = 0, b""
     # An empty block ends the file, whose last line may lack its end.
     for block in chain(read_ahead(blocks) if ahead else blocks, [b""]):
-        text = rest + (block or b"\n")
-        codes, offsets = np.empty(len(text), np.uint8), np.empty(len(text) // 6 + 2, np.int64)
-        count, stopped_at = _parse(np.frombuffer(text, np.uint8), codes, offsets)
-        done, rest = done + count, text[stopped_at:]
+        text = b"".join([rest, block or b"\n", bytes(WORD)])
+        records = _room_for(len(text), named)
+        count, stopped_at = _parse(np.frombuffer(text, np.uint8), records)
+        done, rest = done + count, text[stopped_at:-WORD]
         if rest.strip() and (not block or rest.count(b"\n") >= 4):
             raise _damaged(sample, path, f"read {done + 1:,} is not FASTQ")
-        batch = Sequences(codes[: offsets[count]], offsets[: count + 1])
-        if len(rest) > _BLOCK_BYTES or batch.lengths.max(initial=0) > MAX_SEQUENCE_LENGTH:
+        records = records.part(0, count)
+        longest = np.diff(records.offsets).max(initial=0)
+        if len(rest) > 4 * MAX_SEQUENCE_LENGTH or longest > MAX_SEQUENCE_LENGTH:
             raise ValueError(
                 f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
                 f"limit, in {path.name}. Give amplicon reads."
             )
         if count:
-            yield batch
+            yield records
 
 
 def _blocks(sample: str, path: Path) -> Iterator[bytes]:
@@ -94,46 +144,63 @@ def _damaged(sample: str, path: Path, reason: object) -> ValueError:
     )
 
 
-@kernel
-def _parse(text: np.ndarray, codes: np.ndarray, offsets: np.ndarray) -> tuple[int, int]:
-    """Return how many whole records `text` starts with, and where they end."""
-    count = start = offsets[0] = 0
-    while start < len(text) and text[start] == _AT:
+@kernel_in_place
+def _parse(text: np.ndarray, records: _Records) -> tuple[int, int]:
+    """Return how many whole records `text` starts with, and their end. Its last word is spare."""
+    size, count, start = len(text) - WORD, 0, 0
+    while start < size and text[start] == _AT:
         first = _line_end(text, start) + 1
         end = _line_end(text, first)
-        if end + 1 >= len(text) or text[end + 1] != _PLUS:
+        if end + 1 >= size or text[end + 1] != _PLUS:
             break
-        qualities = _line_end(text, end + 1) + 1
-        length = end - first - (text[end - 1] == _RETURN)
-        last = _line_end(text, qualities + length - 1 if length else qualities)
-        if last == len(text) or last - (text[last - 1] == _RETURN) != qualities + length:
+        scores = _line_end(text, end + 1) + 1
+        length = end - first - as_int(text[end - 1] == _RETURN)
+        last = _line_end(text, scores + max(length - 1, 0))
+        if last == size or last - as_int(text[last - 1] == _RETURN) != scores + length:
             break
-        _encode(text[first : first + length], codes[offsets[count] :])
+        used = records.offsets[count]
+        letters, codes = text[first : first + length], records.codes[used:]
+        # Arithmetic, unlike a table, lets the compiler convert many letters at once: in either
+        # case, bits 1 to 3 of A, C, G, T and U give their codes.
+        for i in range(len(letters)):
+            upper = np.uint8(letters[i] & 0xDF)
+            known = (upper == _A) | (upper == _C) | (upper == _G) | (upper == _T) | (upper == _U)
+            codes[i] = (upper >> 1 ^ upper >> 2) & 3 if known else AMBIGUOUS
+        letters, qualities = text[scores : scores + length], records.qualities[used:]
+        for i in range(len(letters)):
+            qualities[i] = max(letters[i], np.uint8(_PHRED_OFFSET)) - np.uint8(_PHRED_OFFSET)
+        if len(records.names):
+            records.names[count] = _hash_name(text[start:first])
         count += 1
-        offsets[count] = offsets[count - 1] + length
+        records.offsets[count] = used + length
         start = last + 1
     return count, start
 
 
 @step
 def _line_end(text: np.ndarray, position: int) -> int:
-    while position + 8 <= len(text):
-        word = word_at(text, position) ^ _NEWLINE * EVERY_BYTE
-        zero_bytes = ~(
-            np.int64(np.uint64(word & _LOW_BITS) + np.uint64(_LOW_BITS)) | word | _LOW_BITS
-        )
-        if zero_bytes:
-            return position + (trailing_zeros(zero_bytes) >> 3)
-        position += 8
-    while position < len(text) and text[position] != _NEWLINE:
-        position += 1
-    return min(position, len(text))
+    size = len(text) - WORD
+    while position < size:
+        newlines = bytes_between(text, position, 255, _NEWLINE, _NEWLINE)
+        position += trailing_zeros(newlines)
+        if newlines:
+            break
+    return min(position, size)
 
 
 @step
-def _encode(letters: np.ndarray, codes: np.ndarray) -> None:
-    # Arithmetic, unlike a table, lets the compiler convert many letters at once.
-    for i in range(len(letters)):
-        upper = np.uint8(letters[i] & 0xDF)
-        known = (upper == _A) | (upper == _C) | (upper == _G) | (upper == _T) | (upper == _U)
-        codes[i] = (upper >> 1 ^ upper >> 2) & 3 if known else AMBIGUOUS
+def _hash_name(line: np.ndarray) -> int:
+    """Hash a header's first word, without the mate's number in `x/1`, or in the SRA's `x.7.1`."""
+    end = dots = 0
+    while line[end] > _SPACE:
+        dots += line[end] == _DOT
+        end += 1
+    numbered = end > 2 and (line[end - 1] == _ONE or line[end - 1] == _TWO)
+    if numbered and (line[end - 2] == _SLASH or (line[end - 2] == _DOT and dots > 1)):
+        end -= 2
+    state = word = 0
+    for i in range(end):
+        word = word << 8 | as_int(line[i])
+        if i % 7 == 6 or i == end - 1:
+            state, word = mix(state, word), 0
+    return state

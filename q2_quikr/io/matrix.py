@@ -12,9 +12,10 @@ from .. import defaults
 from ..defaults.composition import MAX_K
 from ..runtime.threads import slices
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
-from ..sequences.reference import Reference, TrainingSummary
+from ..sequences.reference import Calibration, Reference, TrainingSummary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_TERMS = 7
 HEADER, NAMES, ARRAYS = "matrix.json", "references.json", "sequences.npz"
 
 _ARRAY_TYPES = {"lengths": np.int64, "bases": np.uint8, "ambiguous": np.int64, "turned": np.bool_}
@@ -30,6 +31,7 @@ class DamagedMatrixError(ValueError):
 
 def write(reference: Reference, folder: Path) -> None:
     header = {"format_version": FORMAT_VERSION, "k": reference.k, **asdict(reference.summary)}
+    header["calibration"] = reference.calibration and asdict(reference.calibration)
     (folder / HEADER).write_text(json.dumps(header, indent=2))
     (folder / NAMES).write_text(json.dumps({"ids": reference.ids, "labels": reference.labels}))
     codes = reference.sequences.codes
@@ -48,8 +50,8 @@ def write(reference: Reference, folder: Path) -> None:
     )
 
 
-def read_header(folder: Path) -> tuple[int, TrainingSummary]:
-    """Return k and the summary, after checking that this release can read the matrix."""
+def read_header(folder: Path) -> tuple[int, TrainingSummary, Calibration | None]:
+    """Return k, the summary and the calibration, if this release can read the matrix."""
     header = _read_json(folder / HEADER)
     version, k = header.pop("format_version", None), header.pop("k", None)
     if isinstance(version, int) and version > FORMAT_VERSION:
@@ -57,17 +59,39 @@ def read_header(folder: Path) -> tuple[int, TrainingSummary]:
             f"The KmerMatrix has format version {version}, and this q2-quikr reads up to "
             f"{FORMAT_VERSION}. Update q2-quikr, or run `train` again."
         )
-    _require(version == FORMAT_VERSION, f"its format version is {version!r}")
+    _require(version in (1, FORMAT_VERSION), f"its format version is {version!r}")
     _require(type(k) is int and 1 <= k <= MAX_K, f"k is {k!r}, not 1 to {MAX_K}")
+    calibration = _calibration(header.pop("calibration", None))
     try:
-        return k, TrainingSummary(**header)
+        summary = TrainingSummary(**header)
     except TypeError as error:
         raise DamagedMatrixError(f"{HEADER} holds {sorted(header)}") from error
+    left_out = (summary.without_primers, summary.too_short)
+    _require(
+        all(type(count) is int and count >= 0 for count in (summary.given, *left_out))
+        and sum(left_out) < summary.given,
+        f"the counts of references in {HEADER} do not add up",
+    )
+    return k, summary, calibration
+
+
+def _calibration(stored: Any) -> Calibration | None:
+    if stored is None:
+        return None
+    try:
+        calibration = Calibration(**stored)
+        rows = np.array(calibration.coefficients, float).reshape(
+            len(stored["coefficients"]), _TERMS
+        )
+    except (TypeError, ValueError) as error:
+        raise DamagedMatrixError(f"the calibration in {HEADER} is malformed ({error})") from error
+    _require(np.isfinite(rows).all(), f"the calibration in {HEADER} is not finite")
+    return calibration
 
 
 def read(folder: Path) -> Reference:
     """Load a reference, checking everything that the kernels take on trust."""
-    k, summary = read_header(folder)
+    k, summary, calibration = read_header(folder)
     names = _read_json(folder / NAMES)
     ids, labels = names.get("ids"), names.get("labels")
     lengths, bases, ambiguous, turned = _read_arrays(folder / ARRAYS)
@@ -90,7 +114,8 @@ def read(folder: Path) -> Reference:
         _CODES_OF_BYTE.take(bases[part], out=words[part], mode="wrap")
     codes = words.view(np.uint8)[:total]
     codes[ambiguous] = AMBIGUOUS
-    return Reference(ids, Sequences(codes, offsets_of(lengths)), turned, labels, k, summary)
+    sequences = Sequences(codes, offsets_of(lengths))
+    return Reference(ids, sequences, turned, labels, k, summary, calibration)
 
 
 def _require(holds: object, otherwise: str) -> None:

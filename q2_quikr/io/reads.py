@@ -30,12 +30,18 @@ class DemultiplexedReads:
             return sorted(_files_in_manifest(self.path))
         return sorted({sample for sample, _ in _records(self.path)})
 
+    def outline(self) -> list[tuple[str, list[int]]]:
+        """Return enough to tell these reads from others without reading them: names and sizes."""
+        files = (
+            _files_in_manifest(self.path) if self.path.name == "MANIFEST" else {"": (self.path,)}
+        )
+        return sorted(
+            (name, [path.stat().st_size for path in paths]) for name, paths in files.items()
+        )
+
     @contextmanager
-    def streams(
-        self, jobs: int, partition: int = 0, partitions: int = 1
-    ) -> Iterator[dict[str, Stream]]:
-        """Offer every `partitions`-th sample, in order of id. No other FASTQ file is opened."""
-        wanted = self.sample_ids()[partition::partitions]
+    def streams(self, wanted: list[str], jobs: int) -> Iterator[dict[str, Stream]]:
+        """Offer some of the samples. No other FASTQ file is opened."""
         if self.path.name == "MANIFEST":
             from .fastq import read_batches
 

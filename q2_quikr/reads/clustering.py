@@ -1,262 +1,269 @@
-"""Gathering reads around the sequences that they are erroneous copies of."""
+"""Gathering reads around a few of their own number, so that little else needs comparing."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel, step
+from ..runtime.bits import WORD, low_bits, mix, splice, trailing_zeros, without_lowest_one
+from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices, stop_if_abandoned
-from ..runtime.words import trailing_zeros, word_at
-from .packing import PackedReads
+from ..sequences.alignment import (
+    NOT_ALIGNED,
+    Aligner,
+    align_with_gaps,
+    align_without_gaps,
+    new_aligner,
+    pair_of,
+)
+from ..sequences.packed import Packed, Stretch, stretch_at
+from .comparison import cost_of_runs, most_edits
+from .errors import RADIUS, ErrorModel, Tolerance, tolerance_of
 
 UNCLUSTERED = -1
-
-# A lone read joins a centroid within this share of its length, and a little further for each
-# doubling of the centroid's copies: the more reads there are, the worse the worst of them is.
-_RADIUS = 0.012
-_RADIUS_PER_DOUBLING = 0.003
-_MAX_RADIUS = 0.035
-# The share of a centroid's copies that may repeat one error, and the factor for each further one.
-_REPEATED_ERROR = 0.03
-_FURTHER_ERROR = 0.1
-# A centroid speaks for its members, so they must cover much the same bases.
-_MAX_OVERHANG = 12
+# A founder speaks for its members, so they must cover much the same bases.
+MAX_OVERHANG = 12
 _MIN_COVER = 0.5
 
-_TILE = 24
+_SEED = 20
+_SEED_STARTS = WORD - _SEED + 1
 _BUCKET = 8
-_MAX_BUCKETS = 1 << 22
-_MAX_EDITS = 127
-_BASES_PER_TASK = 4_000_000
+# A seed that so many founders hold is conserved. It files no more, and singles none out.
+_CONSERVED = 4
+_MAX_BUCKETS = 1 << 23
+# How many of the founders that share most seeds with a read are aligned with gaps.
+_CONTENDERS = 2
+_FIRST_FOUNDERS = 128
+_BASES_PER_TASK = 2_000_000
+
+_ENTRY = np.dtype([("cluster", np.int32), ("tag", np.int16), ("start", np.uint16)])
+_BALLOT = np.dtype([("votes", np.int32), ("diagonal", np.int32)])
 
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each read's cluster and its start on that cluster's centroid, and each centroid's read."""
+    """Each read's cluster and its start on that cluster's founder, and each founder's read."""
 
     of_read: np.ndarray
     shifts: np.ndarray
-    centroids: np.ndarray
+    founders: np.ndarray
 
 
 class _State(NamedTuple):
-    """`tiles` files each centroid under all its 24-mers, as `tag << 48 | number + 1 << 16 | start`.
+    """`seeds` files each founder under its seeds. Its clusters are counted from 1."""
 
-    A full bucket keeps its earliest centroids, which are the most abundant.
-    """
-
-    octets: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
+    reads: Packed
     copies: np.ndarray
     of_read: np.ndarray
     shifts: np.ndarray
-    centroids: np.ndarray
-    tiles: np.ndarray
+    founders: np.ndarray
+    seeds: np.ndarray
 
 
-def each_alone(reads: PackedReads) -> Clusters:
-    """Make every read its own cluster, as suits sequences that are denoised already."""
-    every = np.arange(len(reads.lengths))
-    return Clusters(every, np.zeros(len(every), np.int32), every)
+class _Poll(NamedTuple):
+    """One thread's votes by cluster, which are zero between reads, and the clusters voted for."""
+
+    ballots: np.ndarray
+    voted: np.ndarray
 
 
-def cluster(reads: PackedReads, copies: np.ndarray, jobs: int = 1) -> Clusters:
-    """Cluster greedily: by copies, then length, then hash, so that input order does not matter.
+class _Turn(NamedTuple):
+    """How many clusters there are, how many of them are filed, and whether to found more."""
+
+    clusters: int
+    filed: int
+    founding: bool
+
+
+class _Attempt(NamedTuple):
+    read: int
+    cluster: int
+    diagonal: int
+    gaps: bool
+
+
+def cluster(
+    reads: Packed, copies: np.ndarray, priorities: np.ndarray, model: ErrorModel, jobs: int = 1
+) -> Clusters:
+    """Cluster greedily, the highest priority first, so that input order does not matter.
 
     Rounds alternate between founding clusters from the next few reads, and letting all other
     reads join, which threads can share.
     """
-    count = len(copies)
+    count, longest = len(copies), int(reads.lengths.max(initial=1))
     state = _State(
-        octets=reads.words.view(np.uint8),
-        starts=reads.starts,
-        lengths=reads.lengths,
+        reads=reads,
         copies=copies,
-        of_read=np.full(count, UNCLUSTERED, np.int64),
+        of_read=np.full(count, UNCLUSTERED, np.int32),
         shifts=np.zeros(count, np.int32),
-        centroids=np.empty(count, np.int64),
-        tiles=np.zeros((1 << 15, _BUCKET), np.int64),
+        founders=np.empty(count, np.int64),
+        seeds=np.zeros((0, _BUCKET), _ENTRY),
     )
-    waiting = np.flatnonzero(reads.lengths)
-    per_task = _BASES_PER_TASK // int(reads.lengths.max(initial=1) + 1)
-    founders = waiting[copies[waiting] > 1]
-    clusters, quota = 0, 128
-    while len(waiting):
-        keys = reads.hashes[founders], -reads.lengths[founders], -copies[founders]
-        founders = founders[np.lexsort(keys)][: quota if quota > 128 else None]
-        state, clusters = _found_clusters(state, clusters, founders, per_task)
-        waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
-        _join_clusters(state, clusters, waiting, per_task, jobs)
-        founders = waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
-        quota *= 4
-    return Clusters(state.of_read, state.shifts, state.centroids[:clusters])
 
+    def assign(some: np.ndarray, turn: _Turn) -> int:
+        most = turn.clusters + len(some) * turn.founding
+        poll = _Poll(np.zeros(most, _BALLOT), np.empty(most, np.int64))
+        return _assign(state, model, some, turn, poll, new_aligner(longest))
 
-def _found_clusters(
-    state: _State, clusters: int, founders: np.ndarray, per_task: int
-) -> tuple[_State, int]:
-    filed = clusters
-    while len(founders):
-        stop_if_abandoned()
-        buckets = len(state.tiles)
-        room = 2 * buckets - state.lengths[state.centroids[:clusters]].sum()
-        if room <= 0 and buckets < _MAX_BUCKETS:
-            state, filed = state._replace(tiles=np.zeros((4 * buckets, _BUCKET), np.int64)), 0
-            continue
-        room = room if room > 0 else _BASES_PER_TASK
-        done, clusters = _assign(state, filed, clusters, founders[:per_task], room)
-        founders, filed = founders[done:], clusters
-    return state, clusters
-
-
-def _join_clusters(
-    state: _State, clusters: int, reads: np.ndarray, per_task: int, jobs: int
-) -> None:
     def join(part: slice) -> None:
-        _assign(state, clusters, clusters, reads[part], 0)
+        assign(waiting[part], _Turn(clusters, clusters, False))
 
-    if clusters:
-        list(map_in_threads(join, slices(len(reads), per_task), jobs))
+    per_task = 1 + _BASES_PER_TASK // longest
+    waiting, clusters = np.arange(count), 0
+    quota = _FIRST_FOUNDERS + np.count_nonzero(copies > 1)
+    while len(waiting):
+        founders = waiting[np.argpartition(-priorities[waiting], min(quota, len(waiting)) - 1)]
+        founders = founders[:quota][np.argsort(-priorities[founders[:quota]])]
+        for part in slices(len(founders), per_task):
+            stop_if_abandoned()
+            buckets = min((clusters + len(founders[part])) * longest // 32 + 1, _MAX_BUCKETS)
+            filed = clusters
+            if buckets > len(state.seeds):
+                seeds = np.zeros((1 << (buckets - 1).bit_length(), _BUCKET), _ENTRY)
+                state, filed = state._replace(seeds=seeds), 0
+            clusters = assign(founders[part], _Turn(clusters, filed, True))
+        waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
+        list(map_in_threads(join, slices(len(waiting), per_task), jobs))
+        waiting, quota = waiting[state.of_read[waiting] == UNCLUSTERED], 4 * quota
+    return Clusters(state.of_read, state.shifts, state.founders[:clusters])
 
 
-@kernel
-def _assign(state: _State, filed: int, clusters: int, reads: np.ndarray, room: int) -> tuple:
-    """Put reads in their nearest cluster, and return how many reads and clusters are done.
-
-    While there is `room` for bases in the tiles, a read that fits no cluster founds one.
-    """
-    for number in range(filed, clusters):
-        _file(state, number)
-    most = clusters + len(reads) + 1
-    votes, shifts = np.zeros(most, np.int64), np.empty(most, np.int64)
-    voted, fronts = np.empty(most, np.int64), np.empty(2 * _MAX_EDITS + 3, np.int64)
-    for done in range(len(reads)):
-        read = reads[done]
-        _join_nearest(state, read, votes, shifts, voted, fronts)
-        if room > 0 and state.of_read[read] == UNCLUSTERED:
-            state.of_read[read], state.centroids[clusters] = clusters, read
+@kernel_in_place
+def _assign(
+    state: _State, model: ErrorModel, reads: np.ndarray, turn: _Turn, poll: _Poll, aligner: Aligner
+) -> int:
+    """Put each read in its nearest cluster, and return how many clusters there are then."""
+    clusters = turn.clusters
+    for cluster in range(turn.filed, clusters):
+        _file(state, cluster)
+    for read in reads:
+        _join_nearest(state, model, read, poll, aligner)
+        if turn.founding and state.of_read[read] == UNCLUSTERED:
+            state.of_read[read], state.founders[clusters] = clusters, read
             _file(state, clusters)
             clusters += 1
-            room -= state.lengths[read]
-            if room <= 0:
-                return done + 1, clusters
-    return len(reads), clusters
+    return clusters
 
 
 @step
-def _bases_at(octets: np.ndarray, base: int) -> int:
-    """Return the 28 bases from `base` on, counted from the start of all reads."""
-    return word_at(octets, base >> 2) >> 2 * (base & 3) & (1 << 56) - 1
+def _seed_starts(stretch: Stretch, bases: int) -> int:
+    """Mark where seeds start: at a purine with two pyrimidines after it, which is one base in 8.
+
+    The low bit of a code is set for C and T, so shifting its plane lines up the three tests.
+    """
+    starts = ~stretch.low & stretch.low >> 1 & stretch.low >> 2 & stretch.known
+    return starts & low_bits(min(bases - _SEED + 1, _SEED_STARTS))
 
 
 @step
-def _bucket_and_tag(state: _State, base: int) -> tuple[int, int]:
-    hashed = (_bases_at(state.octets, base) & (1 << 2 * _TILE) - 1) * 0x2545F4914F6CDD1D
-    return hashed >> 41 & len(state.tiles) - 1, hashed >> 26 & 0x7FFF
+def _hash_seed(stretch: Stretch, place: int) -> int:
+    """Shifting each plane brings the seed to the lowest bits, and the two fit in one word."""
+    low, high = splice(stretch.low, 0, place), splice(stretch.high, 0, place)
+    return mix(low & (1 << _SEED) - 1, (high & (1 << _SEED) - 1) << _SEED) >> 8
 
 
 @step
-def _file(state: _State, number: int) -> None:
-    read = state.centroids[number]
-    for start in range(state.lengths[read] - _TILE + 1):
-        bucket, tag = _bucket_and_tag(state, 32 * state.starts[read] + start)
-        for place in range(_BUCKET):
-            if not state.tiles[bucket, place]:
-                state.tiles[bucket, place] = tag << 48 | (number + 1) << 16 | start
-                break
+def _file(state: _State, cluster: int) -> None:
+    read = state.founders[cluster]
+    length, seeds = state.reads.lengths[read], state.seeds
+    for base in range(0, length, _SEED_STARTS):
+        stretch = stretch_at(state.reads.blocks, WORD * state.reads.starts[read] + base)
+        starts = _seed_starts(stretch, length - base)
+        while starts:
+            place, starts = trailing_zeros(starts), without_lowest_one(starts)
+            hashed = _hash_seed(stretch, place)
+            bucket, tag, holders = seeds[hashed >> 15 & len(seeds) - 1], hashed & 0x7FFF, 0
+            for slot in range(_BUCKET):
+                entry = bucket[slot]
+                if not entry["cluster"]:
+                    if holders < _CONSERVED and base + place < 1 << 16:
+                        entry["cluster"], entry["tag"], entry["start"] = (
+                            cluster + 1,
+                            tag,
+                            base + place,
+                        )
+                    break
+                holders += entry["tag"] == tag
 
 
 @step
 def _join_nearest(
-    state: _State,
-    read: int,
-    votes: np.ndarray,
-    shifts: np.ndarray,
-    voted: np.ndarray,
-    fronts: np.ndarray,
+    state: _State, model: ErrorModel, read: int, poll: _Poll, aligner: Aligner
 ) -> None:
-    length, first = state.lengths[read], 32 * state.starts[read]
-    found = 0
-    for tile in range(0, length, _TILE):
-        start = min(tile, length - _TILE)
-        bucket, tag = _bucket_and_tag(state, first + start)
-        # A full bucket may lack the right centroid, so its votes are kept apart, in the low bits.
-        vote = 1 if state.tiles[bucket, _BUCKET - 1] else 1 + (1 << 16)
-        for place in range(_BUCKET):
-            entry = state.tiles[bucket, place]
-            if not entry:
-                break
-            if entry >> 48 == tag:
-                number = (entry >> 16 & 0xFFFFFFFF) - 1
-                if not votes[number]:
-                    voted[found], shifts[number] = number, (entry & 0xFFFF) - start
-                    found += 1
-                votes[number] += vote
-
-    # Keys rank by votes and then by age; the two best by sure votes and by all votes are aligned.
-    sure = second_sure = most = second_most = 0
-    for number in voted[:found]:
-        shift, centroid_length = shifts[number], state.lengths[state.centroids[number]]
-        overhang = max(-shift, shift + length - centroid_length)
-        if overhang <= _MAX_OVERHANG and length >= _MIN_COVER * centroid_length:
-            key = votes[number] << 32 | 0xFFFFFFFF - number
-            sure, second_sure = max(sure, key), max(second_sure, min(sure, key))
-            key &= (1 << 48) - 1
-            most, second_most = max(most, key), max(second_most, min(most, key))
-        votes[number] = 0
-
-    fewest = _MAX_EDITS + 1
-    contenders = (most, sure, second_most, second_sure)
-    for rank in range(4):
-        number, fresh = 0xFFFFFFFF - (contenders[rank] & 0xFFFFFFFF), contenders[rank] != 0
-        for earlier in range(rank):
-            fresh &= (contenders[earlier] ^ contenders[rank]) & 0xFFFFFFFF != 0
-        if fresh:
-            centroid = state.centroids[number]
-            limit = min(fewest - 1, _radius(state.copies[read], state.copies[centroid], length))
-            edits = _edits(state, read, centroid, shifts[number], limit, fronts)
-            if edits <= limit:
-                fewest, state.of_read[read], state.shifts[read] = edits, number, shifts[number]
-
-
-@step
-def _radius(copies: int, centroid_copies: int, length: int) -> int:
-    """Return the most edits that sequencing error explains."""
-    if copies == 1:
-        share = _RADIUS + _RADIUS_PER_DOUBLING * np.log2(np.float64(centroid_copies))
-        return int(min(share, _MAX_RADIUS) * length)
-    edits, expected = 0, _REPEATED_ERROR * centroid_copies
-    while copies <= 1 + expected:
-        edits, expected = edits + 1, expected * _FURTHER_ERROR
-    return edits
+    """Try each founder that a seed singles out; then, with gaps, those with most votes."""
+    length, seeds, ballots = state.reads.lengths[read], state.seeds, poll.ballots
+    own = tolerance_of(model, state.reads, read)
+    # Founders lie a radius apart, so one within half of that is the nearest.
+    certain = RADIUS * own.whole / 2 + own.explained / 2
+    lowest, voted = np.inf, 0
+    for base in range(0, length, _SEED_STARTS):
+        stretch = stretch_at(state.reads.blocks, WORD * state.reads.starts[read] + base)
+        starts = _seed_starts(stretch, length - base)
+        while starts and lowest > certain:
+            place, starts = trailing_zeros(starts), without_lowest_one(starts)
+            hashed = _hash_seed(stretch, place)
+            bucket, tag, holders = seeds[hashed >> 15 & len(seeds) - 1], hashed & 0x7FFF, 0
+            for slot in range(_BUCKET):
+                holders += (bucket[slot]["tag"] == tag) & (bucket[slot]["cluster"] > 0)
+            for slot in range(_BUCKET if holders else 0):
+                cluster = as_int(bucket[slot]["cluster"]) - 1
+                if cluster < 0 or bucket[slot]["tag"] != tag:
+                    continue
+                ballot = ballots[cluster]
+                if not ballot["votes"]:
+                    poll.voted[voted] = cluster
+                    ballot["diagonal"] = as_int(bucket[slot]["start"]) - base - place
+                    voted += 1
+                # The lowest bit of the votes says that the founder has been tried.
+                if holders < _CONSERVED and not ballot["votes"] & 1:
+                    ballot["votes"] += 1
+                    attempt = _Attempt(read, cluster, as_int(ballot["diagonal"]), np.bool_(0))
+                    lowest = _try(state, model, own, attempt, lowest, aligner)
+                ballot["votes"] += 2 if holders >= _CONSERVED else 4
+        if lowest <= certain:
+            break
+    for _ in range(min(voted, _CONTENDERS)):
+        if lowest > certain:
+            best = poll.voted[0]
+            for cluster in poll.voted[:voted]:
+                best = cluster if ballots[cluster]["votes"] > ballots[best]["votes"] else best
+            attempt = _Attempt(read, best, as_int(ballots[best]["diagonal"]), np.bool_(1))
+            lowest, ballots[best]["votes"] = _try(state, model, own, attempt, lowest, aligner), 0
+    for cluster in poll.voted[:voted]:
+        ballots[cluster]["votes"] = 0
 
 
 @step
-def _edits(state: _State, read: int, other: int, shift: int, limit: int, fronts: np.ndarray) -> int:
-    """Return the edit distance over the overlap, or more than `limit` if it is more.
-
-    `fronts` holds how far along the read each diagonal gets with so many edits (Ukkonen's method).
-    """
-    a, a_length = 32 * state.starts[read] + max(-shift, 0), state.lengths[read] - max(-shift, 0)
-    b, b_length = 32 * state.starts[other] + max(shift, 0), state.lengths[other] - max(shift, 0)
-    middle = _MAX_EDITS + 1
-    fronts[middle] = -1
-    for edits in range(limit + 1):
-        fronts[middle - edits - 1] = fronts[middle + edits + 1] = left = -2
-        for diagonal in range(-edits, edits + 1):
-            here = fronts[middle + diagonal]
-            i = max(here + 1, left, fronts[middle + diagonal + 1] + 1)
-            end = min(a_length, b_length - diagonal)
-            while i < end:
-                difference = _bases_at(state.octets, a + i)
-                difference ^= _bases_at(state.octets, b + i + diagonal)
-                if difference:
-                    i += trailing_zeros(difference) >> 1
-                    break
-                i += 28
-            if i >= end:
-                return edits
-            left, fronts[middle + diagonal] = here, i
-    return limit + 1
+def _try(
+    state: _State,
+    model: ErrorModel,
+    own: Tolerance,
+    attempt: _Attempt,
+    lowest: float,
+    aligner: Aligner,
+) -> float:
+    """Put the read in the cluster if it fits, and for less than `lowest`. Return the new lowest."""
+    read, founder, blocks = attempt.read, state.founders[attempt.cluster], state.reads.blocks
+    pair = pair_of(state.reads, read, state.reads, founder)
+    overhang = max(-attempt.diagonal, attempt.diagonal + pair.read_length - pair.other_length)
+    if (
+        overhang > MAX_OVERHANG + own.errors / 2
+        or pair.read_length < _MIN_COVER * pair.other_length
+    ):
+        return lowest
+    gapless, runs = align_without_gaps(blocks, blocks, pair, attempt.diagonal, aligner.runs), 1
+    if not (gapless or attempt.gaps):
+        return lowest
+    other = tolerance_of(model, state.reads, founder)
+    if not gapless:
+        most = most_edits(pair, own.errors + other.errors)
+        edits, runs = align_with_gaps(blocks, blocks, pair, attempt.diagonal, most, aligner)
+        if edits == NOT_ALIGNED:
+            return lowest
+    cost = cost_of_runs(model, blocks, blocks, pair, aligner.runs[:runs])
+    # A sequence seen several times, like the consensus of several reads, has hardly an error.
+    explained = own.explained / state.copies[read] + other.explained / state.copies[founder] ** 2
+    if cost >= lowest or cost > RADIUS * min(own.whole, other.whole) + explained:
+        return lowest
+    state.of_read[read], state.shifts[read] = attempt.cluster, aligner.runs[runs - 1]["diagonal"]
+    return cost

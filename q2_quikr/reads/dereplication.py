@@ -1,169 +1,112 @@
-"""A stream of reads to its distinct sequences, each with its count."""
+"""A stream of inserts to the distinct ones, each with its count."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel
-from ..runtime.threads import stop_if_abandoned
-from ..runtime.words import mix
-from ..sequences.codes import Sequences
-from .packing import PackedReads, pack
+from ..runtime.bits import prefetch
+from ..runtime.jit import kernel_in_place, step
+from ..sequences.packed import Packed
+from .preparation import QUALITIES, TALLY, Inserts
 
-# The reads of a batch, or its first and second mates.
-Batch = tuple[Sequences, ...]
-
-NO_MATE = -1
+_LOOKAHEAD = 8
 
 
 @dataclass(frozen=True)
-class Fragments:
-    """The distinct reads, or distinct pairs, of a sample.
+class DistinctReads:
+    """A sample's usable reads. Two are the same if their bases and grades are.
 
     Attributes
     ----------
-    reads, copies
-        The distinct sequences, and how often each was seen as either mate.
-    mates
-        Each fragment's two rows of `reads`; `NO_MATE` where one is absent or too short.
-    counts, flipped
-        How often each fragment was seen, and how often with its first mate backward.
+    tallies
+        The `TALLY` of each, with `flipped` and `primed` counted over its copies.
+    qualities
+        A histogram of the reads' qualities.
     """
 
-    reads: PackedReads
+    packed: Packed
     copies: np.ndarray
-    mates: np.ndarray
-    counts: np.ndarray
-    flipped: np.ndarray
+    tallies: np.ndarray
+    qualities: np.ndarray
+    too_short: int
 
 
-def dereplicate(batches: Iterable[Batch], strand_votes: np.ndarray) -> Fragments:
-    """Memory follows the distinct sequences, whatever the number of batches."""
-    reads, pairs = _DistinctReads(), _Tally()
+class _Store(NamedTuple):
+    """Arrays with room to spare, and a table from hashes to rows, counted from 1."""
+
+    packed: Packed
+    copies: np.ndarray
+    tallies: np.ndarray
+    table: np.ndarray
+
+
+def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
+    """Memory follows the distinct reads, whatever the number of batches.
+
+    Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000.
+    """
+    packed = Packed(np.zeros((1, 4), np.int64), np.zeros(1, np.int64), np.zeros(0, np.int64))
+    store = _Store(packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32))
+    size, too_short, qualities = 0, 0, np.zeros(QUALITIES, np.int64)
     for batch in batches:
-        stop_if_abandoned()
-        packed = [pack(mate, strand_votes) for mate in batch]
-        rows = [reads.add(*mate) for mate in packed]
-        if len(rows) == 2:
-            pairs.add(rows[0] << 32 | rows[1], packed[0][1])
-    distinct = reads.finish()
-    if pairs.size:
-        keys, tally = pairs.keys[: pairs.size], pairs
-        mates = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
-        mates[distinct.lengths[mates] == 0] = NO_MATE
-    else:
-        mates, tally = unpaired(distinct), reads.tally
-    return Fragments(distinct, reads.tally.totals(), mates, tally.totals(), tally.flipped())
+        most = size + len(batch.usable)
+        _make_room(packed.blocks, packed.starts[size] + len(batch.packed.blocks))
+        for array in (packed.starts, packed.lengths, store.copies, store.tallies):
+            _make_room(array, most + 1)
+        entered = size
+        if 2 * most >= len(store.table):
+            store, entered = store._replace(table=np.zeros(4 << most.bit_length(), np.int32)), 0
+        size = _add(store, entered, size, batch.packed, batch.tallies, batch.usable)
+        too_short += len(batch.tallies) - len(batch.usable)
+        qualities += batch.qualities
+    kept = Packed(packed.blocks, packed.starts[: size + 1], packed.lengths[:size])
+    return DistinctReads(kept, store.copies[:size], store.tallies[:size], qualities, too_short)
 
 
-def unpaired(reads: PackedReads) -> np.ndarray:
-    """Return the `mates` that make each read a fragment of its own."""
-    mates = np.full((len(reads.lengths), 2), NO_MATE)
-    mates[:, 0] = np.where(reads.lengths > 0, np.arange(len(mates)), NO_MATE)
-    return mates
+def _make_room(array: np.ndarray, rows: int) -> None:
+    # Growing in place remaps pages, so a large array is never held twice.
+    if rows > len(array):
+        array.resize((rows + rows // 8, *array.shape[1:]), refcheck=False)
 
 
-def _with_room(array: np.ndarray, length: int) -> np.ndarray:
-    if length <= len(array):
-        return array
-    grown = np.zeros(3 * length, array.dtype)
-    grown[: len(array)] = array
-    return grown
-
-
-class _Tally:
-    """Numbers 64-bit keys in the order they first come, and counts them by strand."""
-
-    def __init__(self) -> None:
-        self.size = 0
-        self.keys = np.zeros(0, np.int64)
-        self._counts = np.zeros(0, np.int64)
-        self._table = np.zeros(0, np.int32)
-
-    def add(self, keys: np.ndarray, flipped: np.ndarray) -> np.ndarray:
-        most = self.size + len(keys)
-        self.keys = _with_room(self.keys, most)
-        self._counts = _with_room(self._counts, 2 * most)
-        known = 0
-        if 2 * most >= len(self._table):
-            self._table = np.zeros(4 << most.bit_length(), np.int32)
-            known = self.size
-        rows = np.empty(len(keys), np.int64)
-        self.size = _number(
-            self._table, self.keys, self._counts, self.size, known, keys, flipped, rows
-        )
-        return rows
-
-    def totals(self) -> np.ndarray:
-        return self._counts[0 : 2 * self.size : 2] + self.flipped()
-
-    def flipped(self) -> np.ndarray:
-        return self._counts[1 : 2 * self.size : 2]
-
-
-class _DistinctReads:
-    """Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000."""
-
-    def __init__(self) -> None:
-        self.tally = _Tally()
-        self._words = np.zeros(1, np.int64)
-        self._starts = np.zeros(1, np.int64)
-        self._lengths = np.zeros(0, np.int32)
-
-    def add(self, batch: PackedReads, flipped: np.ndarray) -> np.ndarray:
-        before = self.tally.size
-        rows = self.tally.add(batch.hashes, flipped)
-        self._words = _with_room(self._words, self._starts[before] + batch.starts[-1] + 1)
-        self._starts = _with_room(self._starts, self.tally.size + 1)
-        self._lengths = _with_room(self._lengths, self.tally.size)
-        _keep_new(batch, rows, before, self.finish())
-        return rows
-
-    def finish(self) -> PackedReads:
-        size = self.tally.size
-        starts = self._starts[: size + 1]
-        return PackedReads(self._words, starts, self._lengths[:size], self.tally.keys[:size])
-
-
-@kernel
-def _number(
-    table: np.ndarray,
-    known_keys: np.ndarray,
-    counts: np.ndarray,
-    size: int,
-    to_reenter: int,
-    keys: np.ndarray,
-    flipped: np.ndarray,
-    rows: np.ndarray,
+@kernel_in_place
+def _add(
+    store: _Store, entered: int, size: int, batch: Packed, tallies: np.ndarray, usable: np.ndarray
 ) -> int:
-    mask = len(table) - 1
-    for row in range(to_reenter):
-        slot = mix(0, known_keys[row]) & mask
-        while table[slot]:
-            slot = (slot + 1) & mask
-        table[slot] = row + 1
-    for index in range(len(keys)):
-        slot = mix(0, keys[index]) & mask
-        while table[slot] and known_keys[table[slot] - 1] != keys[index]:
-            slot = (slot + 1) & mask
-        if not table[slot]:
-            known_keys[size] = keys[index]
+    """Count the usable reads, keep the new ones, and return how many are kept in all."""
+    kept = store.packed
+    for row in range(entered, size):
+        store.table[_slot_of(store.table, store.tallies, store.tallies[row]["hash"])] = row + 1
+    for place in range(len(usable)):
+        coming = tallies[usable[min(place + _LOOKAHEAD, len(usable) - 1)]]
+        prefetch(store.table, coming["hash"] & len(store.table) - 1)
+        read = usable[place]
+        slot = _slot_of(store.table, store.tallies, tallies[read]["hash"])
+        if store.table[slot]:
+            tally = store.tallies[store.table[slot] - 1]
+            tally["flipped"] += tallies[read]["flipped"]
+            tally["primed"] += tallies[read]["primed"]
+        else:
+            first, blocks = kept.starts[size], batch.starts[read + 1] - batch.starts[read]
+            for block in range(blocks):
+                for plane in range(4):
+                    kept.blocks[first + block, plane] = batch.blocks[
+                        batch.starts[read] + block, plane
+                    ]
+            kept.starts[size + 1], kept.lengths[size] = first + blocks, batch.lengths[read]
+            store.tallies[size] = tallies[read]
             size += 1
-            table[slot] = size
-        rows[index] = table[slot] - 1
-        counts[2 * rows[index] + flipped[index]] += 1
+            store.table[slot] = size
+        store.copies[store.table[slot] - 1] += 1
     return size
 
 
-@kernel
-def _keep_new(batch: PackedReads, rows: np.ndarray, size: int, kept: PackedReads) -> None:
-    for index in range(len(rows)):
-        if rows[index] == size:
-            source = batch.words[batch.starts[index] : batch.starts[index + 1]]
-            target = kept.words[kept.starts[size] :]
-            for i in range(len(source)):
-                target[i] = source[i]
-            kept.lengths[size] = batch.lengths[index]
-            kept.starts[size + 1] = kept.starts[size] + len(source)
-            size += 1
+@step
+def _slot_of(table: np.ndarray, tallies: np.ndarray, key: int) -> int:
+    """Return the slot that holds a hash, or else the empty one where it belongs."""
+    slot = key & len(table) - 1
+    while table[slot] and tallies[table[slot] - 1]["hash"] != key:
+        slot = slot + 1 & len(table) - 1
+    return slot

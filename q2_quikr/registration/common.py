@@ -28,6 +28,10 @@ RANDOM_SEED: Described = {
         "Seed of the random draws. The same seed gives the same result.",
     )
 }
+PARTITION: Described = {
+    "partition": (Int % Range(0, None), "Which partition this is, counted from 0."),
+    "num_partitions": (Int % Range(1, None), "How many parts the work is split into."),
+}
 PRIMERS: Described = {
     "f_primer": (
         Str,

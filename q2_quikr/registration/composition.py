@@ -11,17 +11,17 @@ from q2_types.per_sample_sequences import (
 from q2_types.sample_data import SampleData
 from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 
-from ..actions import reconstruct, train
+from ..actions import classify, reconstruct, train
 from ..defaults import composition as defaults
-from ..types import denoising_stats, kmer_matrix, partial_composition, stats
+from ..types import kmer_matrix, sample_parts, stats
 from ..types.kmer_matrix import KmerMatrix
-from ..types.partial_composition import PartialComposition
+from ..types.sample_parts import PartialComposition
 from ..types.stats import ReconstructionStats
 from . import composition_examples as examples
-from .common import CITATIONS, JOBS, PRIMERS, AnySequences, Described, signature
+from .common import CITATIONS, JOBS, PARTITION, PRIMERS, AnySequences, Described, signature
 
-_MATRIX: Described = {"kmer_matrix": (KmerMatrix, "The reference, as made by `train`.")}
-INPUTS: Described = {
+MATRIX: Described = {"kmer_matrix": (KmerMatrix, "The reference, as made by `train`.")}
+READS: Described = {
     "reads": (
         SampleData[
             SequencesWithQuality
@@ -31,7 +31,14 @@ INPUTS: Described = {
         ],
         "Demultiplexed amplicon reads. They need no trimming, joining or denoising.",
     ),
-    **_MATRIX,
+}
+INPUTS: Described = READS | MATRIX
+CONFIDENCE: Described = {
+    "confidence": (
+        Float % Range(0, 1, inclusive_end=True),
+        "Name a rank only if the chance that the name is right is at least this. 0 gives every "
+        "name of the nearest relative, which for a novel organism is wrong.",
+    )
 }
 PARAMETERS: Described = {
     "method": (
@@ -57,13 +64,16 @@ PARAMETERS: Described = {
 }
 OUTPUTS: Described = {
     "table": (FeatureTable[Frequency], "Reads of each reference in each sample."),
-    "taxonomy": (FeatureData[Taxonomy], "Each feature's lineage, as far as the reads support it."),
+    "taxonomy": (
+        FeatureData[Taxonomy],
+        "Each feature's lineage as far as the evidence goes, with its confidence and identity.",
+    ),
     "stats": (ReconstructionStats, "Where each sample's reads went, and how well they fit."),
 }
 
 
 def register(plugin: Plugin) -> None:
-    for module in (kmer_matrix, stats, partial_composition, denoising_stats):
+    for module in (kmer_matrix, stats, sample_parts):
         module.register(plugin)
     citations = [CITATIONS["koslicki2013quikr"]]
 
@@ -72,8 +82,9 @@ def register(plugin: Plugin) -> None:
         name="Train on a reference",
         description=(
             "Prepare reference sequences, such as SILVA, GTDB, Greengenes or UNITE, for "
-            "`reconstruct`. Primers are not needed: a matrix of whole genes serves every region. "
-            "View the result with `metadata tabulate` to see how many references were kept."
+            "`reconstruct` and `classify`, and calibrate the confidence of its names. Primers are "
+            "not needed: a matrix of whole genes serves every region. View the result with "
+            "`metadata tabulate` to see how many references were kept."
         ),
         **signature(
             {
@@ -104,7 +115,7 @@ def register(plugin: Plugin) -> None:
             "squares. Keep the method `clustered` unless you are repeating the Quikr paper, which "
             "is `whole-sample`. Check the result with `summarize`."
         ),
-        **signature(INPUTS, PARAMETERS, OUTPUTS),
+        **signature(INPUTS, PARAMETERS | CONFIDENCE, OUTPUTS),
         citations=citations,
         examples={"reconstruct": examples.reconstruct},
     )
@@ -119,13 +130,33 @@ def register(plugin: Plugin) -> None:
             {
                 "feature_table": (FeatureTable[Frequency], "Reads of each feature in each sample."),
                 "sequences": (FeatureData[Sequence], "The sequence of every feature."),
-                **_MATRIX,
+                **MATRIX,
             },
-            PARAMETERS,
+            PARAMETERS | CONFIDENCE,
             OUTPUTS,
         ),
         citations=citations,
         examples={"reconstruct_features": examples.reconstruct_features},
+    )
+    plugin.methods.register_function(
+        function=classify.classify,
+        name="Name ASVs or OTUs",
+        description=(
+            "Give each sequence a lineage, as far as the evidence goes. It takes the place of "
+            "`feature-classifier classify-sklearn`, and needs no training for your region."
+        ),
+        **signature(
+            {"reads": (FeatureData[Sequence], "Sequences to name, on either strand."), **MATRIX},
+            CONFIDENCE | JOBS,
+            {
+                "classification": (
+                    FeatureData[Taxonomy],
+                    "Each sequence's lineage, its confidence, and its nearest reference.",
+                )
+            },
+        ),
+        citations=[*citations, CITATIONS["edgar2018accuracy"]],
+        examples={"classify": examples.classify},
     )
     plugin.methods.register_function(
         function=reconstruct.reconstruct_partition,
@@ -136,11 +167,7 @@ def register(plugin: Plugin) -> None:
         ),
         **signature(
             INPUTS,
-            {
-                "partition": (Int % Range(0, None), "Which partition this is, counted from 0."),
-                "num_partitions": (Int % Range(1, None), "How many the samples are dealt into."),
-                **PARAMETERS,
-            },
+            PARTITION | PARAMETERS | CONFIDENCE,
             {"calls": (PartialComposition, "The results of this partition's samples.")},
         ),
         citations=citations,
@@ -151,7 +178,7 @@ def register(plugin: Plugin) -> None:
         name="Join reconstructed partitions",
         description="Join every `reconstruct-partition` result into the outputs of `reconstruct`.",
         **signature(
-            {"partitions": (List[PartialComposition], "Each partition's results."), **_MATRIX},
+            {"partitions": (List[PartialComposition], "Each partition's results."), **MATRIX},
             {},
             OUTPUTS,
         ),

@@ -47,12 +47,20 @@ def reconstruct_features(use: Usage) -> None:
     expect_genera(run(use, "reconstruct_features", _COMPOSITION, **inputs))
 
 
+def classify(use: Usage) -> None:
+    inputs = artifacts(
+        use, reads=example_data.feature_sequences, kmer_matrix=example_data.kmer_matrix
+    )
+    (classification,) = run(use, "classify", ("classification",), **inputs)
+    classification.assert_has_line_matching("taxonomy.tsv", "asv-ref0.*g__Genus0.*")
+
+
 def reconstruct_partition(use: Usage) -> None:
     inputs = artifacts(use, reads=example_data.reads, kmer_matrix=example_data.kmer_matrix)
     (calls,) = run(
         use, "reconstruct_partition", ("calls",), partition=0, num_partitions=2, **inputs
     )
-    calls.assert_has_line_matching("calls.json", '.*"keyboard".*')
+    calls.assert_has_line_matching("calls.json", '.*"gut".*')
 
 
 def collate_compositions(use: Usage) -> None:

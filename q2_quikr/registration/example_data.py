@@ -113,3 +113,9 @@ def calls() -> qiime2.Artifact:
     from qiime2.plugins import quikr
 
     return quikr.actions.reconstruct_partition(reads(), kmer_matrix(), 0, 1).calls
+
+
+def variants() -> qiime2.Artifact:
+    from qiime2.plugins import quikr
+
+    return quikr.actions.denoise_partition(reads(), 0, 1).variants

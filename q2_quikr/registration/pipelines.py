@@ -4,7 +4,7 @@ from qiime2.plugin import Int, Plugin, Range, Visualization
 from qiime2.sdk.usage import Usage
 
 from ..actions import pipelines
-from . import composition, example_data, sources
+from . import composition, example_data, sources, variants
 from .common import CITATIONS, Described, signature
 from .composition_examples import artifacts, expect_genera, run
 
@@ -16,9 +16,17 @@ _PARTITIONS: Described = {
         "it.",
     )
 }
+_RECONSTRUCTION = composition.PARAMETERS | composition.CONFIDENCE
 _PROFILE: Described = {
     **composition.OUTPUTS,
     "summary": (Visualization, "A report of where each sample's reads went, and of its taxa."),
+}
+_VARIANTS: Described = {
+    "table": variants.OUTPUTS["table"],
+    "representative_sequences": variants.OUTPUTS["representative_sequences"],
+    "taxonomy": composition.OUTPUTS["taxonomy"],
+    "stats": variants.OUTPUTS["stats"],
+    "summary": _PROFILE["summary"],
 }
 _TRACKING: Described = {
     **_PROFILE,
@@ -35,9 +43,24 @@ def register(plugin: Plugin) -> None:
             "Runs `reconstruct` and `summarize`: raw reads in; a table, its taxonomy and a report "
             "out. Open the summary first, to see whether the reference suits the reads."
         ),
-        **signature(composition.INPUTS, composition.PARAMETERS | _PARTITIONS, _PROFILE),
+        **signature(composition.INPUTS, _RECONSTRUCTION | _PARTITIONS, _PROFILE),
         citations=[CITATIONS["koslicki2013quikr"]],
         examples={"profile": _profile_example},
+    )
+    plugin.pipelines.register_function(
+        function=pipelines.profile_variants,
+        name="Find and name a study's exact variants from raw reads",
+        description=(
+            "Runs `denoise`, `classify` and `summarize`: raw reads in; a table of ASVs, their "
+            "sequences and names, and a report out. Open the summary first."
+        ),
+        **signature(
+            composition.INPUTS,
+            variants.PARAMETERS | composition.CONFIDENCE | _PARTITIONS,
+            _VARIANTS,
+        ),
+        citations=[CITATIONS["koslicki2013quikr"], *variants.SOURCES_OF_IDEAS],
+        examples={"profile_variants": _profile_variants_example},
     )
     plugin.pipelines.register_function(
         function=pipelines.track_sources,
@@ -48,7 +71,7 @@ def register(plugin: Plugin) -> None:
             "give it to `gibbs`, since ASVs can tell close sources apart better than taxa can."
         ),
         **signature(
-            composition.INPUTS, composition.PARAMETERS | sources.PARAMETERS | _PARTITIONS, _TRACKING
+            composition.INPUTS, _RECONSTRUCTION | sources.PARAMETERS | _PARTITIONS, _TRACKING
         ),
         citations=[CITATIONS["koslicki2013quikr"], CITATIONS["knights2011bayesian"]],
         examples={"track_sources": _track_sources_example},
@@ -58,6 +81,12 @@ def register(plugin: Plugin) -> None:
 def _profile_example(use: Usage) -> None:
     inputs = artifacts(use, reads=example_data.reads, kmer_matrix=example_data.kmer_matrix)
     expect_genera(run(use, "profile", tuple(_PROFILE), **inputs))
+
+
+def _profile_variants_example(use: Usage) -> None:
+    inputs = artifacts(use, reads=example_data.reads, kmer_matrix=example_data.kmer_matrix)
+    results = run(use, "profile_variants", tuple(_VARIANTS), **inputs)
+    results.taxonomy.assert_has_line_matching("taxonomy.tsv", ".*g__Genus0.*")
 
 
 def _track_sources_example(use: Usage) -> None:

@@ -62,7 +62,9 @@ class _CheckedFiles:
 
     def _path(self, key: Any) -> Path:
         signature, processor, _ = key
-        variant = repr((signature, processor, sys.version, numba.__version__, config.BOUNDSCHECK))
+        variant = repr(
+            (signature, processor, sys.version, numba.__version__, vars(config)["BOUNDSCHECK"])
+        )
         return Path(f"{self._stem}-{sha256(variant.encode()).hexdigest()[:16]}.nbc")
 
     def _digest(self, content: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -66,6 +66,17 @@ def map_in_threads(
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def map_samples(
+    function: Callable[[str, int], Result], names: Sequence[str], jobs: int
+) -> dict[str, Result]:
+    """Call `function(name, jobs)` for each sample. Spare threads work inside the samples."""
+    threads, count = thread_count(jobs), max(1, len(names))
+    results = map_in_threads(
+        lambda name: function(name, max(1, threads // count)), names, min(threads, count)
+    )
+    return dict(zip(names, with_progress(results, len(names), "sample"), strict=True))
 
 
 def slices(length: int, size: int) -> list[slice]:

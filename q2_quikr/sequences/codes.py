@@ -1,6 +1,6 @@
 """Many sequences in one array of base codes: A, C, G, T are 0 to 3 and anything else is 4."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,9 @@ COMPLEMENT = np.array([3, 2, 1, 0, AMBIGUOUS], np.uint8)
 
 CODE_OF_LETTER = np.full(256, AMBIGUOUS, np.uint8)
 CODE_OF_LETTER[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
+
+# Mates that do not overlap are joined by this many ambiguous bases, as DADA2 joins them.
+SPACER = 10
 
 _GAPS_AND_SPACE = b"-. \t\r\n"
 
@@ -80,6 +83,10 @@ class Sequences:
                 "Give amplicons or marker genes, not contigs or genomes."
             )
 
+    def count(self, marked: np.ndarray) -> np.ndarray:
+        """Return how many of each sequence's bases are marked."""
+        return np.diff(np.searchsorted(np.flatnonzero(marked), self.offsets))
+
     def take(self, indices: Iterable[int]) -> "Sequences":
         return Sequences.from_codes(self[index] for index in indices)
 
@@ -94,3 +101,31 @@ class Sequences:
 
     def to_text(self) -> list[str]:
         return [LETTERS[self[index]].tobytes().decode() for index in range(len(self))]
+
+
+@dataclass(frozen=True)
+class ScoredSequences(Sequences):
+    """Sequences with a Phred quality for each base."""
+
+    qualities: np.ndarray
+
+    def check(self) -> None:
+        super().check()
+        qualities = self.qualities
+        if (qualities.dtype, qualities.shape) != (np.uint8, self.codes.shape):
+            raise ValueError("Give one quality for each base, as unsigned bytes.")
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["ScoredSequences"]) -> "ScoredSequences":
+        return cls(
+            np.concatenate([part.codes for part in parts]),
+            offsets_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.qualities for part in parts]),
+        )
+
+    @classmethod
+    def of(cls, sequences: Sequences) -> "ScoredSequences":
+        """Take sequences that have no qualities to be good throughout."""
+        if isinstance(sequences, cls):
+            return sequences
+        return cls(sequences.codes, sequences.offsets, np.full(len(sequences.codes), 30, np.uint8))

@@ -1,10 +1,13 @@
-"""Cutting sequences to the region that a pair of primers amplifies."""
+"""Finding primers in sequences, and the region that a pair of them amplifies."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel
-from ..runtime.threads import map_in_threads
-from .codes import COMPLEMENT, Sequences
+from ..runtime.jit import as_int, kernel_in_place
+from ..runtime.threads import map_in_threads, slices
+from .codes import AMBIGUOUS, COMPLEMENT, Sequences
+from .cutting import cut
 
 MIN_PRIMER_LENGTH = 10
 MAX_PRIMER_LENGTH = 60
@@ -17,6 +20,19 @@ _IUPAC = {
     "A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT",
     "K": "GT", "M": "AC", "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT", "I": "ACGT",
 }  # fmt: skip
+
+
+NO_SITE = -1
+SITE = np.dtype([("end", np.int64), ("misses", np.int64)])
+
+
+class _Search(NamedTuple):
+    """`accepts` has, for each base code, a bit for each place of the primer that accepts it."""
+
+    accepts: np.ndarray
+    length: int
+    most_misses: int
+    gaps: bool
 
 
 def cut_amplicons(
@@ -42,24 +58,44 @@ def cut_amplicons(
     ValueError
         If a primer is not DNA, or almost no sequence holds the primers.
     """
-    forward, reverse = _allowed_bases(f_primer), _allowed_bases(r_primer)
-    spans = _find_spans(sequences, forward, _other_strand(reverse), jobs)
-    matched = np.flatnonzero(spans[:, 1] > spans[:, 0])
+    forward, reverse = allowed_bases(f_primer), allowed_bases(r_primer)
+    starts, ends, backward = _find_amplicons(sequences, forward, other_strand(reverse), jobs)
+    matched = np.flatnonzero(ends > starts)
     if len(matched) < MIN_MATCHED_SHARE * len(sequences):
         raise ValueError(
             f"The primers match only {len(matched):,} of {len(sequences):,} references. "
             + _likely_cause(sequences, f_primer, r_primer)
         )
-    if f_primer and r_primer and spans[matched, 2].mean() > 0.9:
+    if f_primer and r_primer and backward[matched].mean() > 0.9:
         raise ValueError(
             f"The primers look swapped: {f_primer!r} and {r_primer!r} match almost only the "
             "references' other strand. Exchange f_primer and r_primer."
         )
-    pieces = (sequences[index][spans[index, 0] : spans[index, 1]] for index in matched)
-    return Sequences.from_codes(pieces).flipped(spans[matched, 2] == 1), matched
+    return cut(sequences, matched, starts[matched], ends[matched], backward[matched]), matched
 
 
-def _allowed_bases(primer: str | None) -> np.ndarray:
+def find_sites(
+    sequences: Sequences,
+    allowed: np.ndarray,
+    starts: np.ndarray | int,
+    ends: np.ndarray | int,
+    gaps: bool = False,
+) -> np.ndarray:
+    """Return the `SITE` of a primer's best match within `starts:ends` of each sequence.
+
+    Of equal matches the first is taken. Where there is none, its end is `NO_SITE`.
+    """
+    offsets = sequences.offsets
+    firsts, lasts = (offsets[:-1] + np.clip(at, 0, sequences.lengths) for at in (starts, ends))
+    accepts = (1 << np.arange(len(allowed), dtype=np.int64)) @ allowed
+    search = _Search(accepts, len(allowed), min(3, len(allowed) // _BASES_PER_MISMATCH), gaps)
+    sites = np.empty(len(sequences), SITE)
+    _find_sites(sequences.codes, firsts, lasts, search, sites)
+    sites["end"] -= offsets[:-1] * (sites["end"] != NO_SITE)
+    return sites
+
+
+def allowed_bases(primer: str | None) -> np.ndarray:
     """Return a row per primer position, marking the base codes that it accepts."""
     letters = "".join((primer or "").upper().split())
     unknown = sorted(set(letters) - set(_IUPAC))
@@ -77,39 +113,47 @@ def _allowed_bases(primer: str | None) -> np.ndarray:
     return np.array(rows, bool).reshape(-1, 5)
 
 
-def _other_strand(allowed: np.ndarray) -> np.ndarray:
+def other_strand(allowed: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(allowed[::-1, COMPLEMENT])
 
 
-def _position_masks(allowed: np.ndarray) -> np.ndarray:
-    """Return for each base code the primer positions that accept it, as bits; then the length."""
-    bits = 1 << np.arange(len(allowed), dtype=np.int64)
-    return np.append(bits @ allowed, len(allowed))
+def _find_amplicons(
+    sequences: Sequences, left: np.ndarray, right: np.ndarray, jobs: int
+) -> np.ndarray:
+    """Return rows of each amplicon's start, end and strand; zeros where there is none."""
 
+    def between(some: Sequences, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        starts, ends, misses = 0 * some.lengths, some.lengths, 0 * some.lengths
+        if len(left):
+            sites = find_sites(some, left, 0, ends)
+            starts, misses = sites["end"], sites["misses"]
+        if len(right):
+            sites = find_sites(some, right, np.where(starts < 0, ends, starts), ends)
+            ends, misses = sites["end"] - len(right), misses + sites["misses"]
+        found = (starts >= 0) & (ends > starts)
+        return np.array([starts * found, ends * found, np.where(found, misses, MAX_PRIMER_LENGTH)])
 
-def _find_spans(sequences: Sequences, left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
-    sites = (left, right, _other_strand(right), _other_strand(left))
-    masks = np.array([_position_masks(site) for site in sites])
+    def find(part: slice) -> np.ndarray:
+        some = Sequences(sequences.codes, sequences.offsets[part.start : part.stop + 1])
+        ahead, behind = between(some, left, right), between(some, *map(other_strand, (right, left)))
+        backward = behind[2] < ahead[2]
+        return np.vstack([np.where(backward, behind, ahead)[:2], backward])
 
-    def find(first: int) -> np.ndarray:
-        offsets = sequences.offsets[first : first + _SEQUENCES_PER_TASK + 1]
-        return _spans(sequences.codes, offsets, masks)
-
-    tasks = range(0, max(len(sequences), 1), _SEQUENCES_PER_TASK)
-    return np.concatenate(list(map_in_threads(find, tasks, jobs)))
+    tasks = slices(len(sequences), _SEQUENCES_PER_TASK)
+    return np.hstack(list(map_in_threads(find, tasks, jobs)))
 
 
 def _likely_cause(sequences: Sequences, f_primer: str | None, r_primer: str | None) -> str:
     sample = sequences.take(range(0, len(sequences), max(1, len(sequences) // 500)))
 
     def binds(left: np.ndarray, right: np.ndarray) -> bool:
-        spans = _find_spans(sample, left, right, jobs=1)
-        return bool(np.mean(spans[:, 1] > spans[:, 0]) >= MIN_MATCHED_SHARE)
+        starts, ends, _ = _find_amplicons(sample, left, right, jobs=1)
+        return bool(np.mean(ends > starts) >= MIN_MATCHED_SHARE)
 
-    if binds(_allowed_bases(f_primer), _allowed_bases(r_primer)):
+    if binds(allowed_bases(f_primer), allowed_bases(r_primer)):
         return f"The r_primer {r_primer!r} looks reverse-complemented. Give both 5' to 3'."
     for name, primer in (("f_primer", f_primer), ("r_primer", r_primer)):
-        if primer and not binds(_allowed_bases(primer), _allowed_bases(None)):
+        if primer and not binds(allowed_bases(primer), allowed_bases(None)):
             return (
                 f"The {name} {primer!r} is not found. It may target another gene or carry an "
                 "adapter, or the references may be cut to the region already: then give no primers."
@@ -117,48 +161,35 @@ def _likely_cause(sequences: Sequences, f_primer: str | None, r_primer: str | No
     return "Each primer is found, but they do not face each other. Give both 5' to 3'."
 
 
-@kernel
-def _spans(codes: np.ndarray, offsets: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """Return each sequence's amplicon as start, end and strand, or zeros where it has none."""
-    spans = np.zeros((len(offsets) - 1, 3), np.int64)
-    for index in range(len(spans)):
-        sequence = codes[offsets[index] : offsets[index + 1]]
-        fewest = 1 << 30
-        for strand in range(2):
-            left, right = masks[2 * strand], masks[2 * strand + 1]
-            start, left_misses = _best_site(sequence, left)
-            if start < 0:
-                continue
-            site_end, right_misses = _best_site(sequence[start:], right)
-            end = start + site_end - right[5] if right[5] else len(sequence)
-            if site_end >= 0 and end > start and left_misses + right_misses < fewest:
-                fewest = left_misses + right_misses
-                spans[index, 0], spans[index, 1], spans[index, 2] = start, end, strand
-            if fewest == 0:
-                break
-    return spans
-
-
-@kernel
-def _best_site(sequence: np.ndarray, masks: np.ndarray) -> tuple[int, int]:
-    """Return the end of the best match and its mismatches, by Shift-And; -1 for no match."""
-    length = masks[5]
-    if length == 0:
-        return 0, 0
-    allowed = min(3, length // _BASES_PER_MISMATCH)
-    last = 1 << (length - 1)
-    best_end, fewest = -1, allowed + 1
-    exact = one = two = three = 0
-    for position in range(len(sequence)):
-        accepts = masks[sequence[position]]
-        three = ((three << 1) & accepts) | (two << 1) | 1
-        two = ((two << 1) & accepts) | (one << 1) | 1
-        one = ((one << 1) & accepts) | (exact << 1) | 1
-        exact = ((exact << 1) | 1) & accepts
-        if three & last:
-            misses = 0 if exact & last else 1 if one & last else 2 if two & last else 3
-            if misses < fewest:
-                best_end, fewest = position + 1, misses
-                if misses == 0:
-                    break
-    return best_end, fewest
+@kernel_in_place
+def _find_sites(
+    codes: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, search: _Search, sites: np.ndarray
+) -> None:
+    """Shift-And (Wu and Manber 1992): bit `j` of `two` says that the primer's first `j + 1` bases
+    match those just read with at most two misses. Each new base shifts every such match along.
+    """
+    whole, gaps = 1 << search.length - 1, -as_int(search.gaps)
+    within = 2 * whole - 1
+    for row in range(len(sites)):
+        end, fewest = NO_SITE, search.most_misses + 1
+        exact = one = two = three = unread = 0
+        for position in range(firsts[row], lasts[row]):
+            accepts = search.accepts[codes[position]]
+            unread += codes[position] == AMBIGUOUS
+            was_exact, was_one, was_two = exact, one, two
+            exact = (exact << 1 | 1) & accepts
+            # A miss is a substitution; or with gaps, a base that only one of the two has.
+            one = one << 1 & accepts | was_exact << 1 | 1 | gaps & (was_exact | exact << 1)
+            two = two << 1 & accepts | was_one << 1 | 1 | gaps & (was_one | one << 1)
+            three = three << 1 & accepts | was_two << 1 | 1 | gaps & (was_two | two << 1)
+            one, two, three = one & within, two & within, three & within
+            if three & whole:
+                misses = 0 if exact & whole else 1 if one & whole else 2 if two & whole else 3
+                # Where a primer accepts unread bases, a run of them must not pass for it.
+                if misses < fewest and (
+                    3 * unread <= search.length or not search.accepts[AMBIGUOUS]
+                ):
+                    end, fewest = position + 1, misses
+                    if misses == 0:
+                        break
+        sites[row]["end"], sites[row]["misses"] = end, fewest

@@ -19,6 +19,20 @@ class TrainingSummary:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """For each level of the taxonomy, the coefficients of the chance that a name is right.
+
+    Attributes
+    ----------
+    fitted
+        Whether they were fitted to the reference. One that is too small keeps cautious ones.
+    """
+
+    coefficients: list[list[float]]
+    fitted: bool
+
+
+@dataclass(frozen=True)
 class Reference:
     """The sequences behind the matrix's columns, which are quicker to count than to unzip.
 
@@ -30,6 +44,8 @@ class Reference:
         Which of them were reverse-complemented to get there.
     labels
         The taxonomic label of each, if a taxonomy was given.
+    calibration
+        None in a matrix of format version 1, which is calibrated as it is used.
     """
 
     ids: list[str]
@@ -38,3 +54,4 @@ class Reference:
     labels: list[str] | None
     k: int
     summary: TrainingSummary
+    calibration: Calibration | None = None

@@ -12,7 +12,7 @@ from qiime2.plugin import Plugin, SemanticType, ValidationError, model
 from scipy import sparse
 
 from ..io import matrix
-from ..sequences.reference import Reference
+from ..sequences.reference import Calibration, Reference
 
 KmerMatrix = SemanticType("KmerMatrix")
 
@@ -72,8 +72,16 @@ def _as_table(folder: KmerMatrixDirectoryFormat) -> biom.Table:
     return biom.Table(kmer_matrix(reference), kmer_names(reference.k), reference.ids)
 
 
+def _describe(calibration: Calibration | None) -> str:
+    if calibration is None:
+        return "made each time it is used; train again to store it"
+    if not calibration.coefficients:
+        return "none, since there is no taxonomy"
+    return "fitted" if calibration.fitted else "cautious, since the reference is too small to fit"
+
+
 def _as_metadata(folder: KmerMatrixDirectoryFormat) -> qiime2.Metadata:
-    k, summary = matrix.read_header(folder.path)
+    k, summary, calibration = matrix.read_header(folder.path)
     row = {
         "k": k,
         "given": summary.given,
@@ -83,5 +91,6 @@ def _as_metadata(folder: KmerMatrixDirectoryFormat) -> qiime2.Metadata:
         "share-matching-primers": 1 - summary.without_primers / summary.given,
         "f-primer": summary.f_primer or "none",
         "r-primer": summary.r_primer or "none",
+        "calibration": _describe(calibration),
     }
     return qiime2.Metadata(pd.DataFrame(row, pd.Index(["references"], name="id")))

@@ -75,12 +75,9 @@ def test_no_species_is_outvoted(classify):
 
 
 def test_genera_that_share_a_name_are_kept_apart(classify):
-    labels = {name: label.split("; g__")[0] + "; g__uncultured" for name, label in LABELS.items()}
+    labels = {name: label.split("; g__")[0] + "; g__Same" for name, label in LABELS.items()}
     _, lineages, _ = classify(amplicons({"r0": 5, "r20": 5}), labels=labels)
-    assert {lineage[-2:] for lineage in lineages.values()} == {
-        ("f__F0", "g__uncultured"),
-        ("f__F2", "g__uncultured"),
-    }
+    assert {each[-2:] for each in lineages.values()} == {("f__F0", "g__Same"), ("f__F2", "g__Same")}
 
 
 @METHODS
@@ -146,10 +143,11 @@ def test_untrimmed_and_ragged_reads_give_the_same_taxa(classify, untidy):
     assert classify([untidy(rng, read) for read in amplicons()])[0] == COMMUNITY
 
 
-def test_adapters_are_reported_as_overhang(classify):
-    _, lineages, stats = classify([read + ADAPTER for read in amplicons()])
-    assert stats["overhang"] == pytest.approx(len(ADAPTER) / (250 + len(ADAPTER)), abs=0.02)
-    assert lineages["r0"][-1] == "s__S0"
+def test_a_known_adapter_is_cut_and_another_is_reported_as_overhang(classify):
+    for adapter, overhang in ((ADAPTER, 0), (ADAPTER[:26][::-1], 26 / 276)):
+        _, lineages, stats = classify([read + adapter for read in amplicons()])
+        assert stats["overhang"] == pytest.approx(overhang, abs=0.015)
+        assert lineages["r0"][-1] == "s__S0"
 
 
 @METHODS
@@ -170,7 +168,7 @@ def test_references_on_the_other_strand_give_the_same_table(classify, method):
     assert classify(reads, mixed, method=method)[:2] == classify(reads, method=method)[:2]
 
 
-def test_a_rare_noisy_sample_does_not_cut_the_lineage_of_the_rest():
+def test_a_feature_is_named_by_the_mean_confidence_of_its_reads():
     reference = train(list(GENES), Sequences.from_text(GENES.values()), list(LABELS.values()))
     stray = substituted(GENES["r0"][WINDOW], 20, 60, 100, 140, 180)
 
@@ -179,4 +177,4 @@ def test_a_rare_noisy_sample_does_not_cut_the_lineage_of_the_rest():
         reads = {name: Sequences.from_text(texts) for name, texts in samples.items()}
         return reconstruct(reference, reads).lineages[0][-1]
 
-    assert (last_level(2), last_level(60)) == ("s__S0", "g__G0")
+    assert (last_level(2), last_level(1500)) == ("s__S0", "g__G0")

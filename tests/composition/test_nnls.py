@@ -5,7 +5,7 @@ import pytest
 import scipy.optimize
 
 from q2_quikr.composition import Sequences, kmer_matrix, nnls, train
-from q2_quikr.composition.kmers import count_columns
+from q2_quikr.composition.columns import count_columns
 from tests.composition.test_matrix import equation_4
 from tests.synthetic import GENES, amplicons, mutated, random_dna
 

@@ -1,103 +1,228 @@
-"""Finding the stretch of a reference that a read covers, and comparing the two."""
+"""Finding the stretch of each candidate that a query covers, and comparing the two.
+
+A query has two parts if it is a joined pair, and each part has its own window. A diagonal is a
+position in the reference minus that in the query.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.jit import as_int, step
-from ...runtime.words import mix, squeeze, word_at
-from ...sequences.codes import AMBIGUOUS
+from ...defaults.composition import MIN_READ_LENGTH
+from ...runtime.bits import prefetch
+from ...runtime.jit import as_int, kernel_in_place, step
+from ...sequences.codes import Sequences
+from ...sequences.cutting import find_spacers
+from ...sequences.kmers import NO_KMER, OCTAMER, OCTAMERS, walk
 
-# The fields of a window. A diagonal is a position in the reference minus that in the read.
-READ_START, READ_END, FIRST_DIAGONAL, LAST_DIAGONAL = range(4)
-START, END, SHARED, DIFFERENCES, EVIDENCE, CONTENT = range(4, 10)
-FIELDS = 10
+# A part's bounds in its query; its span, which is what matches any candidate, or is empty if the
+# part fails; and the largest share of its 8-mers that a window holds.
+PART = np.dtype(
+    [*((n, np.int64) for n in ("start", "end", "span_start", "span_end")), ("similarity", float)]
+)
+# What of the query matches this reference, on which diagonals; the reference's bases that lie
+# against the span; how many 8-mers the two share, of how many; and a hash of the window.
+WINDOW = np.dtype(
+    [
+        *((name, np.int64) for name in ("query_start", "query_end", "first", "last")),
+        *((name, np.int64) for name in ("start", "end", "shared", "compared", "unmatched", "hash")),
+    ]
+)
 
 _STRIDE = 4
-_NEARBY = 96
+_NEARBY = 64
 _SURE_ANCHORS = 6
 _DRIFT = 40
 _DRIFT_PER_BASE = 0.05
 _MISMATCH_COST = 2
 _GIVE_UP = 12
+# A reference may be shorter than a read, but only so much of the read is excused for that.
+_LEAST_COMPARED = 143
+# Short reads of junk match by chance, so they must find as many 8-mers as a read with so many.
+_LEAST_DEMANDED = 93
+# So many unmatched bases at an end may be an adapter. Any more count as differences.
+_EXCUSED = 30
+_HIT = np.dtype([("diagonal", np.int32), ("position", np.int32)])
+_NO_DIAGONAL = 1 << 30
 
 
-def longest_window(read_length: int) -> int:
-    return read_length + 2 * int(_DRIFT + _DRIFT_PER_BASE * read_length) + 2
+class Comparisons(NamedTuple):
+    """Queries with their candidates' references, and the `PART`s and `WINDOW`s that are found."""
+
+    codes: np.ndarray
+    offsets: np.ndarray
+    query_codes: np.ndarray
+    query_offsets: np.ndarray
+    first_candidates: np.ndarray
+    references: np.ndarray
+    parts: np.ndarray
+    windows: np.ndarray
+
+
+class _Workspace(NamedTuple):
+    """`where` has one more than the last start of each 8-mer in the part, or zero.
+
+    `known_before` counts the part's 8-mers that start before each base.
+    """
+
+    where: np.ndarray
+    known_before: np.ndarray
+    own: np.ndarray
+    octamers: np.ndarray
+    hits: np.ndarray
+
+
+def compare(
+    sequences: Sequences,
+    queries: Sequences,
+    first_candidates: np.ndarray,
+    references: np.ndarray,
+    min_similarity: float,
+) -> Comparisons:
+    parts = np.zeros((len(queries), 2), PART)
+    parts["end"][:, 0], parts["start"][:, 1] = find_spacers(queries)
+    parts["end"][:, 1] = queries.lengths
+    windows = np.zeros((len(references), 2), WINDOW)
+    found = Comparisons(
+        sequences.codes,
+        sequences.offsets,
+        queries.codes,
+        queries.offsets,
+        first_candidates,
+        references,
+        parts,
+        windows,
+    )
+    longest = queries.lengths.max(initial=0) + 1
+    longest_reference = (sequences.offsets[references + 1] - sequences.offsets[references]).max(
+        initial=0
+    )
+    space = _Workspace(
+        where=np.zeros(OCTAMERS + 1, np.int32),
+        known_before=np.zeros(longest, np.int64),
+        own=np.empty(longest, np.int32),
+        octamers=np.empty(longest_reference, np.int32),
+        hits=np.empty(longest_reference // _STRIDE + 4, _HIT),
+    )
+    _compare(found, float(min_similarity), space)
+    return found
+
+
+@kernel_in_place
+def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> None:
+    offsets = found.offsets
+    for query in range(len(found.parts)):
+        first, last = found.first_candidates[query], found.first_candidates[query + 1]
+        for side in range(2 if last > first else 0):
+            part = found.parts[query, side]
+            read = found.query_codes[found.query_offsets[query] :][part["start"] : part["end"]]
+            count = walk(read, as_int(OCTAMER), space.own)
+            if not count:
+                continue
+            for start in range(count):
+                space.where[space.own[start]] = start + 1
+                space.known_before[start + 1] = space.known_before[start] + (
+                    space.own[start] != NO_KMER
+                )
+            space.where[NO_KMER] = 0
+
+            # References of one gene start alike, so each search starts where the last one ended.
+            span_start, span_end, likely = len(read), 0, as_int(0)
+            for candidate in range(first, last):
+                coming = offsets[found.references[min(candidate + 1, last - 1)]] + likely
+                for base in range(coming - _NEARBY, coming + len(read) + _NEARBY, 64):
+                    prefetch(found.codes, base)
+                reference, window = found.references[candidate], found.windows[candidate, side]
+                _anchor(
+                    read,
+                    found.codes[offsets[reference] : offsets[reference + 1]],
+                    likely,
+                    space,
+                    window,
+                )
+                if window["query_end"]:
+                    likely = window["first"]
+                    span_start = min(span_start, window["query_start"])
+                    span_end = max(span_end, window["query_end"])
+            best = first
+            for candidate in range(first, last):
+                reference, window = found.references[candidate], found.windows[candidate, side]
+                if window["query_end"]:
+                    bases = found.codes[offsets[reference] : offsets[reference + 1]]
+                    _count_shared(bases, (span_start, span_end, count), space, window)
+                best = candidate if window["shared"] > found.windows[best, side]["shared"] else best
+            for start in range(count):
+                space.where[space.own[start]] = 0
+
+            window, reference = found.windows[best, side], found.references[best]
+            beyond = offsets[reference + 1] - offsets[reference] - window["last"]
+            known = space.known_before[min(max(beyond - OCTAMER + 1, 0), count)]
+            known -= space.known_before[min(max(-window["first"], 0), count)]
+            known = max(known, min(space.known_before[count], _LEAST_COMPARED), 1)
+            part["similarity"] = min(window["shared"] / known, 1.0)
+            long_enough = window["query_end"] - window["query_start"] >= MIN_READ_LENGTH
+            if long_enough and window["shared"] >= min_similarity * max(known, _LEAST_DEMANDED):
+                part["span_start"], part["span_end"] = span_start, span_end
 
 
 @step
-def mark_octamers(read: np.ndarray, where: np.ndarray, erase: int) -> None:
-    """Set `where[octamer]` to one more than the 8-mer's last start in the read, or back to zero."""
-    octamer = run = 0
-    for position in range(len(read)):
-        code = read[position]
-        octamer = (octamer >> 2 | (code & 3) << 14) & 0xFFFF
-        run = 0 if code == AMBIGUOUS else run + 1
-        if run >= 8:
-            where[octamer] = 0 if erase else position - 6
-
-
-@step
-def anchor(
-    read: np.ndarray,
-    where: np.ndarray,
-    reference: np.ndarray,
-    likely: int,
-    hits: np.ndarray,
-    window: np.ndarray,
+def _anchor(
+    read: np.ndarray, reference: np.ndarray, likely: int, space: _Workspace, window: np.void
 ) -> None:
-    """Set the part of the read that matches the reference, and its diagonals; else an empty part.
+    """Set the part of the read that matches the reference, and its diagonals, if there is one.
 
-    An anchor is a shared 8-mer with a neighbour on its diagonal, near the median diagonal. The
-    search starts around the `likely` diagonal, since references of one gene start alike.
+    An anchor is a shared 8-mer with a neighbour on its diagonal, near the median diagonal.
     """
     low = max(likely - _NEARBY, 0) // _STRIDE * _STRIDE
-    high = min(likely + len(read) + _NEARBY, len(reference))
-    kept, median = _find_anchors(where, reference, low, high, hits)
-    if kept < _SURE_ANCHORS or abs(median - likely) > _NEARBY - _DRIFT // 2:
-        kept, median = _find_anchors(where, reference, as_int(0), len(reference), hits)
-    window[READ_START], window[READ_END] = len(read), 0
+    high = max(likely + len(read) + _NEARBY, low)
+    kept = median = 0
+    for _ in range(2):
+        kept, median = _find_anchors(reference[low:high], low, space)
+        if kept >= _SURE_ANCHORS and abs(median - likely) <= _NEARBY - _DRIFT // 2:
+            break
+        low, high = 0, len(reference)
     if not kept:
         return
-    drift = _DRIFT + _DRIFT_PER_BASE * len(read)
     start, end, first, last = len(read), 0, 0, 0
-    for hit in hits[:kept]:
-        diagonal, position = hit >> 16, (hit & 0xFFFF) - 1
-        if abs(diagonal - median) <= drift:
+    for place in range(kept):
+        diagonal, position = (
+            as_int(space.hits[place]["diagonal"]),
+            as_int(space.hits[place]["position"]),
+        )
+        if abs(diagonal - median) <= _DRIFT + _DRIFT_PER_BASE * len(read):
             if position < start:
                 start, first = position, diagonal
-            if position + 8 > end:
-                end, last = position + 8, diagonal
-    window[READ_START] = start - _reach(read, reference, start - 1, first, -1)
-    window[READ_END] = end + _reach(read, reference, end, last, 1)
-    window[FIRST_DIAGONAL], window[LAST_DIAGONAL] = first, last
+            if position + OCTAMER > end:
+                end, last = position + OCTAMER, diagonal
+    window["query_start"] = start - _reach(read, reference, start - 1, first, as_int(-1))
+    window["query_end"] = end + _reach(read, reference, end, last, as_int(1))
+    window["first"], window["last"] = first, last
 
 
 @step
-def _find_anchors(
-    where: np.ndarray, reference: np.ndarray, start: int, end: int, hits: np.ndarray
-) -> tuple[int, int]:
-    """Write anchors to `hits` as `diagonal << 16 | mark`; return how many, and the median one."""
-    found = 0
-    for position in range(max(start, 0), end - 7, _STRIDE):
-        mark = where[np.uint64(squeeze(word_at(reference, position)))]
-        hits[np.uint64(found)] = (position - mark + 1) << 16 | mark
-        found += mark > 0
-    kept, before, two_before = 0, 1 << 40, 1 << 40
-    hits[found] = hits[found + 1] = 1 << 60
+def _find_anchors(bases: np.ndarray, start: int, space: _Workspace) -> tuple[int, int]:
+    """Leave the anchors in `hits`, and return how many there are and their median diagonal."""
+    hits, found = space.hits, 0
+    for place in range(0, walk(bases, as_int(OCTAMER), space.octamers), _STRIDE):
+        position = space.where[space.octamers[place]] - 1
+        hit = hits[np.uint64(found)]
+        hit["diagonal"], hit["position"] = start + place - position, position
+        found += position >= 0
+    hits[found]["diagonal"] = hits[found + 1]["diagonal"] = _NO_DIAGONAL
+    kept, before, two_before, low, high = 0, _NO_DIAGONAL, _NO_DIAGONAL, _NO_DIAGONAL, -_NO_DIAGONAL
     for i in range(found):
-        diagonal = hits[i] >> 16
+        diagonal = as_int(hits[i]["diagonal"])
         near = (diagonal == before) | (diagonal == two_before)
-        near |= (diagonal == hits[i + 1] >> 16) | (diagonal == hits[i + 2] >> 16)
+        near |= (diagonal == hits[i + 1]["diagonal"]) | (diagonal == hits[i + 2]["diagonal"])
         before, two_before = diagonal, before
-        hits[np.uint64(kept)] = hits[i]
-        kept += near
-    low = high = hits[0] >> 16
-    for i in range(kept):
-        low, high = min(low, hits[i] >> 16), max(high, hits[i] >> 16)
+        if near:
+            hits[kept]["diagonal"], hits[kept]["position"] = diagonal, hits[i]["position"]
+            kept, low, high = kept + 1, min(low, diagonal), max(high, diagonal)
+    # Bisecting on the value finds the median with no sort.
     while low < high:
         middle, below = (low + high) >> 1, 0
         for i in range(kept):
-            below += hits[i] >> 16 <= middle
+            below += hits[i]["diagonal"] <= middle
         low, high = (low, middle) if 2 * below >= kept else (middle + 1, high)
     return kept, low
 
@@ -118,34 +243,25 @@ def _reach(read: np.ndarray, reference: np.ndarray, start: int, diagonal: int, w
 
 
 @step
-def cut(reference: np.ndarray, span_start: int, span_end: int, window: np.ndarray) -> None:
-    """Set the window that lies against a span of the read, and a hash of its bases."""
-    start = end = 0
-    if window[READ_END]:
-        start = max(span_start + window[FIRST_DIAGONAL], 0)
-        end = max(min(span_end + window[LAST_DIAGONAL], len(reference)), start)
-    content = end - start
-    if end - start >= 8:
-        for position in range(start, end, 8):
-            content = mix(content, word_at(reference, min(position, end - 8)))
-    window[START], window[END], window[CONTENT] = start, end, content
-
-
-@step
-def compare(where: np.ndarray, bases: np.ndarray, window: np.ndarray) -> None:
-    """Count the 8-mers of a window that the read has, hash them, and count the differences.
-
-    One difference spoils eight 8-mers in a row, so each such run counts as one.
-    """
-    octamer = run = shared = evidence = differences = spoiled = 0
-    for position in range(len(bases)):
-        code = bases[position]
-        octamer = (octamer >> 2 | (code & 3) << 14) & 0xFFFF
-        run = 0 if code == AMBIGUOUS else run + 1
-        found = as_int((where[octamer] > 0) & (run >= 8))
-        missing = (1 - found) * (position >= 7)
-        shared += found
-        evidence += found * (((octamer + 1) * 0x9E3779B1 & 0xFFFFFFFF) * (octamer + 77) >> 8)
-        differences += missing & (spoiled & 7 == 0)
-        spoiled = missing * (spoiled + 1)
-    window[SHARED], window[EVIDENCE], window[DIFFERENCES] = shared, evidence, differences
+def _count_shared(
+    reference: np.ndarray, span: tuple[int, int, int], space: _Workspace, window: np.void
+) -> None:
+    """Cut the window that lies against the span's start and end, in a part of so many 8-mers."""
+    span_start, span_end, count = span
+    start = max(span_start + window["first"], 0)
+    end = max(min(span_end + window["last"], len(reference)), start)
+    shared = unknown = hashed = 0
+    for octamer in space.octamers[: walk(reference[start:end], as_int(OCTAMER), space.octamers)]:
+        shared += space.where[octamer] > 0
+        unknown += octamer == NO_KMER
+        hashed += as_int(octamer) * (as_int(octamer) + (1 << 31))
+    compared = space.known_before[min(max(end - window["last"] - OCTAMER + 1, 0), count)]
+    compared -= space.known_before[min(max(start - window["first"], 0), count)]
+    window["start"], window["end"], window["hash"] = start, end, hashed
+    window["shared"] = min(shared, max(compared, 0))
+    window["compared"] = max(compared - unknown, window["shared"])
+    # Ends that match nothing, although the reference goes on beside them.
+    before = space.known_before[min(span_start, count)]
+    after = space.known_before[count] - space.known_before[min(span_end, count)]
+    window["unmatched"] = max(min(before, start) - _EXCUSED, 0)
+    window["unmatched"] += max(min(after, len(reference) - end) - _EXCUSED, 0)

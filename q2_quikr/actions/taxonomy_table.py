@@ -1,0 +1,22 @@
+"""Named features as FeatureData[Taxonomy] takes them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .. import lineages
+
+
+def taxonomy_table(
+    ids: Sequence[str],
+    named: Sequence[lineages.Lineage],
+    certainties: np.ndarray,
+    identities: np.ndarray,
+) -> pd.DataFrame:
+    columns = {
+        "Taxon": list(map(lineages.join, named)),
+        "Confidence": certainties.round(4),
+        "Identity": identities.round(4),
+    }
+    return pd.DataFrame(columns, pd.Index(ids, name="Feature ID"))

@@ -1,0 +1,128 @@
+"""Fitting the model of confidence to a reference, by searching it for pieces of itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..runtime.seeds import generator
+from ..runtime.threads import map_in_threads, slices
+from ..sequences.codes import AMBIGUOUS, SPACER, Sequences
+from ..sequences.cutting import cut
+from ..sequences.reference import Calibration
+from .confidence import cautious_coefficients, terms_of
+from .evidence import Examiner
+from .names import UNNAMED, NameTable
+
+_LEAST_REFERENCES, _LEAST_LINEAGES = 200, 30
+_TRIALS = 3000
+_LENGTHS = (80, 1600)
+_PAIRS = 0.15
+# What is hidden from a trial's search, and how often a user's query is taken to be in that case.
+_CASES = {
+    "nothing": 0.25,
+    "itself": 0.20,
+    "species": 0.20,
+    "genus": 0.22,
+    "family": 0.08,
+    "order": 0.03,
+    "class": 0.015,
+    "phylum": 0.005,
+}
+# Rare cases are drawn more often than that, and weighed less.
+_FLATTENING = 0.7
+_RIDGE = 0.3
+_NEWTON_STEPS = 25
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Pieces of references: each one's lineage, the slots hidden from it, and its weight."""
+
+    queries: Sequences
+    lineages: np.ndarray
+    hidden: np.ndarray
+    weights: np.ndarray
+
+
+def calibrate(examiner: Examiner, jobs: int = 1) -> Calibration:
+    """The result depends on the references alone, not on their order or on any seed of a run."""
+    names = examiner.names
+    coefficients = cautious_coefficients(names.ranks)
+    if len(names.order) < _LEAST_REFERENCES or len(names.lineages) < _LEAST_LINEAGES:
+        return Calibration(coefficients.tolist(), fitted=False)
+    trials = draw_trials(examiner.reference.sequences, names)
+    references = examiner.searchable[0].references
+
+    def judge(part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        findings = examiner.examine(
+            cut(trials.queries, np.arange(part.start, part.stop)), trials.hidden[part]
+        )
+        chosen = findings.of_chosen(findings.candidates.comparisons.references, references[0])
+        given, true = names.names[names.lineage_of[chosen]], names.names[trials.lineages[part]]
+        wrong_above = np.logical_or.accumulate(
+            (given != true) & (given != UNNAMED) & (true != UNNAMED), 1
+        )
+        return terms_of(findings), findings.evidence["ties"] > 0, (given == true) & ~wrong_above
+
+    tasks = slices(len(trials.weights), examiner.queries_per_task(trials.queries))
+    terms, named, right = map(np.concatenate, zip(*map_in_threads(judge, tasks, jobs), strict=True))
+    for level, prior in enumerate(coefficients):
+        weights = trials.weights * named[:, level]
+        coefficients[level] = fit_logistic(terms[:, level], right[:, level], weights, prior)
+    # Rounded, so that the last digits of another machine's linear algebra change no name.
+    return Calibration(coefficients.round(4).tolist(), fitted=True)
+
+
+def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
+    rng = generator(0, "calibration")
+    lineage_of_slot = names.lineage_of[names.order]
+    # Users' organisms are neither as lopsided as references, nor spread evenly over the taxa.
+    odds = np.bincount(lineage_of_slot)[lineage_of_slot] ** -0.5
+    slots = rng.choice(len(odds), _TRIALS, p=odds / odds.sum())
+    lineages, references = lineage_of_slot[slots], names.order[slots]
+
+    shares = np.array(list(_CASES.values()))
+    drawn = shares**_FLATTENING / (shares**_FLATTENING).sum()
+    cases = rng.choice(len(shares), _TRIALS, p=drawn)
+    hidden = np.column_stack([slots, slots + (cases > 0)])
+    for case, rank in enumerate(_CASES):
+        if rank in names.ranks:
+            level = names.ranks.index(rank)
+            taxa = names.taxa[lineage_of_slot, level]
+            rows = (cases == case) & (names.names[lineages, level] != UNNAMED)
+            hidden[rows] = np.searchsorted(taxa, taxa[slots[rows], None] + [0, 1])
+
+    room = sequences.lengths[references]
+    lengths = np.minimum(np.exp(rng.uniform(*np.log(_LENGTHS), _TRIALS)).astype(np.int64), room)
+    starts = rng.integers(room - lengths + 1)
+    queries = cut(sequences, references, starts, starts + lengths)
+    for pair in np.flatnonzero((rng.random(_TRIALS) < _PAIRS) & (lengths > 30 * SPACER)):
+        queries[pair][lengths[pair] // 3 : -lengths[pair] // 3] = AMBIGUOUS
+    return Trials(queries, lineages, hidden, (shares / drawn)[cases])
+
+
+def fit_logistic(
+    terms: np.ndarray, right: np.ndarray, weights: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    """Maximise the weighted likelihood less a ridge about `prior`, by damped Newton steps."""
+
+    def loss(coefficients: np.ndarray) -> float:
+        scores = terms @ coefficients
+        misfit = weights @ (np.logaddexp(0, scores) - right * scores)
+        return float(misfit + _RIDGE / 2 * np.sum((coefficients - prior) ** 2))
+
+    coefficients = prior.copy()
+    for _ in range(_NEWTON_STEPS):
+        chances = expit(terms @ coefficients)
+        slope = terms.T @ (weights * (chances - right)) + _RIDGE * (coefficients - prior)
+        curvature = terms.T * (weights * chances * (1 - chances)) @ terms + _RIDGE * np.eye(
+            len(prior)
+        )
+        stride, before = np.linalg.solve(curvature, slope), loss(coefficients)
+        while loss(coefficients - stride) > before:
+            stride /= 2
+        coefficients -= stride
+        if np.abs(stride).max() < 1e-7:
+            break
+    return coefficients

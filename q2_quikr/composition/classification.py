@@ -1,0 +1,207 @@
+"""A name for each sequence, as far as the evidence goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import defaults as common
+from ..defaults import composition as defaults
+from ..lineages import Lineage
+from ..runtime.threads import map_in_threads, slices
+from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
+from ..sequences.reference import Reference
+from ..sequences.strands import lie_backward, spread, strand_votes
+from .calibration import calibrate
+from .confidence import TERMS, confidences
+from .evidence import Examiner, Findings
+from .names import cut_lineage
+from .search.candidates import identities
+from .search.screening import is_screening, share_long_words
+from .settings import FitSettings
+
+UNASSIGNED = -1
+
+# A sequence less similar than this is tried on the other strand too.
+_DOUBTFUL = 0.35
+_STRAND_VOTERS = 512
+# These take about 80 MB.
+_MOST_REMEMBERED = 150_000
+
+
+@dataclass(frozen=True)
+class Classification:
+    """What `classify` found for each sequence.
+
+    Attributes
+    ----------
+    lineages, certainties
+        Its lineage as far as the confidence asked for, and the confidence of the last name there.
+        With no taxonomy, the lineage is the reference's id.
+    nearest, confidences
+        The whole lineage of its reference, and the confidence at each level: 0 past its end.
+    references, identities
+        That reference's index or `UNASSIGNED`, and the share of aligned bases that match it.
+    """
+
+    lineages: list[Lineage]
+    certainties: np.ndarray
+    nearest: list[Lineage]
+    confidences: np.ndarray
+    references: np.ndarray
+    identities: np.ndarray
+
+
+def classify(
+    reference: Reference,
+    sequences: Sequences,
+    confidence: float = defaults.CONFIDENCE,
+    jobs: int = common.JOBS,
+) -> Classification:
+    """Name sequences that are free of errors, such as ASVs, on either strand.
+
+    Parameters
+    ----------
+    sequences
+        Mates that do not overlap may be joined by ten or more Ns.
+    confidence
+        A rank is named if the chance that the name is right is at least this.
+
+    Examples
+    --------
+    >>> from q2_quikr.composition import train
+    >>> gene = np.random.default_rng(0).integers(4, size=300, dtype=np.uint8)
+    >>> reference = train(["a"], Sequences.from_codes([gene]), ["f__Family; g__Genus"])
+    >>> relative = gene.copy()
+    >>> relative[10::20] ^= 1
+    >>> found = classify(reference, Sequences.from_codes([gene, relative, gene[::-1].copy()]))
+    >>> found.lineages, found.identities.tolist()
+    ([('f__Family', 'g__Genus'), ('f__Family',), ()], [1.0, 0.95, 0.0])
+    """
+    classifier = Classifier(reference, FitSettings(confidence=confidence), jobs)
+    placed = classifier.place_either_strand(sequences, jobs)
+    names = classifier.examiner.names
+    nearest = [
+        () if found == UNASSIGNED else names.lineages[names.lineage_of[found]]
+        for found in placed["reference"]
+    ]
+    named = [
+        cut_lineage(*each, confidence) for each in zip(nearest, placed["confidences"], strict=True)
+    ]
+    lineages = [lineage for lineage, _ in named]
+    if not reference.labels:
+        lineages = [
+            () if found == UNASSIGNED else (reference.ids[found],) for found in placed["reference"]
+        ]
+    return Classification(
+        lineages=lineages,
+        certainties=np.array([certainty for _, certainty in named]),
+        nearest=nearest,
+        confidences=placed["confidences"].copy(),
+        references=placed["reference"].copy(),
+        identities=placed["identity"].copy(),
+    )
+
+
+class Classifier:
+    """A reference made ready for sequences, with the settings of a run.
+
+    A placement is a record of a sequence's `reference` or `UNASSIGNED`, its `identity` and
+    `confidences` there, the largest share of its 8-mers in a window (`similarity`), the share of
+    its bases outside its spans (`overhang`), and whether it was `turned`.
+    """
+
+    def __init__(self, reference: Reference, settings: FitSettings, jobs: int) -> None:
+        examiner = Examiner(reference, jobs)
+        levels, calibration = len(examiner.names.ranks), reference.calibration
+        if calibration is None or len(calibration.coefficients) != levels:
+            calibration = calibrate(examiner, jobs)
+        # The calibration is that of the default settings, whatever a run's are.
+        examiner.regularization = settings.regularization
+        examiner.min_similarity = settings.min_similarity
+        voters = examiner.searchable[0].references[spread(len(reference.ids), _STRAND_VOTERS)]
+        self.examiner, self.votes = examiner, strand_votes(cut(reference.sequences, voters))
+        self._coefficients = np.reshape(calibration.coefficients, (levels, len(TERMS)))
+        self._placement = np.dtype(
+            [
+                ("reference", np.int64),
+                *((name, float) for name in ("identity", "similarity", "overhang")),
+                ("confidences", float, (levels,)),
+                ("turned", bool),
+            ]
+        )
+        self._remembered: dict[bytes, bytes] = {}
+
+    def place_either_strand(self, sequences: Sequences, jobs: int) -> np.ndarray:
+        sequences.check()
+        backward = lie_backward(sequences, self.votes)
+        placed = self._place_or_turn(
+            cut(sequences, flipped=backward), np.zeros(len(backward)), jobs
+        )
+        placed["turned"] ^= backward
+        return placed
+
+    def place(self, sequences: Sequences, error_rates: np.ndarray, jobs: int) -> np.ndarray:
+        """A study's samples share many sequences, so the placements of some are remembered."""
+        text, offsets = sequences.codes.tobytes(), sequences.offsets.tolist()
+        keys = {
+            row: text[offsets[row] : offsets[row + 1]]
+            for row in np.flatnonzero(error_rates == 0).tolist()
+        }
+        known = {row: self._remembered[key] for row, key in keys.items() if key in self._remembered}
+        placed = np.empty(len(sequences), self._placement)
+        placed[list(known)] = np.frombuffer(b"".join(known.values()), self._placement)
+        new = np.setdiff1d(np.arange(len(sequences)), list(known))
+        placed[new] = self._place_or_turn(cut(sequences, new), error_rates[new], jobs)
+        if len(self._remembered) < _MOST_REMEMBERED:
+            self._remembered.update(
+                {keys[row]: placed[row].tobytes() for row in keys.keys() - known.keys()}
+            )
+        return placed
+
+    def may_match(self, sequences: Sequences, jobs: int) -> np.ndarray:
+        """Mark the sequences that may match a reference, without finding which."""
+        index, _ = self.examiner.searchable
+        if not is_screening(index):
+            return (
+                self._place_or_turn(sequences, np.zeros(len(sequences)), jobs)["reference"]
+                != UNASSIGNED
+            )
+        return share_long_words(index, sequences) | share_long_words(
+            index, cut(sequences, flipped=True)
+        )
+
+    def _place_or_turn(
+        self, sequences: Sequences, error_rates: np.ndarray, jobs: int
+    ) -> np.ndarray:
+        def place(part: slice) -> np.ndarray:
+            some, rates = cut(sequences, np.arange(part.start, part.stop)), error_rates[part]
+            placed = self._placements(self.examiner.examine(some), rates)
+            doubtful = np.flatnonzero(placed["similarity"] < _DOUBTFUL)
+            if len(doubtful):
+                findings = self.examiner.examine(cut(some, doubtful, flipped=True))
+                again = self._placements(findings, rates[doubtful])
+                again["turned"] = True
+                better = again["similarity"] > placed["similarity"][doubtful]
+                placed[doubtful[better]] = again[better]
+            return placed
+
+        tasks = slices(len(sequences), self.examiner.queries_per_task(sequences))
+        return np.concatenate(list(map_in_threads(place, tasks, jobs)))
+
+    def _placements(self, findings: Findings, error_rates: np.ndarray) -> np.ndarray:
+        found, assigned = findings.candidates.comparisons, findings.assigned
+        placed = np.zeros(len(assigned), self._placement)
+        placed["reference"] = findings.of_chosen(found.references, UNASSIGNED)
+        placed["confidences"] = confidences(
+            findings, self._coefficients, self.examiner.names.ranks, error_rates
+        )
+        aligned = identities(findings.candidates, findings.chosen[assigned])
+        placed["identity"][assigned] = np.minimum(aligned + error_rates[assigned], 1)
+        bases = found.parts["end"] - found.parts["start"]
+        spans = found.parts["span_end"] - found.parts["span_start"]
+        placed["similarity"] = (found.parts["similarity"] * bases).sum(1) / np.maximum(
+            bases.sum(1), 1
+        )
+        placed["overhang"] = (bases - spans).sum(1, where=spans > 0) / np.maximum(bases.sum(1), 1)
+        return placed

@@ -1,0 +1,204 @@
+"""Choosing a reference for each query, and gathering the evidence for each of its names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..defaults.composition import MIN_SIMILARITY, REGULARIZATION
+from ..runtime.jit import kernel_in_place, step
+from ..sequences.codes import Sequences
+from ..sequences.reference import Reference
+from .fitting import fit
+from .names import UNNAMED, tabulate_names
+from .search.candidates import Candidates, find_candidates
+from .search.index import Index, build_index
+from .search.shortlist import MAX_SHORTLIST, Kinship
+
+NO_CANDIDATE = -1
+# For a name: the least distance of a reference that has it, and of one that has another; and its
+# shares of the votes, of the NNLS weight, and of the references that are just as near.
+EVIDENCE = np.dtype([(name, float) for name in ("inside", "outside", "votes", "weight", "ties")])
+
+# An unnamed reference is chosen only if it is nearer than every named one by so many differences.
+_CLEARLY_NEARER = 1.5
+_BASES_PER_TASK = 60_000
+_VOTE_DECAY = 2.0
+_UNLISTED = 0.01
+
+
+@dataclass(frozen=True)
+class Findings:
+    """For each query: the chosen one of its `candidates`, and its `EVIDENCE` at each level."""
+
+    candidates: Candidates
+    chosen: np.ndarray
+    evidence: np.ndarray
+
+    @property
+    def assigned(self) -> np.ndarray:
+        return self.chosen != NO_CANDIDATE
+
+    def of_chosen(self, values: np.ndarray, otherwise: float) -> np.ndarray:
+        """Pick each query's from values by candidate."""
+        return np.append(values, otherwise)[self.chosen]
+
+
+class _Ballots(NamedTuple):
+    """The candidates, with their row of `NameTable.names`."""
+
+    names: np.ndarray
+    lineages: np.ndarray
+    distances: np.ndarray
+    lengths: np.ndarray
+    stands_for: np.ndarray
+    votes: np.ndarray
+    weights: np.ndarray
+
+
+class Examiner:
+    """A reference, indexed once it is first searched."""
+
+    def __init__(
+        self,
+        reference: Reference,
+        jobs: int = 1,
+        regularization: float = REGULARIZATION,
+        min_similarity: float = MIN_SIMILARITY,
+    ) -> None:
+        reference.sequences.check()
+        self.reference, self.names = reference, tabulate_names(reference)
+        self.regularization, self.min_similarity, self._jobs = regularization, min_similarity, jobs
+
+    @cached_property
+    def searchable(self) -> tuple[Index, Kinship]:
+        names = self.names
+        lineages = names.lineage_of[names.order]
+        above_species = [*names.ranks, "species"].index("species")
+        genera = names.taxa[lineages, above_species - 1] if above_species else lineages
+        index = build_index(self.reference.sequences, names.order, self._jobs)
+        return index, Kinship(lineages, genera)
+
+    def queries_per_task(self, queries: Sequences) -> int:
+        mean = len(queries.codes) // max(len(queries), 1) + 1
+        return min(1 + _BASES_PER_TASK // mean, 1000)
+
+    def examine(self, queries: Sequences, hidden: np.ndarray | None = None) -> Findings:
+        candidates = find_candidates(
+            self.reference.sequences, *self.searchable, queries, self.min_similarity, hidden
+        )
+        weights = fit(candidates, self.reference.k, self.regularization)
+        ballots = _Ballots(
+            names=self.names.names,
+            lineages=self.names.lineage_of[candidates.comparisons.references],
+            distances=candidates.distances,
+            lengths=candidates.lengths,
+            stands_for=candidates.stands_for,
+            votes=np.empty(len(weights)),
+            weights=weights,
+        )
+        chosen = np.full(len(queries), NO_CANDIDATE)
+        evidence = np.zeros((len(queries), len(self.names.ranks)), EVIDENCE)
+        firsts = candidates.comparisons.first_candidates
+        _elect(ballots, firsts, np.empty(MAX_SHORTLIST, bool), chosen, evidence)
+        return Findings(candidates, chosen, evidence)
+
+
+@kernel_in_place
+def _elect(
+    ballots: _Ballots,
+    firsts: np.ndarray,
+    marks: np.ndarray,
+    chosen: np.ndarray,
+    evidence: np.ndarray,
+) -> None:
+    for query in range(len(chosen)):
+        first, last = firsts[query], firsts[query + 1]
+        nearest = first
+        for i in range(first, last):
+            nearest = i if ballots.distances[i] < ballots.distances[nearest] else nearest
+        if first == last or ballots.distances[nearest] == np.inf:
+            continue
+        least, length = ballots.distances[nearest], ballots.lengths[nearest]
+        # A further difference counts for less, the more differences there are already.
+        decay, all_votes = _VOTE_DECAY * length / np.sqrt(length * least + 1), 0.0
+        for i in range(first, last):
+            ballots.votes[i] = ballots.stands_for[i] * np.exp(
+                decay * (least - ballots.distances[i])
+            )
+            all_votes += ballots.votes[i]
+        for i in range(first, last):
+            ballots.votes[i] /= all_votes
+        chosen[query] = _descend(ballots, first, _CLEARLY_NEARER / length, marks[: last - first])
+        _weigh_names(ballots, first, chosen[query], marks[: last - first], evidence[query])
+
+
+@step
+def _descend(ballots: _Ballots, first: int, margin: float, running: np.ndarray) -> int:
+    """Follow the name with most votes and weight down the levels, and pick the nearest there."""
+    lineages, distances = ballots.lineages[first:], ballots.distances[first:]
+    votes, weights = ballots.votes[first:], ballots.weights[first:]
+    for i in range(len(running)):
+        running[i] = distances[i] < np.inf
+    for level in range(ballots.names.shape[1]):
+        names = ballots.names[:, level]
+        winner, most, named, unnamed = UNNAMED, -1.0, np.inf, np.inf
+        for i in range(len(running)):
+            name = names[lineages[i]]
+            if running[i] and name == UNNAMED:
+                unnamed = min(unnamed, distances[i])
+            elif running[i]:
+                named, support = min(named, distances[i]), 0.0
+                for j in range(i, len(running) if name != winner else i):
+                    support += (votes[j] + weights[j]) * (running[j] and names[lineages[j]] == name)
+                winner, most = (name, support) if support > most else (winner, most)
+        winner = UNNAMED if unnamed + margin < named else winner
+        for i in range(len(running)):
+            running[i] &= names[lineages[i]] == winner
+    best = NO_CANDIDATE
+    for i in range(len(running)):
+        if running[i] and (
+            best < 0 or (distances[i], -weights[i]) < (distances[best], -weights[best])
+        ):
+            best = i
+    return first + best
+
+
+@step
+def _weigh_names(
+    ballots: _Ballots, first: int, chosen: int, rivals: np.ndarray, evidence: np.ndarray
+) -> None:
+    """A rival has another name at this level or above. One with no name is on neither side."""
+    furthest = 0.0
+    for i in range(len(rivals)):
+        rivals[i] = False
+        if ballots.distances[first + i] < np.inf:
+            furthest = max(furthest, ballots.distances[first + i])
+    for level in range(len(evidence)):
+        own = ballots.names[ballots.lineages[chosen], level]
+        inside, outside = np.inf, np.inf
+        votes = all_votes = weight = all_weight = ties = all_ties = 0.0
+        for i in range(len(rivals) if own != UNNAMED else 0):
+            name, distance = (
+                ballots.names[ballots.lineages[first + i], level],
+                ballots.distances[first + i],
+            )
+            rivals[i] |= name != UNNAMED and name != own
+            if rivals[i] or name == own:
+                tied = ballots.stands_for[first + i] * (distance == ballots.distances[chosen])
+                all_votes += ballots.votes[first + i]
+                all_weight += ballots.weights[first + i]
+                all_ties += tied
+                if rivals[i]:
+                    outside = min(outside, distance)
+                else:
+                    inside, ties = min(inside, distance), ties + tied
+                    votes += ballots.votes[first + i]
+                    weight += ballots.weights[first + i]
+        if own != UNNAMED:
+            found = evidence[level]
+            # A rival that missed the shortlist is at least as far as all that made it.
+            found["inside"], found["outside"] = inside, min(outside, furthest + _UNLISTED)
+            found["votes"], found["ties"] = votes / max(all_votes, 1e-300), ties / all_ties
+            found["weight"] = weight / all_weight if all_weight else found["votes"]

@@ -1,0 +1,94 @@
+"""Each query's nearest references, and how far each is. This is the way into the package."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...defaults.composition import MIN_SIMILARITY
+from ...sequences.alignment import edit_distances
+from ...sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
+from ...sequences.cutting import cut
+from ...sequences.kmers import OCTAMER
+from ...sequences.packed import pack
+from .index import Index
+from .screening import is_screening, share_long_words
+from .shortlist import Kinship, shortlist
+from .windows import Comparisons, compare
+
+# A window must be this share as long as the one that shares most, and its distance is raised by
+# this much for the share that it lacks: a partial reference is not the nearest for being short.
+_LEAST_COVER = 0.4
+_UNCOVERED = 0.01
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The shortlisted references of some queries, in order of query.
+
+    Attributes
+    ----------
+    distances
+        Differences a base, from the share of 8-mers in common. Infinite where there is no window,
+        and so for all the candidates of a query that fails.
+    lengths
+        The bases that were compared.
+    """
+
+    queries: np.ndarray
+    stands_for: np.ndarray
+    distances: np.ndarray
+    lengths: np.ndarray
+    comparisons: Comparisons
+
+
+def find_candidates(
+    sequences: Sequences,
+    index: Index,
+    kinship: Kinship,
+    queries: Sequences,
+    min_similarity: float,
+    hidden: np.ndarray | None = None,
+) -> Candidates:
+    """Search the indexed `sequences`, but for a range of slots that is `hidden` from each query."""
+    hidden = np.zeros((len(queries), 2), np.int64) if hidden is None else hidden
+    screen = min_similarity >= MIN_SIMILARITY and is_screening(index)
+    wanted = share_long_words(index, queries) if screen else np.ones(len(queries), bool)
+    listed = shortlist(index, kinship, queries, hidden, wanted)
+    owners = listed["query"].astype(np.int64)
+    firsts = offsets_of(np.bincount(owners, minlength=len(queries)))
+    found = compare(sequences, queries, firsts, index.references[listed["slot"]], min_similarity)
+    found.windows[found.parts["span_end"][owners] == 0] = 0
+
+    def total(field: str) -> np.ndarray:
+        return found.windows[field][:, 0] + found.windows[field][:, 1]
+
+    shared, compared = total("shared"), total("compared") + total("unmatched")
+    # The largest key of a query is that of its window with most shared 8-mers.
+    keys = np.zeros(len(queries), np.int64)
+    peopled = np.diff(firsts) > 0
+    keys[peopled] = np.maximum.reduceat(shared << 32 | compared, firsts[:-1][peopled])
+    cover = np.minimum(compared / np.maximum(keys & 0xFFFFFFFF, 1)[owners], 1)
+    distances = 1 - (shared / np.maximum(compared, 1)) ** (1 / OCTAMER) + _UNCOVERED * (1 - cover)
+    distances[(cover < _LEAST_COVER) | (shared == 0)] = np.inf
+    stands_for = listed["stands_for"].astype(np.int64)
+    return Candidates(owners, stands_for, distances, compared + OCTAMER - 1, found)
+
+
+def identities(candidates: Candidates, chosen: np.ndarray) -> np.ndarray:
+    """Align some candidates' windows with their queries, and return the share of bases alike."""
+    found = candidates.comparisons
+    windows, queries = found.windows[chosen].ravel(), np.repeat(candidates.queries[chosen], 2)
+    starts = found.parts["start"][candidates.queries[chosen]].ravel()
+    reads = cut(
+        Sequences(found.query_codes, found.query_offsets),
+        queries,
+        starts + windows["start"] - windows["first"],
+        starts + windows["end"] - windows["last"],
+    )
+    genes = Sequences(found.codes, found.offsets)
+    genes = cut(genes, np.repeat(found.references[chosen], 2), windows["start"], windows["end"])
+    edits = edit_distances(pack(ScoredSequences.of(reads)), pack(ScoredSequences.of(genes)))
+    # Unrelated bases can be aligned so that about half of them match.
+    edits = (edits + windows["unmatched"] / 2).reshape(-1, 2).sum(axis=1)
+    bases = reads.lengths - reads.count(reads.codes == AMBIGUOUS) + windows["unmatched"]
+    return np.maximum(1 - edits / np.maximum(bases.reshape(-1, 2).sum(axis=1), 1), 0)

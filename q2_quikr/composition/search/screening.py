@@ -1,0 +1,35 @@
+"""Telling junk, such as host DNA, without a search. A large reference holds nearly every 8-mer."""
+
+import numpy as np
+
+from ...runtime.jit import as_int, kernel_in_place
+from ...sequences.codes import Sequences
+from .index import Index, Sampler, new_sampler, sample, seen_bit
+
+# Smaller references are quick to search, and too sparse to tell junk from a distant relative.
+_LEAST_SCREENED = 5000
+
+
+def is_screening(index: Index) -> bool:
+    return len(index.references) >= _LEAST_SCREENED
+
+
+def share_long_words(index: Index, queries: Sequences) -> np.ndarray:
+    """Mark the queries with two sampled 16-mers in a row that references hold. Chance gives one."""
+    marks, sampler = np.zeros(len(queries), bool), new_sampler(queries.lengths.max(initial=0))
+    _screen(index, queries.codes, queries.offsets, sampler, marks)
+    return marks
+
+
+@kernel_in_place
+def _screen(
+    index: Index, codes: np.ndarray, offsets: np.ndarray, sampler: Sampler, marks: np.ndarray
+) -> None:
+    for query in range(len(marks)):
+        count, found = sample(codes[offsets[query] : offsets[query + 1]], index.row_of, sampler)
+        before = False
+        for start in sampler.starts[:found]:
+            word, bit = seen_bit(index.seen, sampler.octamers, as_int(start), count)
+            here = index.seen[word] & bit != 0
+            marks[query] |= before & here
+            before = here

@@ -1,0 +1,122 @@
+"""What each sample holds, and the table and lineages that a run's samples add up to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .. import lineages
+from ..lineages import Lineage
+from ..sequences.codes import offsets_of
+from ..sequences.reference import Reference
+from .names import cut_lineage
+
+# Crosstalk puts a few reads of the right gene in any run. Below both of these, that is all it is.
+_TRACE_READS = 100
+_TRACE_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class SampleCalls:
+    """One sample's references, each with its reads, and their mean identity and confidences."""
+
+    references: np.ndarray
+    reads: np.ndarray
+    identities: np.ndarray
+    confidences: np.ndarray
+    stats: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Composition:
+    """The result of a run.
+
+    Attributes
+    ----------
+    counts
+        Whole reads, with a row per sample and a column per reference that has any.
+    lineages, certainties
+        Each feature's lineage as far as its reads support it, and their mean confidence in the
+        last name there. With no taxonomy, the lineage is the feature's id.
+    identities
+        The mean share of their bases in which its reads match it, but for their errors.
+    stats
+        A row per sample, in the order of `counts`.
+    """
+
+    counts: sparse.csr_matrix
+    feature_ids: list[str]
+    lineages: list[Lineage]
+    certainties: np.ndarray
+    identities: np.ndarray
+    stats: pd.DataFrame
+
+
+def calls_of(placements: np.ndarray, reads: np.ndarray, stats: dict[str, float]) -> SampleCalls:
+    """Merge the placements that have the same reference."""
+    placements, reads = placements[reads > 0], reads[reads > 0]
+    values = np.column_stack([placements["identity"], placements["confidences"]])
+    references, _, totals, means = _by_reference(placements["reference"], reads, values)
+    return SampleCalls(references, totals, means[:, 0], means[:, 1:], stats)
+
+
+def combine(
+    calls: Mapping[str, SampleCalls], reference: Reference, confidence: float
+) -> Composition:
+    """Add up samples. Only the lineages, which they share, depend on which samples there are.
+
+    Raises
+    ------
+    ValueError
+        If no sample has more than a trace of assigned reads.
+    """
+    samples = [calls[name] for name in sorted(calls)]
+    stats = pd.DataFrame([sample.stats for sample in samples], pd.Index(sorted(calls), name="id"))
+    if not samples or _only_traces(stats):
+        raise ValueError(_why_nothing_is_assigned(stats))
+    found = [sample for sample in samples if len(sample.reads)]
+    reads = np.concatenate([sample.reads for sample in found])
+    values = np.vstack([np.column_stack([each.identities, each.confidences]) for each in found])
+    references, features, _, means = _by_reference(
+        np.concatenate([sample.references for sample in found]), reads, values
+    )
+    rows = offsets_of(np.array([len(sample.reads) for sample in samples]))
+    counts = sparse.csr_matrix((reads, features, rows), (len(samples), len(references)))
+
+    ids = [reference.ids[each] for each in references]
+    named = [((name,), 0.0) for name in ids]
+    if reference.labels:
+        whole = (lineages.split(reference.labels[each]) for each in references)
+        named = [cut_lineage(*each, confidence) for each in zip(whole, means[:, 1:], strict=True)]
+    reported, certainties = zip(*named, strict=True)
+    return Composition(counts, ids, list(reported), np.array(certainties), means[:, 0], stats)
+
+
+def _by_reference(
+    references: np.ndarray, reads: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the distinct references, each row's place among them, their reads, and their means."""
+    distinct, places = np.unique(references, return_inverse=True)
+    totals = np.bincount(places, reads, len(distinct))
+    sums = [np.bincount(places, reads * column, len(distinct)) for column in values.T]
+    return distinct, places, totals.astype(np.int64), (sums / totals).T.round(6)
+
+
+def _only_traces(stats: pd.DataFrame) -> bool:
+    trace = np.minimum(_TRACE_SHARE * stats["unassigned"], _TRACE_READS)
+    return bool((stats["assigned"] <= trace).all())
+
+
+def _why_nothing_is_assigned(stats: pd.DataFrame) -> str:
+    if stats.empty or not stats["reads"].any():
+        return f"None of the {len(stats):,} samples holds a read. Check the demultiplexing step."
+    reads, short = stats["reads"].sum(), stats["too-short"].sum()
+    if short == reads:
+        return f"All {reads:,} reads are too short to classify. Check how they were trimmed."
+    return (
+        f"Only {stats['assigned'].sum():,} of {reads:,} reads match the reference. They may be of "
+        "another gene, such as ITS reads with a 16S reference, or of another region than the "
+        "reference was cut to. If you raised min_similarity, lower it."
+    )

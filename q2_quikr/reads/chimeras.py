@@ -1,0 +1,152 @@
+"""Sequences that commoner ones explain: as a copy of one, or the start of one and end of another.
+
+Both ends of an amplicon are fixed, so no alignment is needed: a start is compared with starts, and
+an end with ends.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..runtime.bits import WORD, low_bits, trailing_zeros, without_lowest_one
+from ..runtime.jit import kernel_in_place, step
+from ..runtime.threads import map_in_threads, slices
+from ..sequences.alignment import Pair, pair_of
+from ..sequences.codes import ScoredSequences
+from ..sequences.cutting import cut
+from ..sequences.packed import Packed, mismatches, pack, stretch_at
+
+NO_PARENT = -1
+
+# A parent has this many times its chimera's reads; and this many, if one parent differs from the
+# chimera so little that it could as well be a true variant.
+_SKEW, _SKEW_WHEN_CLOSE = 2, 8
+_CLOSE = 2
+# Chimeras form in proportion to their parents' reads, so those of rarer parents are lone reads.
+_MOST_PARENTS = 512
+# Mismatches that are counted from each end, and those of them that a lone read may have.
+_COUNTED = 7
+_LONE_ERRORS = 3
+# Two parents must leave so many fewer mismatches than one, for each that they leave.
+_GAIN_PER_ERROR = 2
+_PAIRS_PER_TASK = 2_000_000
+
+_FINDING = np.dtype(
+    [(name, np.int64) for name in ("nearest", "alone", "covered", "major", "minor", "together")]
+)
+_BEST = np.dtype([("reach", np.int64), ("parent", np.int64)])
+
+
+class Parentage(NamedTuple):
+    """For each sequence: the parent that it is a copy of, and that of a chimera's longer part."""
+
+    copy_of: np.ndarray
+    chimera_of: np.ndarray
+
+
+class _Strands(NamedTuple):
+    """The sequences, and the same read from their ends."""
+
+    forward: Packed
+    backward: Packed
+
+
+class _Workspace(NamedTuple):
+    """By end and by mismatches allowed: how far this parent matches, and the `_BEST` so far."""
+
+    reaches: np.ndarray
+    best: np.ndarray
+
+
+def find_parents(
+    sequences: ScoredSequences, reads: np.ndarray, joined: np.ndarray, jobs: int = 1
+) -> Parentage:
+    """`sequences` are in order of `reads`, most first."""
+    strands = _Strands(pack(sequences), pack(cut(sequences, flipped=True)))
+    parents = np.minimum(np.searchsorted(-reads, -_SKEW * reads, "right"), _MOST_PARENTS)
+    findings = np.empty(len(reads), _FINDING)
+
+    def compare(part: slice) -> None:
+        space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))
+        _compare(strands, np.arange(part.start, part.stop), parents, space, findings)
+
+    list(map_in_threads(compare, slices(len(reads), _PAIRS_PER_TASK // _MOST_PARENTS), jobs))
+    alone, together = findings["alone"], findings["together"]
+    allowed = np.where(reads > 1, 1, _LONE_ERRORS)
+    # A true variant may differ by a gap alone, but mates that fit one parent just failed to merge.
+    copies = (findings["covered"] > 0) | (joined & (alone < allowed))
+    rarer = np.maximum(findings["major"], findings["minor"])
+    chimeras = (together <= allowed) & (alone > together * (1 + _GAIN_PER_ERROR) - (together > 1))
+    chimeras &= (alone > _CLOSE) | (reads[rarer] >= _SKEW_WHEN_CLOSE * reads)
+    return Parentage(
+        np.where(copies, findings["nearest"], NO_PARENT),
+        np.where(chimeras & ~copies, findings["major"], NO_PARENT),
+    )
+
+
+@kernel_in_place
+def _compare(
+    strands: _Strands,
+    rows: np.ndarray,
+    parents: np.ndarray,
+    space: _Workspace,
+    findings: np.ndarray,
+) -> None:
+    """Find the fewest mismatches that one parent leaves, `alone`, and that two leave, `together`.
+
+    `major` is the parent of the longer part, and `minor` the other.
+    """
+    reaches, best = space.reaches, space.best
+    for row in rows:
+        length, finding = strands.forward.lengths[row], findings[row]
+        finding["nearest"], finding["alone"], finding["covered"] = NO_PARENT, _COUNTED + 2, 0
+        for end in range(2):
+            for allowed in range(_COUNTED):
+                best[end, allowed]["reach"], best[end, allowed]["parent"] = 0, NO_PARENT
+        for parent in range(parents[row]):
+            pair = pair_of(strands.forward, row, strands.forward, parent)
+            _reach(strands.forward.blocks, pair, reaches[0])
+            _reach(strands.backward.blocks, pair, reaches[1])
+            shorter = min(length, pair.other_length)
+            if max(reaches[0, 0], reaches[1, 0]) == shorter and 2 * shorter > length:
+                finding["nearest"], finding["alone"], finding["covered"] = parent, 0, 1
+                break
+            if reaches[0, _COUNTED - 1] + reaches[1, _COUNTED - 1] >= shorter:
+                for left in range(_COUNTED):
+                    for right in range(min(_COUNTED, finding["alone"] - left)):
+                        if reaches[0, left] + reaches[1, right] >= shorter:
+                            finding["nearest"], finding["alone"] = parent, left + right
+                            break
+            for end in range(2):
+                for allowed in range(_LONE_ERRORS + 1):
+                    if reaches[end, allowed] > best[end, allowed]["reach"]:
+                        best[end, allowed]["reach"] = reaches[end, allowed]
+                        best[end, allowed]["parent"] = parent
+        finding["major"], finding["minor"], finding["together"] = NO_PARENT, NO_PARENT, _COUNTED
+        for left in range(_LONE_ERRORS + 1):
+            for right in range(min(_LONE_ERRORS + 1, finding["together"] - left)):
+                a, b = best[0, left], best[1, right]
+                if a["reach"] + b["reach"] >= length:
+                    longer, other = (a, b) if a["reach"] >= b["reach"] else (b, a)
+                    finding["major"], finding["minor"] = longer["parent"], other["parent"]
+                    finding["together"] = left + right
+                    break
+
+
+@step
+def _reach(blocks: np.ndarray, pair: Pair, reaches: np.ndarray) -> None:
+    """Set how many bases match from the start, for each number of mismatches between fair bases."""
+    shorter, found = min(pair.read_length, pair.other_length), 0
+    for base in range(0, shorter, WORD):
+        a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
+        differing = mismatches(a, b) & a.fair & b.fair & low_bits(shorter - base)
+        while differing:
+            reaches[found], differing = (
+                base + trailing_zeros(differing),
+                without_lowest_one(differing),
+            )
+            found += 1
+            if found == _COUNTED:
+                return
+    for allowed in range(found, _COUNTED):
+        reaches[allowed] = shorter

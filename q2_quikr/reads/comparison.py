@@ -1,0 +1,38 @@
+"""What it costs to take a read for a copy of another sequence."""
+
+import numpy as np
+
+from ..runtime.bits import WORD, low_bits
+from ..runtime.jit import as_int, step
+from ..sequences.alignment import Pair
+from ..sequences.packed import POOR, grade_in, mismatches, stretch_at
+from .errors import RADIUS, ErrorModel, cost_of
+
+# A cluster may hold a variant with a gap this long, besides its reads' errors.
+_SPARE_EDITS = 6
+
+
+@step
+def most_edits(pair: Pair, expected_errors: float) -> int:
+    """Return the edits past which an alignment is not worth finishing."""
+    return int(RADIUS * pair.read_length + 2 * expected_errors) + _SPARE_EDITS
+
+
+@step
+def cost_of_runs(
+    model: ErrorModel, reads: np.ndarray, others: np.ndarray, pair: Pair, runs: np.ndarray
+) -> float:
+    """Add up the mismatches in an alignment's runs, and each base of the gaps between them."""
+    cost = 0.0
+    for number in range(len(runs)):
+        run = runs[number]
+        for base in range(run["start"], run["end"], WORD):
+            a = stretch_at(reads, pair.read_base + base)
+            b = stretch_at(others, pair.other_base + base + run["diagonal"])
+            cost += cost_of(model, mismatches(a, b) & low_bits(run["end"] - base), a, b)
+        if number:
+            a = stretch_at(reads, pair.read_base + run["end"])
+            b = stretch_at(others, pair.other_base + run["end"] + run["diagonal"])
+            grade = min(grade_in(a, as_int(0)), grade_in(b, as_int(0)))
+            cost += model.costs[max(grade, POOR)]
+    return cost

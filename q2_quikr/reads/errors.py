@@ -1,0 +1,106 @@
+"""How often a base of each grade is wrong, and how far that lets a read stray."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..runtime.bits import count_ones
+from ..runtime.jit import step
+from ..sequences.packed import FAIR, GOOD, GRADES, LEAST_QUALITY, POOR, Packed, Stretch
+
+# Reads are gathered within this share of their bases, beyond what their errors explain.
+RADIUS = 0.015
+# Votes are whole numbers, which add up the same in any order.
+VOTES_PER_NAT = 8
+# Standard deviations of a read's own errors that are allowed for.
+_DEVIATIONS = 2.5
+# A mismatch is weighed as evidence for a relative this far away, against an error.
+_RELATIVE = 0.04
+# PCR makes errors that no quality shows.
+_LEAST_RATE = 0.001
+# Qualities that never vary say little, so reads are taken to be no better than ordinary ones.
+_ORDINARY_RATE, _ORDINARY_LONG_RATE = 0.005, 0.04
+# The qualities count for as much as this many bases seen.
+_PRIOR_BASES = 2000
+_USUAL_RATES = (0.0, 0.1, 0.01, _LEAST_RATE)
+
+
+class ErrorModel(NamedTuple):
+    """Arrays by grade, each 0 for unknown bases.
+
+    Attributes
+    ----------
+    rates
+        Errors a base, gaps included.
+    costs
+        What a mismatch costs, with that of the best bases as 1.
+    votes
+        A base's say in a consensus: the log odds of its being right against one wrong base.
+    gap_rate
+        Gaps a base, over all grades.
+    """
+
+    rates: np.ndarray
+    costs: np.ndarray
+    votes: np.ndarray
+    gap_rate: float
+
+
+class Tolerance(NamedTuple):
+    """A read's cost if every base differed, the cost that its errors explain, and their number."""
+
+    whole: float
+    explained: float
+    errors: float
+
+
+def model_from_qualities(histogram: np.ndarray, long_reads: bool) -> ErrorModel:
+    grades = np.searchsorted(LEAST_QUALITY, np.arange(len(histogram)), "right") - 1
+    errors = np.bincount(grades, histogram * 10 ** (-np.arange(len(histogram)) / 10), GRADES)
+    rates = (errors + _USUAL_RATES) / (np.bincount(grades, histogram, GRADES) + 1)
+    if np.count_nonzero(histogram[1:]) <= 2:
+        rates = np.maximum(rates, _ORDINARY_LONG_RATE if long_reads else _ORDINARY_RATE)
+    return _model_of(rates, 0.0)
+
+
+def model_from_counts(
+    prior: ErrorModel, errors: np.ndarray, bases: np.ndarray, gaps: float
+) -> ErrorModel:
+    """Return the rates that reads showed against their consensus."""
+    rates = (errors + _PRIOR_BASES * prior.rates) / (bases + _PRIOR_BASES)
+    return _model_of(rates, gaps / (bases.sum() + _PRIOR_BASES))
+
+
+def _model_of(rates: np.ndarray, gap_rate: float) -> ErrorModel:
+    known = np.arange(GRADES) >= POOR
+    # A better grade is never worse than the one below it.
+    rates = np.maximum.accumulate(np.clip(rates, 1e-4, 0.5)[::-1])[::-1]
+    costs = np.log1p(_RELATIVE / np.maximum(rates, _LEAST_RATE))
+    votes = np.rint(VOTES_PER_NAT * np.log(3 / rates)).astype(np.int64)
+    return ErrorModel(rates * known, costs / costs[GOOD] * known, votes * known, float(gap_rate))
+
+
+@step
+def cost_of(model: ErrorModel, differing: int, a: Stretch, b: Stretch) -> float:
+    """Weigh each marked mismatch by the lower of its two grades."""
+    fair, good = count_ones(differing & a.fair & b.fair), count_ones(differing & a.good & b.good)
+    costs = model.costs
+    return (count_ones(differing) - fair) * costs[POOR] + (fair - good) * costs[FAIR] + good
+
+
+@step
+def tolerance_of(model: ErrorModel, reads: Packed, read: int) -> Tolerance:
+    known = fair = good = 0
+    for block in range(reads.starts[read], reads.starts[read + 1]):
+        odd, high = reads.blocks[block, 2], reads.blocks[block, 3]
+        known += count_ones(odd | high)
+        fair += count_ones(high)
+        good += count_ones(odd & high)
+    whole = mean = variance = errors = 0.0
+    for grade in range(POOR, GRADES):
+        bases = good if grade == GOOD else fair - good if grade == FAIR else known - fair
+        whole += bases * model.costs[grade]
+        errors += bases * model.rates[grade]
+        mean += bases * model.rates[grade] * model.costs[grade]
+        variance += bases * model.rates[grade] * model.costs[grade] ** 2
+    return Tolerance(whole, mean + _DEVIATIONS * np.sqrt(variance), errors)

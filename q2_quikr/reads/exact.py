@@ -1,0 +1,114 @@
+"""Which of a sample's variants are exact, with ends that any other sample would give them too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..sequences.codes import SPACER, ScoredSequences
+from ..sequences.cutting import cut, find_spacers
+from ..sequences.packed import FAIR, LEAST_QUALITY
+from ..sequences.strands import against_the_rest, spread, strand_votes
+from . import mates
+from .chimeras import NO_PARENT
+from .layout import Layout, survey
+from .phix import is_phix
+from .preparation import Recipe, trim
+from .published import Primer
+from .variants import ScoredBatch, Variants
+
+FATES = ("kept", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
+KEPT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
+
+# Where a read stops short of the far primer, so many bases after the near one are kept: the first
+# that its run allows. Runs of 250 and of 300 cycles then give the same sequences.
+_FIXED_LENGTHS = (200, 100, 50)
+_ROOM_FOR_PRIMER = 45
+_LEAST_READS = 2
+# A lone read is put down to its quality if more than this share of its bases are poor.
+_POOR_READ = 0.05
+# A consensus of few reads keeps some of their gaps. It needs this many reads for each gap that a
+# read has in a thousand bases.
+_READS_PER_GAP = 1.0
+# Single reads were cut by their qualities if this share end elsewhere than their variant does.
+_RAGGED = 0.3
+_STRAND_SETTERS = 64
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Each variant's sequence with its final ends, and its fate as a place in `FATES`."""
+
+    sequences: ScoredSequences
+    fates: np.ndarray
+
+
+def plan_exact(
+    first: ScoredBatch, sought: Sequence[Primer], votes: np.ndarray | None, trunc_len: int
+) -> Recipe:
+    """Choose ends that depend on the primers and the run, and never on qualities."""
+    layout = survey(first, sought)
+    limit = 0 if layout.paired else trunc_len or limit_of(layout)
+    if votes is None and not layout.primed:
+        # With neither primers nor a reference, the reads can only be turned to match each other.
+        rows = spread(len(first[0]), _STRAND_SETTERS)
+        inserts, _, _ = trim([cut(mate, rows) for mate in first], Recipe(layout, None))
+        votes = strand_votes(cut(inserts, flipped=against_the_rest(inserts))) if len(rows) else None
+    return Recipe(layout, votes, limit)
+
+
+def judge(variants: Variants, trunc_len: int) -> Judged:
+    sequences, reads = variants.sequences, variants.reads
+    phix = is_phix(sequences)
+    if variants.layout.paired and variants.joined.any():
+        sequences = _rejoin(sequences, variants.joined, trunc_len or _fixed_length(variants.layout))
+    spacer_starts, spacer_ends = find_spacers(sequences)
+    poor = sequences.count(sequences.qualities < LEAST_QUALITY[FAIR]) - (
+        spacer_ends - spacer_starts
+    )
+    if variants.layout.paired:
+        # A spacer longer than the one put in is the place of bases that a mate lacks.
+        poor += np.maximum(spacer_ends - spacer_starts - SPACER, 0)
+    least = max(_LEAST_READS, _READS_PER_GAP * 1000 * variants.model.gap_rate)
+    reasons = {
+        PHIX: phix,
+        NO_PRIMER: variants.layout.primed & (2 * variants.primed < reads),
+        CHIMERIC: variants.chimera_of != NO_PARENT,
+        LOW_QUALITY: np.where(reads < least, poor > _POOR_READ * sequences.lengths, poor > 0),
+        RARE: reads < least,
+    }
+    return Judged(sequences, np.select(list(reasons.values()), list(reasons), KEPT))
+
+
+def ends_are_ragged(variants: Variants) -> bool:
+    """Say whether the single reads of one sequence end in different places, as if trimmed."""
+    layout, distinct = variants.layout, variants.distinct
+    if layout.paired or layout.long_reads or layout.far_primers:
+        return False
+    off = np.abs(distinct.packed.lengths - variants.sequences.lengths[variants.of_read])
+    # Gaps are errors, not ends.
+    ragged = off > 3 * variants.model.gap_rate * distinct.packed.lengths
+    clustered = distinct.copies * (variants.reads[variants.of_read] > 1)
+    return bool(clustered @ ragged > max(_RAGGED * clustered.sum(), 10))
+
+
+def limit_of(layout: Layout) -> int:
+    """Reads that the sequencer did not stop are taken to be whole amplicons."""
+    if not layout.cycles:
+        return 0
+    return _fixed_length(layout) if layout.primed else layout.cycles
+
+
+def _fixed_length(layout: Layout) -> int:
+    room = layout.longest - _ROOM_FOR_PRIMER
+    return next((length for length in _FIXED_LENGTHS if length <= room), _FIXED_LENGTHS[-1])
+
+
+def _rejoin(sequences: ScoredSequences, joined: np.ndarray, length: int) -> ScoredSequences:
+    """Cut both mates of each joined pair to one length."""
+    rows, ends = np.flatnonzero(joined), sequences.lengths[joined]
+    spacer_starts, spacer_ends = (each[rows] for each in find_spacers(sequences))
+    first = cut(sequences, rows, 0, np.minimum(length, spacer_starts))
+    second = cut(sequences, rows, np.maximum(ends - length, spacer_ends), ends)
+    pairs = mates.combine(first, second, np.full(len(rows), mates.NO_OVERLAP), length)
+    return mates.with_replaced(sequences, rows, pairs)

@@ -1,0 +1,163 @@
+"""From distinct reads to groups that each stand for one true sequence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ..sequences.codes import ScoredSequences
+from ..sequences.cutting import cut
+from ..sequences.packed import pack, summaries, unpack
+from .clustering import cluster
+from .consensus import find_consensus
+from .dereplication import DistinctReads
+from .errors import ErrorModel, model_from_counts, model_from_qualities
+from .haplotypes import STAYS, find_haplotypes
+from .pileup import MEMBER, Groups, pile_up
+
+# About so many reads are enough for a first consensus.
+_POLISHERS = 48
+_POLISHING_ROUNDS = 4
+_MAX_ROUNDS = 16
+# A group that loses a smaller share of its reads keeps its consensus without another look.
+_UPSET = 0.02
+
+
+@dataclass(frozen=True)
+class Refined:
+    """Each group's consensus, each distinct read's group, and the errors that the reads showed."""
+
+    centres: ScoredSequences
+    of_read: np.ndarray
+    model: ErrorModel
+
+
+def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
+    """Cluster the reads, polish the clusters, cluster those, and split them into haplotypes."""
+    model = model_from_qualities(reads.qualities, long_reads)
+    priorities = _priorities(reads.copies, reads.tallies["worth"], reads.tallies["hash"])
+    first = cluster(reads.packed, reads.copies, priorities, model, jobs)
+    members = _members(np.arange(len(priorities)), first.of_read, first.shifts)
+    centres, moved, model = _polish(
+        reads, unpack(reads.packed, first.founders), members, model, jobs
+    )
+
+    # Without their own errors, the centres of one sequence's clusters find each other.
+    packed, sizes = pack(centres), np.bincount(first.of_read, reads.copies).astype(np.int64)
+    hashes, bases = summaries(packed)
+    second = cluster(packed, sizes, _priorities(sizes, bases @ np.arange(4), hashes), model, jobs)
+    members["shift"] += (second.shifts - moved)[first.of_read].astype(np.int32)
+    members["group"] = second.of_read[first.of_read]
+    groups = Groups(cut(centres, second.founders), _by_group(members))
+
+    closed, of_read, count = [], np.empty(len(members), np.int64), 0
+    alone = np.bincount(members["group"], reads.copies, len(groups.centres)) == 1
+    for rounds_left in reversed(range(_MAX_ROUNDS)):
+        done, groups = _select(groups, alone), _select(groups, ~alone)
+        closed.append(done.centres)
+        of_read[done.members["read"]] = count + done.members["group"]
+        count += len(done.centres)
+        if not len(groups.centres):
+            break
+        groups, alone = _improve(groups, reads, priorities, model, jobs)
+        alone |= rounds_left <= 1
+    return Refined(ScoredSequences.concatenate(closed), of_read, model)
+
+
+def _polish(
+    reads: DistinctReads,
+    centres: ScoredSequences,
+    members: np.ndarray,
+    model: ErrorModel,
+    jobs: int,
+) -> tuple[ScoredSequences, np.ndarray, ErrorModel]:
+    """Return each cluster's consensus, where it starts on its founder, and the errors seen."""
+    distinct = np.bincount(members["group"], minlength=len(centres))
+    sizes = np.bincount(members["group"], reads.copies, len(centres))
+    drawn = (reads.tallies["hash"] & 0xFFFF) * distinct[members["group"]] < _POLISHERS << 16
+    sample = _by_group(members[drawn])
+    sampled = np.bincount(sample["group"], reads.copies[sample["read"]], len(centres))
+    groups, numbers, unsettled = Groups(centres, sample), np.arange(len(centres)), sampled > 1
+    latest, drafts = numbers.copy(), [centres]
+    moved, gaps = np.zeros((2, len(centres)), np.int64)
+    errors, bases = np.zeros((2, len(centres), 4), np.int64)
+    for _ in range(_POLISHING_ROUNDS):
+        groups, numbers = _select(groups, unsettled), numbers[unsettled]
+        if not len(numbers):
+            break
+        found = find_consensus(
+            pile_up(groups, reads.packed, reads.copies, model, jobs), model, jobs
+        )
+        latest[numbers] = sum(map(len, drafts)) + np.arange(len(numbers))
+        drafts.append(found.sequences)
+        moved[numbers] += found.moved
+        errors[numbers], bases[numbers], gaps[numbers] = found.errors, found.bases, found.gaps
+        groups.members["shift"] -= found.moved[groups.members["group"]].astype(np.int32)
+        groups, unsettled = Groups(found.sequences, groups.members), found.changed
+    # Two reads cannot show which of them is wrong.
+    stands_for = np.rint(sizes / np.maximum(sampled, 1)).astype(np.int64) * (sampled > 2)
+    learnt = model_from_counts(model, stands_for @ errors, stands_for @ bases, stands_for @ gaps)
+    return cut(ScoredSequences.concatenate(drafts), latest), moved, learnt
+
+
+def _improve(
+    groups: Groups, reads: DistinctReads, priorities: np.ndarray, model: ErrorModel, jobs: int
+) -> tuple[Groups, np.ndarray]:
+    """Take each group's consensus. Where that holds, part its haplotypes and strays from it.
+
+    Returns the new groups, and which of them need no more rounds.
+    """
+    members, count = groups.members, len(groups.centres)
+    pileup = pile_up(groups, reads.packed, reads.copies, model, jobs)
+    consensus = find_consensus(pileup, model, jobs)
+    members["shift"] -= consensus.moved[members["group"]].astype(np.int32)
+    haplotypes = find_haplotypes(pileup, model, np.flatnonzero(~consensus.changed), jobs)
+    strays = pileup.strays & ~consensus.changed[members["group"]] & (haplotypes == STAYS)
+    sizes = np.bincount(members["group"], pileup.copies, count)
+
+    places = np.flatnonzero(strays | (haplotypes != STAYS))
+    places = places[np.argsort(-priorities[members["read"][places]])]
+    leavers, copies = members[places], pileup.copies[places]
+    keys = np.where(
+        strays[places], -1 - np.arange(len(places)), haplotypes[places] * count + leavers["group"]
+    )
+    _, founders, children = np.unique(keys, return_index=True, return_inverse=True)
+    members["group"][places] = count + children
+    members["shift"][places] -= leavers["shift"][founders][children]
+
+    lost = np.bincount(leavers["group"], copies, count)
+    settled = np.append(
+        ~consensus.changed & (lost <= _UPSET * sizes), np.bincount(children, copies) == 1
+    )
+    centres = [consensus.sequences, unpack(reads.packed, leavers["read"][founders])]
+    improved = Groups(ScoredSequences.concatenate(centres), _by_group(members))
+    peopled = np.append(lost < sizes, np.ones(len(founders), bool))
+    return _select(improved, peopled), settled[peopled]
+
+
+def _priorities(copies: np.ndarray, worth: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """Rank by copies, then by how many good bases there are, and then by content."""
+    coarse = np.minimum(worth.astype(np.int64) >> 4, 0xFFF)
+    return np.minimum(copies, 0x7FFF) << 48 | coarse << 36 | hashes >> 16 & (1 << 36) - 1
+
+
+def _members(reads: np.ndarray, groups: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    members = np.empty(len(reads), MEMBER)
+    members["read"], members["group"], members["shift"] = reads, groups, shifts
+    return members
+
+
+def _by_group(members: np.ndarray) -> np.ndarray:
+    """Sort in linear time, as SciPy does when it turns a sparse matrix's rows into columns."""
+    if not len(members):
+        return members
+    marks, rows = np.ones(len(members), bool), np.arange(len(members) + 1, dtype=np.int32)
+    return members.take(sparse.csr_matrix((marks, members["group"].copy(), rows)).tocsc().indices)
+
+
+def _select(groups: Groups, chosen: np.ndarray) -> Groups:
+    if chosen.all():
+        return groups
+    members = groups.members.compress(chosen[groups.members["group"]])
+    members["group"] = (np.cumsum(chosen) - 1)[members["group"]]
+    return Groups(cut(groups.centres, np.flatnonzero(chosen)), members)

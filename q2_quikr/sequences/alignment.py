@@ -1,0 +1,156 @@
+"""Aligning a read with a similar sequence, as gapless runs.
+
+Both ends are free: the alignment starts where either sequence starts and stops where either stops.
+A diagonal is a position in the other sequence minus that in the read.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..runtime.bits import WORD, count_ones, low_bits
+from ..runtime.jit import as_int, kernel_in_place, step
+from .packed import Packed, matching_bases, mismatches, stretch_at
+
+RUN = np.dtype([("start", np.int64), ("end", np.int64), ("diagonal", np.int64)])
+NOT_ALIGNED = -1
+
+# The start may be this far off the diagonal that the caller expects.
+_FREE_START = 6
+# A path is dropped once it lags the best by this many bases of both sequences together.
+_LAG = 60
+_BAND = 64
+# So many mismatches in 64 bases are what a gap looks like: among fair bases, and among all.
+_GAP_SIGNS = 8
+_GAP_SIGNS_WHEN_POOR = 28
+_NOWHERE = -(1 << 30)
+
+
+class Pair(NamedTuple):
+    """Two packed sequences: each one's first base among its blocks, and its length."""
+
+    read_base: int
+    read_length: int
+    other_base: int
+    other_length: int
+
+
+class Aligner(NamedTuple):
+    """One thread's working space. An alignment is left in `runs`, from its end to its start.
+
+    `fronts[edits, diagonal - lowest[edits]]` is how far along the read so many edits get.
+    """
+
+    fronts: np.ndarray
+    lowest: np.ndarray
+    runs: np.ndarray
+
+
+def new_aligner(longest: int) -> Aligner:
+    most = longest // 2 + 16
+    return Aligner(np.empty((most, _BAND), np.int32), np.empty(most, np.int64), np.empty(most, RUN))
+
+
+def edit_distances(reads: Packed, others: Packed) -> np.ndarray:
+    """Return the edits between each read and the other of its row, which start about together."""
+    edits = np.empty(len(reads.lengths), np.int64)
+    _edit_distances(reads, others, new_aligner(reads.lengths.max(initial=0)), edits)
+    return edits
+
+
+@step
+def pair_of(reads: Packed, read: int, others: Packed, other: int) -> Pair:
+    return Pair(
+        WORD * reads.starts[read],
+        reads.lengths[read],
+        WORD * others.starts[other],
+        others.lengths[other],
+    )
+
+
+@step
+def align_without_gaps(
+    reads: np.ndarray, others: np.ndarray, pair: Pair, diagonal: int, runs: np.ndarray
+) -> bool:
+    """Leave one run along a diagonal in `runs`, and say whether it looks free of gaps."""
+    start = max(-diagonal, 0)
+    end = max(min(pair.read_length, pair.other_length - diagonal), start)
+    runs[0]["start"], runs[0]["end"], runs[0]["diagonal"] = start, end, diagonal
+    for base in range(start, end, WORD):
+        a = stretch_at(reads, pair.read_base + base)
+        b = stretch_at(others, pair.other_base + base + diagonal)
+        differing = mismatches(a, b) & low_bits(end - base)
+        if count_ones(differing & a.fair & b.fair) >= _GAP_SIGNS:
+            return False
+        if count_ones(differing) >= _GAP_SIGNS_WHEN_POOR:
+            return False
+    return True
+
+
+@step
+def align_with_gaps(
+    reads: np.ndarray, others: np.ndarray, pair: Pair, diagonal: int, most: int, aligner: Aligner
+) -> tuple[int, int]:
+    """Return the edits and the runs of the best alignment; past `most` edits, `NOT_ALIGNED`.
+
+    This is Ukkonen's method, with the pruning of the wavefront algorithm (Marco-Sola et al. 2021).
+    """
+    fronts, lowest = aligner.fronts, aligner.lowest
+    low, high = diagonal - _FREE_START, diagonal + _FREE_START
+    for edits in range(min(most + 1, len(lowest))):
+        # Two spare diagonals on each side spare the next row any test of its bounds.
+        lowest[edits], front = low - 2, fronts[edits]
+        for place in range(_BAND):
+            front[place] = _NOWHERE
+        furthest, finished = _NOWHERE, _NOWHERE
+        for here in range(low, high + 1):
+            reach = max(-here, 0)
+            if edits:
+                before, place = fronts[edits - 1], here - lowest[edits - 1]
+                reach = max(before[place] + 1, before[place - 1], before[place + 1] + 1)
+            room = min(pair.read_length, pair.other_length - here) - reach
+            if reach >= 0 and room >= 0:
+                read_base, other_base = pair.read_base + reach, pair.other_base + reach + here
+                matched = matching_bases(reads, read_base, others, other_base, room)
+                front[here - low + 2] = reach + matched
+                furthest = max(furthest, 2 * (reach + matched) + here)
+                if matched == room and abs(here - diagonal) < abs(finished - diagonal):
+                    finished = here
+        if finished != _NOWHERE:
+            return edits, _trace_back(aligner, edits, finished)
+        if furthest == _NOWHERE:
+            break
+        first = low - 2
+        while 2 * front[low - first] + low < furthest - _LAG:
+            low += 1
+        while 2 * front[high - first] + high < furthest - _LAG or high - low > _BAND - 7:
+            high -= 1
+        low, high = low - 1, high + 1
+    return NOT_ALIGNED, 0
+
+
+@step
+def _trace_back(aligner: Aligner, edits: int, diagonal: int) -> int:
+    """Follow the fronts back. A substitution is preferred to a gap, and does not end a run."""
+    runs, count = aligner.runs, 0
+    end = as_int(aligner.fronts[edits, diagonal - aligner.lowest[edits]])
+    for row in range(edits - 1, -1, -1):
+        before, place = aligner.fronts[row], diagonal - aligner.lowest[row]
+        deleted, inserted = as_int(before[place - 1]), as_int(before[place + 1]) + 1
+        start = max(deleted, inserted)
+        if start > before[place] + 1:
+            runs[count]["start"], runs[count]["end"], runs[count]["diagonal"] = start, end, diagonal
+            count += 1
+            diagonal, end = (diagonal - 1, start) if start == deleted else (diagonal + 1, start - 1)
+    runs[count]["start"], runs[count]["end"] = max(-diagonal, 0), end
+    runs[count]["diagonal"] = diagonal
+    return count + 1
+
+
+@kernel_in_place
+def _edit_distances(reads: Packed, others: Packed, aligner: Aligner, edits: np.ndarray) -> None:
+    for row in range(len(edits)):
+        pair = pair_of(reads, row, others, row)
+        most = pair.read_length // 2
+        found, _ = align_with_gaps(reads.blocks, others.blocks, pair, as_int(0), most, aligner)
+        edits[row] = most if found == NOT_ALIGNED else found

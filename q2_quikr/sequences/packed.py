@@ -1,0 +1,153 @@
+"""Sequences as planes of bits, so that 64 bases are compared in a few instructions.
+
+A block of 64 bases is four words: the low and the high bit of each base's code, and the low and
+the high bit of its grade. Two stretches differ wherever either bit of the code does.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..runtime.bits import WORD, bytes_between, count_ones, low_bits, mix, splice, trailing_zeros
+from ..runtime.jit import as_int, kernel_in_place, step
+from .codes import AMBIGUOUS, ScoredSequences, offsets_of
+
+# How far a base can be believed. An ambiguous base is unknown, and matches anything.
+UNKNOWN, POOR, FAIR, GOOD = range(4)
+GRADES = 4
+# The least quality of each grade. NovaSeq's four bins, 2, 11, 25 and 37, fall in one each.
+LEAST_QUALITY = (0, 3, 14, 27)
+_POOR_FROM, _FAIR_FROM, _GOOD_FROM = LEAST_QUALITY[1:]
+_PLANES = 4
+
+
+class Packed(NamedTuple):
+    """Sequence `i` fills `blocks[starts[i]:starts[i + 1]]`. A spare block follows the last."""
+
+    blocks: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+
+
+class Stretch(NamedTuple):
+    """64 bases: the two bits of their codes, and which are at least poor, fair and good."""
+
+    low: int
+    high: int
+    known: int
+    fair: int
+    good: int
+
+
+def pack(sequences: ScoredSequences) -> Packed:
+    lengths = sequences.lengths
+    starts = offsets_of(-(-lengths // WORD))
+    packed = Packed(np.zeros((starts[-1] + 1, _PLANES), np.int64), starts, lengths)
+    spare = np.zeros(WORD, np.uint8)
+    codes, qualities = (np.append(each, spare) for each in (sequences.codes, sequences.qualities))
+    _pack(codes, qualities, sequences.offsets, packed)
+    return packed
+
+
+def unpack(packed: Packed, rows: np.ndarray) -> ScoredSequences:
+    """Return some of the sequences, each base with the least quality of its grade."""
+    offsets = offsets_of(packed.lengths[rows])
+    codes, qualities = np.empty((2, offsets[-1]), np.uint8)
+    _unpack(packed, rows.astype(np.int64), codes, qualities)
+    return ScoredSequences(codes, offsets, qualities)
+
+
+def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
+    """Return a hash of each sequence and its grades, and how many bases of each grade it has."""
+    hashes = np.empty(len(packed.lengths), np.int64)
+    bases = np.zeros((len(hashes), GRADES), np.int32)
+    _summarize(packed, hashes, bases)
+    return hashes, bases
+
+
+@step
+def stretch_at(blocks: np.ndarray, base: int) -> Stretch:
+    """Return the 64 bases from `base` on, counted from the first block.
+
+    They may run on into the next sequence, so callers mask what they do not want.
+    """
+    this, following = np.uint64(base >> 6), np.uint64((base >> 6) + 1)
+    odd = splice(blocks[this, 2], blocks[following, 2], base)
+    fair = splice(blocks[this, 3], blocks[following, 3], base)
+    low = splice(blocks[this, 0], blocks[following, 0], base)
+    high = splice(blocks[this, 1], blocks[following, 1], base)
+    return Stretch(low, high, odd | fair, fair, odd & fair)
+
+
+@step
+def mismatches(a: Stretch, b: Stretch) -> int:
+    """Mark where two known bases differ."""
+    return ((a.low ^ b.low) | (a.high ^ b.high)) & a.known & b.known
+
+
+@step
+def code_in(stretch: Stretch, place: int) -> int:
+    return (stretch.low >> place & 1) | (stretch.high >> place & 1) << 1
+
+
+@step
+def grade_in(stretch: Stretch, place: int) -> int:
+    return (stretch.known >> place & 1) + (stretch.fair >> place & 1) + (stretch.good >> place & 1)
+
+
+@step
+def matching_bases(a: np.ndarray, a_base: int, b: np.ndarray, b_base: int, most: int) -> int:
+    """Return how many bases match from these two on, up to `most`."""
+    matched = 0
+    while matched < most:
+        differing = mismatches(stretch_at(a, a_base + matched), stretch_at(b, b_base + matched))
+        matched += trailing_zeros(differing)
+        if differing:
+            break
+    return min(matched, most)
+
+
+@kernel_in_place
+def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed: Packed) -> None:
+    for row in range(len(packed.lengths)):
+        block = packed.starts[row]
+        for base in range(offsets[row], offsets[row + 1], WORD):
+            known = bytes_between(codes, base, AMBIGUOUS, 0, 0) & low_bits(offsets[row + 1] - base)
+            known &= bytes_between(qualities, base, 255, _POOR_FROM, 255)
+            fair = bytes_between(qualities, base, 255, _FAIR_FROM, 255) & known
+            good = bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
+            packed.blocks[block, 0] = bytes_between(codes, base, 1, 1, 1) & known
+            packed.blocks[block, 1] = bytes_between(codes, base, 2, 2, 2) & known
+            # Poor and good are the odd grades: those that pass one or three of the tests.
+            packed.blocks[block, 2], packed.blocks[block, 3] = known ^ fair ^ good, fair
+            block += 1
+
+
+@kernel_in_place
+def _unpack(packed: Packed, rows: np.ndarray, codes: np.ndarray, qualities: np.ndarray) -> None:
+    used = 0
+    for row in rows:
+        for start in range(0, packed.lengths[row], WORD):
+            stretch = stretch_at(packed.blocks, WORD * packed.starts[row] + start)
+            for place in range(min(WORD, packed.lengths[row] - start)):
+                grade = grade_in(stretch, place)
+                codes[used] = code_in(stretch, place) if grade else AMBIGUOUS
+                qualities[used] = LEAST_QUALITY[grade]
+                used += 1
+
+
+@kernel_in_place
+def _summarize(packed: Packed, hashes: np.ndarray, bases: np.ndarray) -> None:
+    for row in range(len(hashes)):
+        state = as_int(packed.lengths[row])
+        known = fair = good = 0
+        for block in range(packed.starts[row], packed.starts[row + 1]):
+            words = packed.blocks[block]
+            for plane in range(_PLANES):
+                state = mix(state, words[plane])
+            known += count_ones(words[2] | words[3])
+            fair += count_ones(words[3])
+            good += count_ones(words[2] & words[3])
+        hashes[row] = state
+        bases[row, UNKNOWN], bases[row, POOR] = packed.lengths[row] - known, known - fair
+        bases[row, FAIR], bases[row, GOOD] = fair - good, good

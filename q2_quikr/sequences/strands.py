@@ -1,0 +1,123 @@
+"""Which strand a sequence lies on, judged by its 8-mers."""
+
+from functools import cache
+
+import numpy as np
+
+from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.threads import map_in_threads, slices
+from .codes import AMBIGUOUS, Sequences
+from .cutting import cut
+from .kmers import NO_KMER, OCTAMER, OCTAMERS, bases_of_kmers, kmers_of, walk
+
+_SETTERS = 1024
+# Standard deviations of evidence needed to turn a reference. Unrelated ones are left as given.
+_CLEAR_EVIDENCE = 6.0
+# The votes of so many bases at each end settle a strand, if they add up to a landslide.
+_END = 40
+_LANDSLIDE = 300
+_BASES_PER_TASK = 8_000_000
+
+
+def strand_votes(sequences: Sequences) -> np.ndarray:
+    """Return how strongly each 8-mer speaks for the strand that these sequences share."""
+    kmers = kmers_of(sequences.codes, OCTAMER)
+    return _votes_of(np.bincount(kmers[kmers != NO_KMER], minlength=OCTAMERS))
+
+
+def lie_backward(sequences: Sequences, votes: np.ndarray) -> np.ndarray:
+    """Mark the sequences to turn. A sequence and its reverse complement end up the same."""
+    backward = np.zeros(len(sequences), bool)
+    kmers = np.empty(sequences.lengths.max(initial=0), np.int32)
+    _mark_backward(sequences.codes, sequences.offsets, votes, kmers, backward)
+    return backward
+
+
+def against_the_rest(sequences: Sequences, jobs: int = 1) -> np.ndarray:
+    """Mark the sequences that clearly lie on the other strand than most."""
+    setters = cut(sequences, spread(len(sequences), _SETTERS))
+    turned, holders = np.zeros(len(setters), bool), np.zeros(OCTAMERS, np.int64)
+    other_strand, _ = _tables()
+    kmers = [kmers_of(setters[setter], OCTAMER) for setter in range(len(setters))]
+    kmers = [each[each != NO_KMER] for each in kmers]
+    # The first setters had little to compare with, so a second sweep lets them turn.
+    for counted in (0, 1):
+        for setter, own in enumerate(kmers):
+            holders[other_strand[own] if turned[setter] else own] -= counted
+            votes = np.log1p(holders[own]) - np.log1p(holders[other_strand[own]])
+            turned[setter] = -votes.sum() > _CLEAR_EVIDENCE * np.sqrt(votes @ votes)
+            holders[other_strand[own] if turned[setter] else own] += 1
+    votes = _votes_of(holders)
+
+    def vote(part: slice) -> np.ndarray:
+        offsets = sequences.offsets[part.start : part.stop + 1]
+        evidence = np.empty(len(offsets) - 1)
+        _weigh(sequences.codes, offsets, votes, np.empty(longest, np.int32), evidence)
+        return evidence < -_CLEAR_EVIDENCE
+
+    longest = sequences.lengths.max(initial=1)
+    tasks = slices(len(sequences), 1 + _BASES_PER_TASK // longest)
+    against = np.concatenate(list(map_in_threads(vote, tasks, jobs)))
+    if 0.25 < against.mean() < 0.75:
+        # With no clear majority, take the strand richer in A and G, as ribosomal RNA is.
+        bases = np.bincount(cut(setters, flipped=turned).codes, minlength=4)
+        return against ^ (bases[0] + bases[2] < bases[1] + bases[3])
+    return against ^ (against.mean() > 0.5)
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """Return at most `most` of `count` rows, evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).astype(np.int64)
+
+
+def _votes_of(holders: np.ndarray) -> np.ndarray:
+    other_strand, telling = _tables()
+    worth = np.rint(8 * np.log1p(holders)).astype(np.int16) * telling
+    # `NO_KMER` finds the last entry, and so has no vote.
+    return np.append(worth - worth[other_strand], 0).astype(np.int16)
+
+
+@cache
+def _tables() -> tuple[np.ndarray, np.ndarray]:
+    """Return each 8-mer's reverse complement, and whether it says more than a poly-G tail does."""
+    bases = bases_of_kmers(OCTAMER)
+    other_strand = (3 - bases) @ (1 << 2 * np.arange(OCTAMER))
+    return other_strand, np.all([(bases == base).sum(axis=1) < 7 for base in range(4)], axis=0)
+
+
+@step
+def _tally(sequence: np.ndarray, votes: np.ndarray, kmers: np.ndarray) -> tuple[int, int]:
+    """Return the sum of a sequence's votes, and of their squares."""
+    total = squares = 0
+    for place in range(walk(sequence, as_int(OCTAMER), kmers)):
+        vote = as_int(votes[kmers[place]])
+        total += vote
+        squares += vote * vote
+    return total, squares
+
+
+@kernel_in_place
+def _weigh(
+    codes: np.ndarray, offsets: np.ndarray, votes: np.ndarray, kmers: np.ndarray, z: np.ndarray
+) -> None:
+    for row in range(len(z)):
+        total, squares = _tally(codes[offsets[row] : offsets[row + 1]], votes, kmers)
+        z[row] = total / np.sqrt(max(squares, 1))
+
+
+@kernel_in_place
+def _mark_backward(
+    codes: np.ndarray, offsets: np.ndarray, votes: np.ndarray, kmers: np.ndarray, marks: np.ndarray
+) -> None:
+    for row in range(len(marks)):
+        sequence = codes[offsets[row] : offsets[row + 1]]
+        total = _tally(sequence[:_END], votes, kmers)[0] + _tally(sequence[-_END:], votes, kmers)[0]
+        if abs(total) < _LANDSLIDE:
+            total = _tally(sequence, votes, kmers)[0]
+        # A tie goes to whichever strand comes first in the alphabet.
+        for i in range(len(sequence)):
+            if total:
+                break
+            mirror = as_int(sequence[len(sequence) - 1 - i])
+            total = (mirror if mirror == AMBIGUOUS else mirror ^ 3) - as_int(sequence[i])
+        marks[row] = total < 0
