@@ -63,7 +63,8 @@ class Comparison:
         """Split each observed sample into shares that add up to 1, given the taxa with no name.
 
         A named taxon is `right` up to its expected share and `wrong` beyond it. One with no name
-        is `unresolved`, even where the truth has none either: `unnamed-truth` is that share.
+        is `unresolved`, even where the truth has none either. Beside those, `unexpected` is the
+        part of `wrong` in taxa that are not there, and `unnamed-truth` the truth without a name.
         """
         named = ~unresolved[self.taxon]
         right = np.minimum(self.expected, self.observed)
@@ -72,6 +73,7 @@ class Comparison:
             "right": right * named,
             "unresolved": self.observed * ~named,
             "wrong": (self.observed - right) * named,
+            "unexpected": self.observed * (named & (self.expected == 0)),
             "unnamed-truth": self.expected * ~named,
         }
         return {name: np.where(filled, self.per_sample(p), np.nan) for name, p in parts.items()}

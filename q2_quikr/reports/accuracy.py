@@ -21,7 +21,9 @@ from .figures import Column, Control, Figure, Page
 from .outcomes import OUTCOMES, outcome_bars, outcome_phrase
 from .paging import pager
 from .scatter import scatter_figure
-from .wording import counted, in_a_row
+from .wording import counted, in_a_row, percent
+
+_WORTH_EXPLAINING = 0.01
 
 _TABLE, _RANK = Column("table", "Table"), Column("rank", "Rank")
 _SCORES = [
@@ -46,7 +48,9 @@ def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) 
         _mistakes(accuracy.mistakes, rank, view),
     ]
     headline = headline_rank(ranks)
-    finding = _finding(means[means["rank"] == headline], metrics["sample"].nunique())
+    finding = _finding(
+        means[means["rank"] == headline], accuracy.mistakes, metrics["sample"].nunique()
+    )
     mismatches = _mismatches(accuracy.mismatches, several=len(names) > 1)
     methods = _methods(metrics["sample"].nunique(), ranks, threshold)
     return Page("Accuracy against the truth", finding, [*mismatches, *notices], figures, methods)
@@ -67,12 +71,12 @@ class _Tables:
 def _means(metrics: pd.DataFrame) -> pd.DataFrame:
     taxa = metrics["tp"] + metrics["fp"] + metrics["fn"] + metrics["tn"]
     groups = metrics.assign(taxa=taxa).groupby(["rank", "table"], sort=False)
-    means = groups[[*MEASURES, *OUTCOMES, "unnamed-truth"]].mean()
+    means = groups[[*MEASURES, *OUTCOMES, "unexpected", "unnamed-truth"]].mean()
     low, high = groups["l1"].quantile(0.1), groups["l1"].quantile(0.9)
     return means.assign(l1_low=low, l1_high=high, taxa=groups["taxa"].first()).reset_index()
 
 
-def _finding(means: pd.DataFrame, samples: int) -> str:
+def _finding(means: pd.DataFrame, mistakes: pd.DataFrame, samples: int) -> str:
     scored = means.dropna(subset="l1").sort_values("l1", kind="stable")
     if scored.empty:
         return "No sample holds anything in both tables, so there is no error to measure."
@@ -86,7 +90,20 @@ def _finding(means: pd.DataFrame, samples: int) -> str:
     scores = [f"L1 error is {best['l1']:.3f}"] + [
         f"{name} {best[name]:.2f}" for name in ("precision", "sensitivity") if pd.notna(best[name])
     ]
-    return f"{where}, {outcome_phrase(best)}. The mean {in_a_row(scores)}."
+    return (
+        f"{where}, {outcome_phrase(best)}.{_why_wrong(best, mistakes)} The mean {in_a_row(scores)}."
+    )
+
+
+def _why_wrong(means: pd.Series, mistakes: pd.DataFrame) -> str:
+    if means["wrong"] < _WORTH_EXPLAINING:
+        return ""
+    if means["unexpected"] < _WORTH_EXPLAINING:
+        return " Those are mostly of expected taxa, in the wrong proportions."
+    false = mistakes[(mistakes["rank"] == means["rank"]) & (mistakes["kind"] == FALSE_POSITIVE)]
+    largest = false[false["named"]].nlargest(3, "share")["taxon"].tolist()
+    led = f", led by {in_a_row(largest)}" if largest else ""
+    return f" Taxa that should not be there hold {percent(means['unexpected'])}{led}."
 
 
 def _methods(samples: int, ranks: Sequence[str], threshold: float) -> str:
@@ -111,7 +128,7 @@ def _outcomes(means: pd.DataFrame, table: Control) -> Figure:
         bars,
         [table],
         key=key,
-        download=means[["table", "rank", *OUTCOMES, "unnamed-truth"]],
+        download=means[["table", "rank", *OUTCOMES, "unexpected", "unnamed-truth"]],
     )
 
 

@@ -61,7 +61,7 @@ def tabulate(
                 metrics.assign(**comparison.outcomes(unresolved)),
                 _points(comparison, samples, taxa),
                 _sweep(comparison, threshold),
-                _mistakes(comparison, threshold, taxa),
+                _mistakes(comparison, threshold, taxa.assign(named=~unresolved)),
                 pd.DataFrame(_mismatch(comparison, rank), columns=["kind", "cause"]),
             )
             parts.append([frame.assign(table=name, rank=rank.name) for frame in frames])

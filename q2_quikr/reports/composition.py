@@ -212,7 +212,9 @@ class Contents:
         return Figure(
             "naming",
             "How far reads are named",
-            "A name stops at the lowest rank that the evidence and the reference support.",
+            "A name stops where its confidence falls too low, or where the reference has none."
+            if "confidence" in self._scores
+            else "This taxonomy has no confidences, so a name may be only the nearest relative's.",
             rows,
             _share_bars("level", "Rank", "Share of the table's reads that have a name", details),
             download=rows.rename(columns={"level": "rank"}),

@@ -1,40 +1,44 @@
 // Long labels, shortened so that no two of one chart read the same.
 "use strict";
 
-// Each way of cutting a text to about `limit` letters, the most readable first.
-function cuts(text, rivals, limit) {
-  const third = Math.floor(limit / 3);
-  const nearest = Math.max(0, ...rivals.map((rival) => sharedStart(text, rival)));
-  const from = Math.max(third, nearest - Math.floor(third / 2));
-  const rest = text.slice(from);
-  const around = rest.length > 2 * third ? `${rest.slice(0, 2 * third)}…` : rest;
-  return [
-    `${text.slice(0, limit - third - 1)}…${text.slice(-third)}`,
-    `${text.slice(0, third)}…${around}`,
-    text,
-  ];
+function withoutMiddle(text, limit) {
+  const tail = Math.floor(limit / 3);
+  return text.length <= limit ? text : `${text.slice(0, limit - tail - 1)}…${text.slice(-tail)}`;
 }
 
-function sharedStart(one, other) {
+// How many letters all the texts share at their start or, backward, at their end.
+function sharedLetters(texts, backward) {
+  const letter = (text, place) => text.at(backward ? -1 - place : place);
+  const isShared = (place) => texts.every((text) => letter(text, place) === letter(texts[0], place));
   let length = 0;
-  while (length < one.length && one[length] === other[length]) length++;
+  while (length < texts[0].length && isShared(length)) length++;
   return length;
 }
 
-// Returns a map from each long text to its label. Texts that collide all take their next cut.
+// For texts with the same ends: less of those, and the stretch in which they differ.
+function aroundDifferences(texts, limit) {
+  const end = Math.floor(limit / 4);
+  const from = Math.max(end, sharedLetters(texts, false) - end);
+  const after = Math.max(end, sharedLetters(texts, true));
+  return texts.map((text) => {
+    const middle = withoutMiddle(text.slice(from, text.length - after), limit);
+    return `${text.slice(0, end)}…${middle}…${text.slice(-end)}`;
+  });
+}
+
+// Returns a map from each long text to its label. Texts whose labels collide take the next cut.
 function shortLabels(texts, limit) {
+  const cuts = [
+    (group) => group.map((text) => withoutMiddle(text, limit)),
+    (group) => aroundDifferences(group, limit),
+    (group) => group,
+  ];
   const labels = new Map();
   let open = [[...new Set(texts)].filter((text) => text.length > limit)];
-  for (let attempt = 0; open.length > 0; attempt++) {
-    const takers = new Map();
-    for (const group of open) {
-      for (const text of group) {
-        const rivals = attempt === 1 ? group.filter((rival) => rival !== text) : [];
-        const label = cuts(text, rivals, limit)[attempt];
-        labels.set(text, label);
-        takers.set(label, [...(takers.get(label) ?? []), text]);
-      }
-    }
+  for (const cut of cuts) {
+    for (const group of open) cut(group).forEach((label, i) => labels.set(group[i], label));
+    const takers = new Map([...labels.values()].map((label) => [label, []]));
+    labels.forEach((label, text) => takers.get(label).push(text));
     open = [...takers.values()].filter((group) => group.length > 1);
   }
   return labels;

@@ -5,9 +5,9 @@
 const report = JSON.parse(document.getElementById("report").textContent);
 const chosen = new Map(report.controls.map((control) => [control.column, control.chosen]));
 const charts = new Map();
-// In letters, and for a phone in pixels: what a chart leaves for its labels and axis title.
+// In letters, and then in pixels.
 const LONGEST_LABEL = { wide: 38, narrow: 20 };
-const NARROW = { below: 640, margin: 175 };
+const [NARROW_PAGE, NARROWEST_PLOT] = [640, 160];
 let drawing = Promise.resolve();
 
 // Tables are stored by column, with text as indices into the column's labels.
@@ -83,22 +83,34 @@ function specOf(figure, rows) {
   return spec;
 }
 
-function narrowed(view, width) {
-  if (typeof view.width === "number") view.width = Math.min(view.width, width);
-  const inner = [view.spec, view.layer, view.hconcat, view.vconcat].flat();
-  inner.filter(Boolean).forEach((each) => narrowed(each, width));
+// A chart and every chart inside it.
+function viewsOf(view) {
+  const inner = [view.spec, view.layer, view.hconcat, view.vconcat].flat().filter(Boolean);
+  return [view, ...inner.flatMap(viewsOf)];
 }
 
-function embed(holder, spec, room = Infinity) {
-  const narrow = room < NARROW.below;
-  if (narrow) {
-    narrowed(spec, room - NARROW.margin);
+function embed(holder, spec, isNarrow = false) {
+  if (isNarrow) {
     Object.assign(spec.config.legend, { orient: "bottom", direction: "vertical" });
-    spec.config.axisX = { labelOverlap: true, labelSeparation: 4 };
+    for (const axis of viewsOf(spec).map((view) => view.encoding?.x?.axis ?? {})) {
+      if (axis.labelAngle === 0 || axis.labelOverlap === false) axis.labelAngle = -45;
+    }
   }
-  const patch = (chart) => withShortLabels(chart, LONGEST_LABEL[narrow ? "narrow" : "wide"]);
+  const patch = (chart) => withShortLabels(chart, LONGEST_LABEL[isNarrow ? "narrow" : "wide"]);
   const options = { mode: "vega-lite", renderer: "svg", actions: false, patch };
   return vegaEmbed(holder, spec, { ...options, expressionFunctions: { shortLabel } });
+}
+
+// Only a drawn chart shows how wide its labels are, so one that overflows is drawn again, narrower.
+async function embedWithin(room, holder, spec) {
+  const isNarrow = room < NARROW_PAGE;
+  const chart = await embed(holder, structuredClone(spec), isNarrow);
+  const excess = holder.querySelector("svg").getAttribute("width") - room;
+  const plots = viewsOf(spec).filter(({ width }) => width > NARROWEST_PLOT);
+  if (excess <= 0 || plots.length === 0) return chart;
+  plots.forEach((plot) => (plot.width = Math.max(NARROWEST_PLOT, plot.width - excess)));
+  chart.finalize();
+  return embed(holder, spec, isNarrow);
 }
 
 async function draw(figure, section) {
@@ -113,7 +125,7 @@ async function draw(figure, section) {
   } else {
     // A frame that is not yet shown has no width.
     const room = section.clientWidth || Infinity;
-    charts.set(figure.name, await embed(holder, specOf(figure, rows), room));
+    charts.set(figure.name, await embedWithin(room, holder, specOf(figure, rows)));
   }
   section.querySelector("button")?.toggleAttribute("disabled", rows.length === 0);
   section.querySelector(".figure").replaceChildren(holder);

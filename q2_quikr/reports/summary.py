@@ -41,8 +41,8 @@ _ADVICE = {
     verdicts.LOST: "“Where the reads went” has the reasons.",
     verdicts.NOVEL: f"They are under {_IDENTITY} like any reference, so trust their higher ranks "
     "most. A larger reference may name more.",
-    verdicts.NOVEL_OR_NOISY: "These stats cannot tell novel organisms from errors: run "
-    "`reconstruct` again to learn which.",
+    verdicts.NOVEL_OR_NOISY: "These stats cannot tell novel organisms from errors: "
+    "reconstruct the reads again to learn which.",
 }
 
 
@@ -80,7 +80,10 @@ def _trust(measures: pd.DataFrame, problems: pd.DataFrame) -> str:
     if samples == 1:
         verdict = f"the verdict is “{verdicts.verdicts_of(problems)[0]}”"
     elif troubled:
-        verdict = f"{troubled:,} of the {samples:,} samples need{'s' * (troubled == 1)} care"
+        which = f"all {samples:,}" if troubled == samples else f"{troubled:,} of the {samples:,}"
+        commonest = problems.sum().idxmax()
+        often = "most often " if problems[commonest].sum() < troubled else ""
+        verdict = f"{which} samples need{'s' * (troubled == 1)} care ({often}{commonest})"
     else:
         verdict = f"none of the {samples:,} samples shows a problem"
     share = percent(measures["counted"].sum() / max(reads, 1))

@@ -41,7 +41,22 @@ def run_notebook(name, folder, check):
     return float(notebook.cells[-1].outputs[0].text)
 
 
+def thin_greengenes(greengenes, folder):
+    """Give the notebook a tenth of the reference, since the demo has run on all of it."""
+    lines = Path(greengenes.get_reference_sequences()).read_text().splitlines(keepends=True)
+    kept = (header + gene for header, gene in zip(lines[::20], lines[1::20], strict=True))
+    (folder / "genes.fasta").write_text("".join(kept))
+    (folder / "qiime_default_reference.py").write_text(
+        "get_reference_sequences = lambda: 'genes.fasta'\n"
+        f"get_reference_taxonomy = lambda: {greengenes.get_reference_taxonomy()!r}\n"
+        f"get_reference_tree = lambda: {greengenes.get_reference_tree()!r}\n"
+    )
+
+
 def test_the_study_notebook(tmp_path):
+    import qiime_default_reference as greengenes
+
+    thin_greengenes(greengenes, tmp_path)
     check = "(proportions.view(pd.DataFrame) - shares).abs().max().max()"
     assert run_notebook("study.ipynb", tmp_path, check) < 0.05
     assert genus_errors(tmp_path / "errors.qzv", tmp_path / "report").mean() < 0.2

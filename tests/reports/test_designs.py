@@ -69,6 +69,7 @@ def test_a_design_of_species_is_scored_at_species_too(score):
 
 def test_a_misspelt_name_is_named_with_the_likely_one(score):
     report = score(["Escherichia/Shigella", "Bacillus", "Lysteria"])
+    assert "Taxa that should not be there hold 40%, led by Listeria." in report.finding
     assert "Is 'Lysteria' meant to be 'Listeria'?" in report.notices[-1]
 
 

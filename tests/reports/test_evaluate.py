@@ -39,6 +39,7 @@ def test_metrics_match_values_worked_by_hand(quikr, export):
     np.testing.assert_allclose(found.loc["phylum"], [0, 1, 1, np.nan, 1])
     assert report.finding == (
         "At genus level, over 1 sample, 80% of the reads are right, 0% unresolved and 20% wrong. "
+        "Those are mostly of expected taxa, in the wrong proportions. "
         "The mean L1 error is 0.400, precision 1.00 and sensitivity 0.67."
     )
     assert "above a share of 0.0001" in report.methods and "Koslicki" in report.references[0]

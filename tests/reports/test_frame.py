@@ -21,8 +21,7 @@ from tests.reports.artifacts import Report
 
 PAD = "longitudinal-cohort-2024-plate-seven-of-many"
 NAMES = [
-    *(f"{PAD}-day{day}" for day in (1, 2)),
-    *(f"{PAD}-subject{subject}-{PAD}" for subject in "AB"),
+    *(f"{PAD}-subject{subject}-{PAD}-day{day}" for subject in "AB" for day in (1, 2)),
     *(f"x-{PAD}-{one}-{PAD}-{other}-{PAD}" for one in "12" for other in "12"),
 ]
 # As view.qiime2.org does, this serves a report from a path that the server does not have.
@@ -97,7 +96,8 @@ def test_long_names_stay_distinct(show, report, width):
         texts = tab.page.locator(f"{labels} text").all_text_contents()
         names = [text for text in texts if not text.endswith("%") and text != "Sample"]
         assert len(set(names)) == len(NAMES)
-        assert max(map(len, names[:4])) < 45 or "title" in labels
+        assert max(map(len, names)) < (60 if width > 420 else 35)
+    assert tab.page.locator("#bars svg").bounding_box()["width"] <= width
     assert tab.page.evaluate("document.documentElement.scrollWidth") == width
 
 

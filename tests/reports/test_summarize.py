@@ -34,7 +34,7 @@ def test_each_sample_gets_a_verdict_and_a_cause(quikr, export):
         ["no usable reads", "Too short: 100%."],
         ["no usable reads", ""],
     ]
-    assert report.finding.endswith("holds 62% of 3,653 reads, and 7 of the 9 samples need care.")
+    assert "holds 62% of 3,653 reads, and 7 of the 9 samples need care (most" in report.finding
     assert report.notices[2].startswith("Off-target reads in 2 samples: 'host', 'other gene'.")
     assert "2,283 were kept, with a median of 70 a sample (range 0 to 910)" in report.methods
 
