@@ -1,5 +1,6 @@
 TEST_PACKAGES = chromium q2-diversity-lib q2-emperor q2-feature-table q2-metadata q2-taxa vsearch
-PEER_PACKAGES = grinder kraken2 q2-feature-classifier r-bioc-dada2 rdp-classifier vsearch
+PEER_PACKAGES = grinder kraken2 microbiomeutil-data q2-feature-classifier r-bioc-dada2 \
+	rdp-classifier vsearch
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 # This lane also turns on numba's bounds checks, so it keeps its compiled code apart.
 IN_CURRENT = PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 \

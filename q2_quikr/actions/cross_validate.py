@@ -42,9 +42,10 @@ def cross_validate(
     min_similarity: float = fitting.MIN_SIMILARITY,
     random_seed: int = RANDOM_SEED,
     jobs: int = JOBS,
+    confidence: float = fitting.CONFIDENCE,
 ) -> None:
-    from ..composition import reconstruct, train
-    from ..composition.reconstruction import Settings
+    from .. import composition
+    from ..composition.settings import FitSettings
     from ..evaluation import cross_validation
     from ..reports.cross_validation import cross_validation_page
     from ..reports.page import write_page
@@ -61,22 +62,42 @@ def cross_validate(
         homopolymer_errors=homopolymer_errors,
         chimera_rate=chimera_rate,
     )
-    settings = asdict(Settings(method, regularization, fit_window, min_similarity))
+    settings = asdict(
+        FitSettings(
+            method=method,
+            regularization=regularization,
+            fit_window=fit_window,
+            min_similarity=min_similarity,
+            confidence=confidence,
+        )
+    )
     templates = read_templates(reference_reads, k, f_primer, r_primer, jobs)
     ids, amplicons = templates.ids, templates.sequences
     labels = reference_taxonomy.labels_of(ids)
 
-    def classify(
-        kept: np.ndarray, samples: Mapping[str, Sequences]
-    ) -> tuple[sparse.csr_matrix, list[lineages.Lineage]]:
-        kept_ids, kept_labels = [ids[index] for index in kept], [labels[index] for index in kept]
-        reference = train(kept_ids, amplicons.take(kept), kept_labels, k, jobs=jobs)
-        result = reconstruct(reference, samples, **settings, jobs=jobs)
-        return result.counts[result.stats.index.get_indexer(list(samples))], result.lineages
+    class Trained:
+        def __init__(self, kept: np.ndarray) -> None:
+            self.reference = composition.train(
+                [ids[i] for i in kept],
+                amplicons.take(kept),
+                [labels[i] for i in kept],
+                k,
+                jobs=jobs,
+            )
+
+        def reconstruct(
+            self, samples: Mapping[str, Sequences]
+        ) -> tuple[sparse.csr_matrix, list[lineages.Lineage]]:
+            result = composition.reconstruct(self.reference, samples, **settings, jobs=jobs)
+            return result.counts[result.stats.index.get_indexer(list(samples))], result.lineages
+
+        def nearest(self, sequences: Sequences) -> tuple[list[lineages.Lineage], np.ndarray]:
+            result = composition.classify(self.reference, sequences, jobs=jobs)
+            return result.nearest, result.confidences
 
     truth = [lineages.split(label) for label in labels]
     rounds = cross_validation.cross_validate(
-        amplicons, truth, classify, design, folds, repeats, random_seed
+        amplicons, truth, Trained, design, folds, repeats, random_seed
     )
     results = list(with_progress(rounds, folds * repeats, "fold"))
 

@@ -64,9 +64,9 @@ def read_templates(
     reference_reads: Fasta, k: int, f_primer: str | None, r_primer: str | None, jobs: int
 ) -> Reference:
     """Return the amplicons that `train` would keep, all on one strand."""
-    from ..composition import train
+    from ..composition.training import select
 
     ids, sequences = reference_reads.read()
     # Sorted, so that the order of the file decides neither who is drawn nor the folds.
     by_id = np.argsort(ids)
-    return train(sorted(ids), sequences.take(by_id), None, k, f_primer, r_primer, jobs)
+    return select(sorted(ids), sequences.take(by_id), None, k, (f_primer, r_primer), jobs)

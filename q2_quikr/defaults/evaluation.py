@@ -30,6 +30,9 @@ NOVEL_IDENTITY = 0.97
 OVERHANG_SHARE = 0.03
 MISFIT_OF_NOVEL = 0.1
 
+# `cross-validate` trusts a rank where this share of names is right, and this share of reads named.
+TRUSTED_RIGHT, TRUSTED_NAMED = 0.9, 0.5
+
 FOLDS = 5
 MAX_FOLDS = 100
 REPEATS = 1

@@ -2,29 +2,41 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..defaults import RANDOM_SEED
 from ..defaults import evaluation as defaults
-from ..lineages import Lineage
+from ..lineages import Lineage, rank_names
 from ..runtime.seeds import generator
 from ..sequences.codes import Sequences
 from .design import Design
 from .metrics import Comparison
+from .reliability import judged_names
 from .simulation import SimulatedSample, simulate_sample
 from .taxa import Rank, ranks
 
 KNOWN, NOVEL = "known", "novel"
 # Enough to outvote sequencing errors, in the samples that only ask what name an organism gets.
 _READS_PER_STRANGER = 20
+# How many held-out references of each fold have their confidence checked.
+_CHECKED_NAMES = 1000
+_SCORED = ("l1", "precision", "sensitivity", "right", "unresolved", "wrong", "unnamed-truth")
 
-Classifier = Callable[
-    [np.ndarray, Mapping[str, Sequences]], tuple[sparse.spmatrix, Sequence[Lineage]]
-]
-"""Trains on the templates at the given indices, and returns the given samples' read counts, a row
-each, with the lineage of each column."""
+
+class Trained(Protocol):
+    """The method under test, trained on some of the templates."""
+
+    def reconstruct(
+        self, samples: Mapping[str, Sequences]
+    ) -> tuple[sparse.spmatrix, Sequence[Lineage]]:
+        """Return the samples' read counts, a row each, and the lineage of each column."""
+
+    def nearest(self, sequences: Sequences) -> tuple[Sequence[Lineage], np.ndarray]:
+        """Return each sequence's likeliest lineage, uncut, and the confidence of each level."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,10 @@ class Score:
     l1: float
     precision: float
     sensitivity: float
+    right: float
     unresolved: float
+    wrong: float
+    unnamed_truth: float
 
 
 @dataclass(frozen=True)
@@ -58,10 +73,13 @@ class Overreach:
 
 @dataclass(frozen=True)
 class Fold:
+    """`names` are those of held-out references, as `judged_names` gives them."""
+
     repeat: int
     fold: int
     scores: list[Score]
     overreach: list[Overreach]
+    names: pd.DataFrame
 
 
 def held_out_folds(
@@ -84,7 +102,7 @@ def held_out_folds(
 def cross_validate(
     templates: Sequences,
     lineages: Sequence[Lineage],
-    classify: Classifier,
+    train: Callable[[np.ndarray], Trained],
     design: Design,
     folds: int = defaults.FOLDS,
     repeats: int = defaults.REPEATS,
@@ -92,11 +110,13 @@ def cross_validate(
 ) -> Iterator[Fold]:
     """Hold out each fold in turn, and score communities from inside and outside the rest.
 
-    Reads that the classifier leaves out count as the taxon `Unassigned`.
+    `train` is given the indices of the templates to train on. Reads that it leaves out count
+    as the taxon `Unassigned`.
     """
     reference_ranks = list(ranks(lineages))
     if not reference_ranks:
         raise ValueError("The taxonomy names no taxon, so there is nothing to score against.")
+    level_names = rank_names(lineages)
     for repeat in range(1, repeats + 1):
         masks = held_out_folds(len(templates), folds, repeat, random_seed)
         for fold, held_out in enumerate(masks, 1):
@@ -114,8 +134,19 @@ def cross_validate(
                 if pool.any()
             }
             reads = {name: sample.reads() for name, sample in samples.items()}
-            counts, called = classify(np.flatnonzero(~held_out), reads)
-            yield Fold(repeat, fold, *_score(samples, lineages, counts, called))
+            trained = train(np.flatnonzero(~held_out))
+            scores, overreach = _score(samples, lineages, *trained.reconstruct(reads))
+
+            draws = generator(random_seed, "checked", repeat, fold)
+            checked = draws.permutation(np.flatnonzero(held_out))[:_CHECKED_NAMES]
+            nearest = trained.nearest(_as_variants(templates.take(checked), design))
+            names = judged_names([lineages[i] for i in checked], *nearest, level_names)
+            yield Fold(repeat, fold, scores, overreach, names)
+
+
+def _as_variants(templates: Sequences, design: Design) -> Sequences:
+    """Return what a read of each template would be without errors."""
+    return Sequences.from_text([text[: design.read_length or None] for text in templates.to_text()])
 
 
 def _strangers(rank: Rank, held_out: np.ndarray) -> np.ndarray:
@@ -151,13 +182,13 @@ def _score(
     scores, overreach = [], []
     for rank in ranks([*lineages, *called, ()]):
         comparison = Comparison.of(rank.collapse(truth), rank.collapse(counts, len(lineages)))
-        measures = comparison.scores()
-        unresolved = comparison.per_sample(comparison.observed * rank.unresolved[comparison.taxon])
+        measures = comparison.scores() | comparison.outcomes(rank.unresolved)
         for row, (name, sample) in enumerate(samples.items()):
+            of_sample = {measure: float(values[row]) for measure, values in measures.items()}
             if name in (KNOWN, NOVEL):
-                values = (measures[measure][row] for measure in ("l1", "precision", "sensitivity"))
-                scores.append(Score(name, rank.name, *(*values, unresolved[row])))
+                scores.append(Score(name, rank.name, *(of_sample[key] for key in _SCORED)))
             elif name == rank.name:
                 strangers = int(np.count_nonzero(sample.counts))
-                overreach.append(Overreach(name, strangers, max(0.0, 1 - unresolved[row])))
+                named = of_sample["right"] + of_sample["wrong"]
+                overreach.append(Overreach(name, strangers, named))
     return scores, overreach

@@ -97,11 +97,11 @@ def register(plugin: Plugin) -> None:
         name="Estimate the error to expect from a reference",
         description=(
             "Holds out part of a reference, simulates reads of your region from both parts, and "
-            "reconstructs them with the rest. The report shows, rank by rank, the error for "
-            "known and for novel organisms, and how often a novel one is given a name that is "
-            "too specific. Use it to choose the rank at which to report your results."
+            "reconstructs them with the rest. The report says to which rank names can be "
+            "trusted, for known and for novel organisms, how often a name is too specific, and "
+            "whether `confidence` is calibrated for this reference and region."
         ),
-        citations=[CITATIONS["koslicki2013quikr"]],
+        citations=[CITATIONS["koslicki2013quikr"], CITATIONS["edgar2018accuracy"]],
         examples={"cross_validate": examples.cross_validate},
         **signature(
             inputs={
@@ -122,6 +122,7 @@ def register(plugin: Plugin) -> None:
                 **_depth(defaults.MAX_READS_PER_FOLD_SAMPLE),
                 "k": (Int % Range(1, MAX_K, inclusive_end=True), "The k to train with."),
                 **composition.PARAMETERS,
+                **composition.CONFIDENCE,
                 **RANDOM_SEED,
             },
         ),

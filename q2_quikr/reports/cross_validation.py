@@ -1,28 +1,36 @@
 """The `cross-validate` report: the error to expect from a reference and a region."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 
 import altair as alt
 import pandas as pd
 
+from ..defaults.evaluation import TRUSTED_NAMED, TRUSTED_RIGHT
 from ..evaluation.cross_validation import KNOWN, NOVEL, Fold, Overreach
+from ..evaluation.reliability import binned, calibration_error
 from ..evaluation.taxa import headline_rank
 from . import charts
+from .citing import SOFTWARE, cite
+from .composition import rank_control
 from .figures import Column, Figure, Page
-from .wording import percent
+from .outcomes import OUTCOMES, outcome_bars
+from .wording import counted, in_a_row, percent
+
+_ENOUGH_NAMES = 100
+_CALIBRATED = 0.06
 
 _RANK, _ORGANISMS = Column("rank", "Rank"), Column("organisms", "Organisms")
 _SCORES = (
     Column("l1", "L1 error", ".3f"),
     Column("precision", "Precision", ".3f"),
     Column("sensitivity", "Sensitivity", ".3f"),
-    Column("unresolved", "Unresolved", ".1%"),
+    *(Column(outcome, outcome.capitalize(), ".1%") for outcome in OUTCOMES),
 )
 
 
 def cross_validation_page(
-    folds: Sequence[Fold], settings: dict[str, object], notices: Sequence[str]
+    folds: Sequence[Fold], settings: Mapping[str, object], notices: Sequence[str]
 ) -> Page:
     scores = pd.DataFrame(
         {"repeat": fold.repeat, "fold": fold.fold, **asdict(score)}
@@ -30,19 +38,23 @@ def cross_validation_page(
         for score in fold.scores
     )
     groups = scores.groupby(["rank", "organisms"], sort=False)
-    means = groups[[score.field for score in _SCORES]].mean().assign(sd=groups["l1"].std())
+    means = groups[[*(score.field for score in _SCORES), "unnamed_truth"]].mean()
+    means = means.assign(sd=groups["l1"].std()).reset_index()
+    bins = binned(pd.concat([fold.names for fold in folds], ignore_index=True))
     ranks = list(scores["rank"].unique())
     overreach = _pooled([entry for fold in folds for entry in fold.overreach], ranks)
     described = pd.DataFrame({"setting": list(settings), "value": map(str, settings.values())})
     figures = [
-        _errors(scores),
+        _outcomes(means),
         _too_specific(overreach),
+        _calibration(bins, ranks),
+        _errors(scores),
         Figure(
             "means",
             "Mean scores",
-            "Reads with no name at a rank are “unresolved”. They count as a taxon of their own, "
-            "and so as error, as do reads that match nothing.",
-            means.reset_index(),
+            "Reads with no name at a rank are “unresolved”, as are reads that match nothing. In "
+            "L1 error, precision and sensitivity they count as a taxon of their own.",
+            means,
             [_RANK, _ORGANISMS, _SCORES[0], Column("sd", "SD over folds", ".3f"), *_SCORES[1:]],
         ),
         Figure(
@@ -53,8 +65,15 @@ def cross_validation_page(
             [Column("setting", "Setting"), Column("value", "Value")],
         ),
     ]
-    finding = _finding(means["l1"], overreach.set_index("rank"), headline_rank(ranks))
-    return Page("Cross-validation", finding, notices, figures)
+    rank = headline_rank(ranks)
+    finding = [
+        _trusted(means),
+        _of_strangers(overreach.set_index("rank"), rank),
+        _of_confidence(bins[bins["rank"] == rank], rank),
+    ]
+    return Page(
+        "Cross-validation", " ".join(filter(None, finding)), notices, figures, _methods(settings)
+    )
 
 
 def _pooled(entries: Sequence[Overreach], ranks: Sequence[str]) -> pd.DataFrame:
@@ -67,17 +86,110 @@ def _pooled(entries: Sequence[Overreach], ranks: Sequence[str]) -> pd.DataFrame:
     return totals.astype({"strangers": int}).rename(columns={"strangers": "tested"}).reset_index()
 
 
-def _finding(errors: pd.Series, overreach: pd.DataFrame, rank: str) -> str:
-    finding = (
-        f"At {rank} level, expect an L1 error of {errors[rank, KNOWN]:.3f} for organisms that are "
-        f"in this reference, and {errors[rank, NOVEL]:.3f} for organisms that are not."
+def _trusted(means: pd.DataFrame) -> str:
+    known, novel = (_lowest_trusted(means[means["organisms"] == kind]) for kind in (KNOWN, NOVEL))
+    return (
+        f"With this reference and region, trust names to {known} for organisms that it holds, and "
+        f"to {novel} for novel ones."
     )
-    if rank in overreach.index:
-        finding += (
-            f" When an organism's {rank} is missing from the reference, "
-            f"{percent(overreach['too_specific'][rank])} of its reads are put in another {rank}."
-        )
-    return finding
+
+
+def _lowest_trusted(means: pd.DataFrame) -> str:
+    """Go down the ranks until names are often wrong, or few of the reads that could have one do."""
+    lowest = "no rank"
+    for row in means.itertuples():
+        named = row.right + row.wrong
+        if not named or row.right < TRUSTED_RIGHT * named:
+            break
+        if named < TRUSTED_NAMED * (1 - row.unnamed_truth):
+            break
+        lowest = row.rank
+    return lowest
+
+
+def _of_strangers(overreach: pd.DataFrame, rank: str) -> str:
+    if rank not in overreach.index:
+        return ""
+    share = percent(overreach["too_specific"][rank])
+    return f"Where an organism's whole {rank} is missing, {share} of its reads get another {rank}."
+
+
+def _of_confidence(bins: pd.DataFrame, rank: str) -> str:
+    if bins.empty:
+        return ""
+    names, error = bins["names"].sum(), calibration_error(bins)
+    if names < _ENOUGH_NAMES:
+        return f"{counted(names, 'name')} at {rank} cannot show whether confidence is calibrated."
+    surplus = (bins["names"] * (bins["confidence"] - bins["right"])).sum()
+    lean = "too high" if surplus > 0 else "cautious"
+    return (
+        f"Confidence at {rank} is {'calibrated' if error <= _CALIBRATED else lean}: on average it "
+        f"is {error:.2f} from the share of names that are right."
+    )
+
+
+def _methods(settings: Mapping[str, object]) -> str:
+    primers = [str(settings[name]) for name in ("f_primer", "r_primer") if settings[name] != "none"]
+    length = (
+        f"up to about {settings['read_length']} bases" if settings["read_length"] else "full length"
+    )
+    return (
+        f"Accuracy was estimated with {SOFTWARE} by {settings['folds']}-fold cross-validation "
+        f"{cite('koslicki2013quikr')} of {settings['references']} reference sequences"
+        + (f", cut with {in_a_row(primers)}" if primers else "")
+        + f". For each fold, a community of up to {settings['diversity']:,} members was drawn "
+        "from the sequences trained on and another from those held out, and "
+        f"{settings['reads_per_sample']:,} reads of {length} were simulated from each, with a "
+        f"substitution rate of {settings['substitution_rate']}. They were reconstructed with the "
+        f"{settings['method']} method at a confidence of {settings['confidence']}. Names given "
+        "at a rank where the organism's taxon was absent from the training sequences were "
+        f"counted as too specific {cite('edgar2018accuracy')}."
+    )
+
+
+def _outcomes(means: pd.DataFrame) -> Figure:
+    rows, bars, key = outcome_bars(means, ["organisms"], "Mean share of reads")
+    header = alt.Header(labelOrient="top", labelAnchor="start")
+    return Figure(
+        "outcomes",
+        "Right, unresolved and wrong",
+        "Known organisms were trained on. Novel ones were held out, though relatives may remain. "
+        f"A rank is trusted if there and above {TRUSTED_RIGHT:.0%} of the names are right, and "
+        f"{TRUSTED_NAMED:.0%} of the reads whose organism has a name get one.",
+        rows,
+        bars.facet(row=alt.Row("organisms:N", title=None, header=header)),
+        key=key,
+        download=means[["organisms", "rank", *OUTCOMES]],
+    )
+
+
+def _calibration(bins: pd.DataFrame, ranks: Sequence[str]) -> Figure:
+    scale = alt.Scale(domain=[0, 1], padding=12, nice=False)
+    base = charts.chart().encode(
+        alt.X("confidence:Q", title="Confidence", scale=scale).axis(tickCount=5),
+        alt.Y("right:Q", title="Names that are right", scale=scale, axis=charts.SHARE_AXIS),
+    )
+    ends = alt.InlineData(values=[{"confidence": end, "right": end} for end in (0, 1)])
+    diagonal = base.properties(data=ends).mark_line(color=charts.DARK_GREY, strokeDash=[4, 4])
+    dots = base.mark_circle(opacity=0.8).encode(
+        alt.Size("names:Q", title="Names").scale(range=[15, 500]),
+        tooltip=charts.tooltips(
+            Column("confidence", "Mean confidence", ".2f"),
+            Column("right", "Right", ".1%"),
+            Column("names", "Names", ","),
+        ),
+    )
+    return Figure(
+        "calibration",
+        "Is confidence calibrated?",
+        "Held-out references were classified, as reads without errors. On the dashed line, names "
+        "are right as often as their confidence says. Above it confidence is cautious, as is usual "
+        "here: it allows for organisms more novel than a reference's own.",
+        bins,
+        (diagonal + dots).properties(width=300, height=300),
+        [rank_control(ranks)],
+        if_empty="No held-out reference got a name at this rank.",
+    )
 
 
 def _errors(scores: pd.DataFrame) -> Figure:
@@ -98,9 +210,8 @@ def _errors(scores: pd.DataFrame) -> Figure:
     return Figure(
         "metrics",
         "Error by rank",
-        "Each fold of the reference is held out in turn. Known communities are drawn from the "
-        "sequences trained on, and novel ones from those held out, whose relatives may remain. "
-        "A real sample usually has some of each. Bars are means, and dots are folds.",
+        "L1 error adds up how far each taxon's share is from the truth, so unresolved reads count "
+        "against it. A real sample usually has both kinds. Bars are means, dots are folds.",
         scores,
         (bars + dots).properties(width=alt.Step(30), height=260),
         key=charts.key([KNOWN, NOVEL]),

@@ -21,7 +21,7 @@ function aroundDifferences(texts, limit) {
   const from = Math.max(end, sharedLetters(texts, false) - end);
   const after = Math.max(end, sharedLetters(texts, true));
   return texts.map((text) => {
-    const middle = withoutMiddle(text.slice(from, text.length - after), limit);
+    const middle = withoutMiddle(text.slice(from, text.length - after), 2 * end + 2);
     return `${text.slice(0, end)}…${middle}…${text.slice(-end)}`;
   });
 }

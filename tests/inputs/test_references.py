@@ -162,7 +162,7 @@ def cut_off(name):
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (edit_json("matrix.json", format_version=2), "format version 2.*Update q2-quikr"),
+        (edit_json("matrix.json", format_version=3), "format version 3.*Update q2-quikr"),
         (edit_json("matrix.json", k=12), "k is 12"),
         (edit_json("references.json", ids=["same"] * 36), "lacks 36 distinct ids"),
         (edit_json("references.json", labels=["few"]), "lacks 36 labels"),

@@ -102,7 +102,7 @@ def test_a_study_of_a_few_pages_can_be_drawn_whole(quikr, export, show):
 def test_cross_validate(quikr, export, show):
     reference = example_data.reference_reads(), example_data.reference_taxonomy()
     tab = show(export(quikr.cross_validate(*reference, folds=3, reads_per_sample=300)))
-    assert tab.charts() == ["metrics", "too-specific"]
+    assert tab.charts() == ["outcomes", "too-specific", "calibration", "metrics"]
     assert "novel" in ElementTree.fromstring(tab.download_svg("metrics")).itertext()
 
 

@@ -97,7 +97,8 @@ def test_long_names_stay_distinct(show, report, width):
         names = [text for text in texts if not text.endswith("%") and text != "Sample"]
         assert len(set(names)) == len(NAMES)
         assert max(map(len, names)) < (60 if width > 420 else 35)
-    assert tab.page.locator("#bars svg").bounding_box()["width"] <= width
+    axis = tab.page.locator("#bars .role-axis-domain").first.bounding_box()
+    assert axis["x"] + axis["width"] <= width
     assert tab.page.evaluate("document.documentElement.scrollWidth") == width
 
 

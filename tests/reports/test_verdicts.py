@@ -1,0 +1,36 @@
+"""Each verdict of `summarize`, on a sample whose reads were made to deserve it."""
+
+import numpy as np
+
+from tests.synthetic import (
+    GENES,
+    WINDOW,
+    amplicons,
+    mutated,
+    random_dna,
+    reads_artifact,
+    sequences_artifact,
+    taxonomy_artifact,
+)
+
+
+def test_each_kind_of_trouble_is_told_from_the_others(quikr, export):
+    rng = np.random.default_rng(0)
+    samples = {
+        "clean": amplicons(errors=0.003),
+        "three": amplicons({"r0": 3}),
+        "host": amplicons() + [random_dna(rng, 250) for _ in range(300)],
+        "novel": [mutated(rng, GENES["r0"][WINDOW], 0.08)] * 200,
+        "noisy": amplicons(errors=0.04),
+        "joined": [read[:120] + "N" * 10 + read[-100:] for read in amplicons()],
+    }
+    (matrix,) = quikr.train(sequences_artifact(), taxonomy_artifact())
+    report = export(quikr.summarize(*quikr.reconstruct(reads_artifact(samples), matrix)))
+    assert report.tsv("samples").set_index("sample")["verdict"].to_dict() == {
+        "clean": "fits",
+        "three": "too few reads",
+        "host": "off-target reads",
+        "novel": "novel organisms",
+        "noisy": "poor quality",
+        "joined": "fits",
+    }
