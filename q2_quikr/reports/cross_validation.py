@@ -90,7 +90,7 @@ def _trusted(means: pd.DataFrame) -> str:
     known, novel = (_lowest_trusted(means[means["organisms"] == kind]) for kind in (KNOWN, NOVEL))
     return (
         f"With this reference and region, trust names to {known} for organisms that it holds, and "
-        f"to {novel} for novel ones."
+        f"to {novel} for novel ones that have relatives in it."
     )
 
 

@@ -11,7 +11,7 @@ from ..defaults import evaluation as limits
 from ..evaluation import verdicts
 from ..runtime.messages import first_few
 from . import charts
-from .citing import SOFTWARE, cite
+from .citing import cite
 from .composition import Contents
 from .figures import Column, Figure, Page, Pager
 from .paging import pager
@@ -96,7 +96,10 @@ def _methods(
     if are_variants:
         pairs = stats[["f-primer", "r-primer"]].to_numpy().ravel()
         primers = [primer for primer in dict.fromkeys(pairs) if primer not in ("", "none")]
-        how = f"were resolved into exact sequence variants with {SOFTWARE}."
+        how = (
+            "were resolved into exact sequence variants with q2-quikr, which draws on DADA2 and "
+            f"UNOISE2 {cite('callahan2016dada2', 'edgar2016unoise2')}."
+        )
         how += f" The primers found and removed were {in_a_row(primers)}." if primers else ""
     else:
         how = (
