@@ -17,6 +17,7 @@ from q2_quikr.registration import example_data
 ACTIONS = PluginManager().plugins["quikr"].actions
 # The first two reject q2galaxy's own markup. The third calls an outside site.
 SKIPPED_RULES = "InputsDataOptionsFilterAttribFiltersType,InputsDataOptionsFiltersRef,BioToolsValid"
+NO_DATASET = {"source_path": None, "staging_path": None}
 
 
 def run(*command, cwd):
@@ -86,6 +87,23 @@ def test_train_and_reconstruct_give_what_the_api_gives(quikr, tmp_path):
     pd.testing.assert_frame_equal(frame(tmp_path / "table.qza"), expected)
 
 
+def test_variants_and_their_names_are_what_the_api_gives(quikr, tmp_path):
+    inputs = saved(tmp_path, "reads", "kmer_matrix")
+    expected = quikr.profile_variants(example_data.reads(), example_data.kmer_matrix())
+    table, names = (output.view(pd.DataFrame) for output in (expected.table, expected.taxonomy))
+
+    run_tool("denoise", tmp_path, reads=inputs["reads"], kmer_matrix=NO_DATASET, trunc_len=None)
+    pd.testing.assert_frame_equal(frame(tmp_path / "table.qza"), table)
+    variants = dataset(tmp_path / "representative_sequences.qza")
+    run_tool("classify", tmp_path, reads=variants, kmer_matrix=inputs["kmer_matrix"])
+    pd.testing.assert_frame_equal(frame(tmp_path / "classification.qza"), names)
+
+    (whole := tmp_path / "pipeline").mkdir()
+    run_tool("profile_variants", whole, **inputs, f_primer=None, confidence=0.5)
+    pd.testing.assert_frame_equal(frame(whole / "table.qza"), table)
+    pd.testing.assert_frame_equal(frame(whole / "taxonomy.qza"), names)
+
+
 def test_gibbs_gives_what_the_api_gives(quikr, tmp_path):
     metadata = example_data.sample_metadata()
     metadata.save(str(tmp_path / "metadata.tsv"))
@@ -106,14 +124,13 @@ def test_gibbs_gives_what_the_api_gives(quikr, tmp_path):
 
 def test_a_report_runs_with_its_optional_fields_left_empty(tmp_path):
     (table,) = saved(tmp_path, "feature_table").values()
-    empty = {"source_path": None, "staging_path": None}
     run_tool(
         "evaluate",
         tmp_path,
         expected=table,
         observed=table,
-        expected_taxonomy=empty,
-        other_observed=[empty],
+        expected_taxonomy=NO_DATASET,
+        other_observed=[NO_DATASET],
         names=[],
     )
     Visualization.load(tmp_path / "visualization.qzv").export_data(tmp_path / "report")

@@ -90,20 +90,22 @@ def _finding(means: pd.DataFrame, mistakes: pd.DataFrame, samples: int) -> str:
     scores = [f"L1 error is {best['l1']:.3f}"] + [
         f"{name} {best[name]:.2f}" for name in ("precision", "sensitivity") if pd.notna(best[name])
     ]
-    return (
-        f"{where}, {outcome_phrase(best)}.{_why_wrong(best, mistakes)} The mean {in_a_row(scores)}."
-    )
+    sentences = [f"{where}, {outcome_phrase(best)}."]
+    if best["unnamed-truth"] >= _WORTH_EXPLAINING:
+        share = percent(best["unnamed-truth"])
+        sentences.append(f"The truth itself has no {best['rank']} for {share}.")
+    if best["wrong"] >= _WORTH_EXPLAINING:
+        sentences.append(_why_wrong(best, mistakes))
+    return " ".join([*sentences, f"The mean {in_a_row(scores)}."])
 
 
 def _why_wrong(means: pd.Series, mistakes: pd.DataFrame) -> str:
-    if means["wrong"] < _WORTH_EXPLAINING:
-        return ""
     if means["unexpected"] < _WORTH_EXPLAINING:
-        return " Those are mostly of expected taxa, in the wrong proportions."
+        return "Wrong reads are mostly of expected taxa, in other proportions."
     false = mistakes[(mistakes["rank"] == means["rank"]) & (mistakes["kind"] == FALSE_POSITIVE)]
     largest = false[false["named"]].nlargest(3, "share")["taxon"].tolist()
     led = f", led by {in_a_row(largest)}" if largest else ""
-    return f" Taxa that should not be there hold {percent(means['unexpected'])}{led}."
+    return f"Taxa that should not be there hold {percent(means['unexpected'])}{led}."
 
 
 def _methods(samples: int, ranks: Sequence[str], threshold: float) -> str:

@@ -81,7 +81,10 @@ class Contents:
         taxa, rank = self._headline.taxa, self._headline.rank.name
         if taxa.empty:
             return ""
-        commonest = [f"{t.taxon} ({percent(t.share)})" for t in taxa.head(3).itertuples()]
+        names = (
+            taxa["taxon"].head(3).str.replace(r"(.*) \(unresolved\)", r"unresolved \1", regex=True)
+        )
+        commonest = [f"{name} ({percent(taxa['share'][row])})" for row, name in names.items()]
         listing = f"The commonest {'are' if len(commonest) > 1 else 'is'} {in_a_row(commonest)}."
         return listing if rank == FEATURE else f"{self._how_far_named()} {listing}"
 

@@ -154,7 +154,8 @@ def _outcomes(means: pd.DataFrame) -> Figure:
         "outcomes",
         "Right, unresolved and wrong",
         "Known organisms were trained on. Novel ones were held out, though relatives may remain. "
-        f"A rank is trusted if there and above {TRUSTED_RIGHT:.0%} of the names are right, and "
+        f"A rank is trusted if, at it and every higher one, {TRUSTED_RIGHT:.0%} of names are "
+        "right and "
         f"{TRUSTED_NAMED:.0%} of the reads whose organism has a name get one.",
         rows,
         bars.facet(row=alt.Row("organisms:N", title=None, header=header)),

@@ -58,6 +58,7 @@ def summary_page(stats: pd.DataFrame, contents: Contents) -> Page:
         + _ADVICE[problem]
         for problem, names in troubled.items()
     ]
+    notices += _remarks(stats)
     figures = [
         *contents.figures(pages),
         _fates(stats, pages),
@@ -72,6 +73,12 @@ def summary_page(stats: pd.DataFrame, contents: Contents) -> Page:
         _methods(stats, measures, contents, are_variants),
         contents.downloads(),
     )
+
+
+def _remarks(stats: pd.DataFrame) -> list[str]:
+    """Return the notes of `denoise` that most samples have. The table of samples has them all."""
+    notes = stats.get("note", pd.Series(dtype=object)).value_counts().drop("none", errors="ignore")
+    return [f"{counted(count, 'sample')}: {note}" for note, count in notes.head(2).items()]
 
 
 def _trust(measures: pd.DataFrame, problems: pd.DataFrame) -> str:

@@ -20,7 +20,7 @@ def test_the_walkthrough_finds_the_taxa_and_the_sources(walkthrough, tmp_path):
     folder, output = walkthrough
     assert "Top genera of sample-1" in output
     assert {path.stem for path in folder.glob("*.qzv")} == {"summary", "errors", "sources", "pcoa"}
-    assert genus_errors(folder / "errors.qzv", tmp_path).mean() < 0.2
+    assert genus_errors(folder / "errors.qzv", tmp_path).mean() < 0.12
 
     shares = Artifact.load(folder / "proportions.qza").view(pd.DataFrame)
     found = shares.loc[["A70-B30", "A60-other40"], ["A", "B", "C", "Unknown"]]
@@ -59,7 +59,7 @@ def test_the_study_notebook(tmp_path):
     thin_greengenes(greengenes, tmp_path)
     check = "(proportions.view(pd.DataFrame) - shares).abs().max().max()"
     assert run_notebook("study.ipynb", tmp_path, check) < 0.05
-    assert genus_errors(tmp_path / "errors.qzv", tmp_path / "report").mean() < 0.2
+    assert genus_errors(tmp_path / "errors.qzv", tmp_path / "report").mean() < 0.12
 
 
 def test_the_arrays_notebook(tmp_path):

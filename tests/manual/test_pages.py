@@ -12,6 +12,7 @@ import pytest
 from qiime2 import Artifact, Metadata
 
 from q2_quikr.sequences.reference import Reference
+from tests.manual import promises
 from tests.synthetic import GENES, sequences_artifact, taxonomy_artifact
 
 pytestmark = pytest.mark.debian_lane
@@ -35,6 +36,7 @@ def demo_files(quikr, walkthrough, tmp_path_factory):
     """The demo's files, with Greengenes cut down to the samples' members to save time."""
     folder = shutil.copytree(walkthrough[0], tmp_path_factory.mktemp("pages") / "demo")
     members = set(Artifact.load(folder / "expected.qza").view(biom.Table).ids("observation"))
+    members |= set(promises.members(folder)["reference"])
     whole = Artifact.load(folder / "matrix.qza").view(Reference)
     kept = {name: place for place, name in enumerate(whole.ids) if name in members}
     texts = whole.sequences.take(kept.values()).to_text()
@@ -51,13 +53,18 @@ def demo_files(quikr, walkthrough, tmp_path_factory):
     [page for page in PAGES if page != RECIPES and re.search("```(bash|python)", page.read_text())],
     ids=lambda page: page.name,
 )
-def test_the_commands_of_a_page_run_on_the_demos_files(page, bash, demo_files, tmp_path):
+def test_a_page_gives_what_it_promises_on_the_demos_files(page, bash, demo_files, tmp_path):
     shutil.copytree(demo_files, tmp_path, dirs_exist_ok=True)
-    before = {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()}
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.qz?")}
     printed = bash(blocks(page.read_text(), "bash"), tmp_path)
     if code := blocks(page.read_text(), "python"):
         printed += bash(f"'{sys.executable}' - <<'PYTHON'\n{code}\nPYTHON", tmp_path)
-    assert printed or before != {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()}
+    made = [path for path in tmp_path.rglob("*.qz?") if before.get(path) != path.stat().st_mtime_ns]
+    checked = promises.check_outputs(page.name, tmp_path, made)
+    if page.name in promises.OF_PAGE:
+        promises.OF_PAGE[page.name](tmp_path, printed)
+    else:
+        assert checked, f"Nothing that {page.name} makes is checked: add it to promises.py."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -39,7 +39,7 @@ def test_metrics_match_values_worked_by_hand(quikr, export):
     np.testing.assert_allclose(found.loc["phylum"], [0, 1, 1, np.nan, 1])
     assert report.finding == (
         "At genus level, over 1 sample, 80% of the reads are right, 0% unresolved and 20% wrong. "
-        "Those are mostly of expected taxa, in the wrong proportions. "
+        "Wrong reads are mostly of expected taxa, in other proportions. "
         "The mean L1 error is 0.400, precision 1.00 and sensitivity 0.67."
     )
     assert "above a share of 0.0001" in report.methods and "Koslicki" in report.references[0]
@@ -102,7 +102,9 @@ def test_unresolved_reads_are_neither_right_nor_wrong(quikr, export):
     labels = taxonomy(LABELS | {"vague": "k__Bacteria; p__P; c__C; o__O; f__F1; g__uncultured"})
     expected = table({"s": {"a": 4, "vague": 2, "d": 4}})
     observed = table({"s": {"a": 3, "vague": 2, "c": 1, "d": 4}})
-    found = export(quikr.evaluate(expected, observed, labels)).tsv("metrics").set_index("rank")
+    report = export(quikr.evaluate(expected, observed, labels))
+    assert "20% unresolved and 10% wrong. The truth itself has no genus for 20%." in report.finding
+    found = report.tsv("metrics").set_index("rank")
     columns = ["right", "unresolved", "wrong", "unnamed-truth", "l1"]
     np.testing.assert_allclose(found.loc["genus", columns].tolist(), [0.7, 0.2, 0.1, 0.2, 0.2])
     np.testing.assert_allclose(found.loc["family", columns].tolist(), [1, 0, 0, 0, 0], atol=1e-12)

@@ -70,6 +70,7 @@ def test_variants_are_judged_by_their_stats_and_their_identities(quikr, export):
         "off-target reads",
     ]
     assert judged["note"]["worn"] == "Most mates are poor."
+    assert report.notices[-1] == "1 sample: Most mates are poor."
     assert (
         report.tsv("reads").groupby("sample")["reads"].sum().to_dict() == judged["reads"].to_dict()
     )
@@ -90,7 +91,7 @@ def test_reads_named_to_family_are_that_family_and_not_unassigned(quikr, export)
     assert "species" not in shares
     assert report.finding == (
         "70% of the table's reads are named to genus and 90% to family. The commonest are Same in "
-        "F1 (40%), Same in F2 (30%) and F2 (unresolved) (20%). The table holds 100% of 100 reads, "
+        "F1 (40%), Same in F2 (30%) and unresolved F2 (20%). The table holds 100% of 100 reads, "
         "and the verdict is “fits”."
     )
 
