@@ -12,6 +12,17 @@ ROOT = Path(__file__).parents[1]
 # It needs an environment of its own, and runs with `make test-galaxy`.
 collect_ignore = ["test_galaxy.py"]
 
+# A test runs in both lanes, since the two frameworks and pandas versions differ. These folders test
+# kernels, which need the current lane's bounds checks and gain little from a second run.
+KERNEL_TESTS = [ROOT / "tests" / name for name in ("composition", "evaluation", "reads", "runtime")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent in KERNEL_TESTS and not item.get_closest_marker("debian_lane"):
+            item.add_marker(pytest.mark.current_lane)
+
 
 @pytest.fixture(scope="session")
 def shared_data():

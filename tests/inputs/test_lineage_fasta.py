@@ -99,6 +99,7 @@ def test_a_faulty_download_is_refused_with_its_line(data, message, tmp_path):
         imported("Taxonomy", data, tmp_path)
 
 
+@pytest.mark.current_lane
 def test_any_header_gives_a_record_or_names_its_line(tmp_path):
     pieces = [*'|;,:= \t"#[]()\0\x85\x1c', "k__", "tax=", "Lineage=", "Root", "d:", ";;", "domain"]
     rng, path, read = random.Random(0), tmp_path / "fuzzed.fasta", 0
