@@ -168,4 +168,5 @@ def _profile(
         raise ValueError(f"The table “{name}” needs a taxonomy of its own. {error}") from error
     # A reconstruction without a reference taxonomy labels each feature with its id.
     unlabelled = labels == known and not any(";" in label for label in labels)
-    return Profile(counts, known, [() if unlabelled else lineages.split(text) for text in labels])
+    lineage_of = {label: () if unlabelled else lineages.split(label) for label in set(labels)}
+    return Profile(counts, known, [lineage_of[label] for label in labels])

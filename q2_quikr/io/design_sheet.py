@@ -17,17 +17,21 @@ def read_design(path: Path) -> pd.DataFrame:
     Cells may be counts, proportions or percentages. Rows of one name are added up, and a row of
     totals is left out.
     """
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     first = next((line for line in lines if line.strip()), "")
     delimiter = next((mark for mark in "\t;," if mark in first), ",")
     rows = [
-        (number, [cell.strip() for cell in cells])
+        (number, [" ".join(cell.split()) for cell in cells])
         for number, cells in enumerate(csv.reader(lines, delimiter=delimiter), 1)
         if "".join(cells).strip()
     ]
     samples = [name for name in rows[0][1][1:] if name] if rows else []
-    if not samples or len(rows) < 2:
-        raise ValueError(f"The design has no {'taxa' if samples else 'samples'}. {_LAYOUT}")
+    if not samples:
+        raise ValueError(
+            f"The first row, {first.strip()!r}, names no samples. Delete any title. {_LAYOUT}"
+        )
+    if len(rows) < 2:
+        raise ValueError(f"The design has no taxa. {_LAYOUT}")
     if all(name.startswith(("0.", "0,")) or name.endswith("%") for name in samples):
         raise ValueError(f"The first row holds shares, such as {samples[0]!r}. {_LAYOUT}")
     if len(set(samples)) < len(samples):
@@ -35,9 +39,10 @@ def read_design(path: Path) -> pd.DataFrame:
 
     names, shares = [], []
     for number, (name, *cells) in rows[1:]:
-        if not name or any(cells[len(samples) :]):
-            fault = "has more cells than there are samples" if name else "names no taxon"
-            raise ValueError(f"Line {number:,} {fault}. {_LAYOUT}")
+        if not any(map(str.isalpha, name)):
+            raise ValueError(f"Line {number:,} starts with {name!r}, not with a taxon. {_LAYOUT}")
+        if any(cells[len(samples) :]):
+            raise ValueError(f"Line {number:,} has more cells than there are samples. {_LAYOUT}")
         if folded(name) not in TOTALS:
             names.append(name)
             shares.append(

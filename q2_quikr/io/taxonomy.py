@@ -4,6 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..runtime.messages import first_few
@@ -16,11 +17,11 @@ class TaxonomyTable:
     path: Path
 
     def ids(self) -> list[str]:
-        return [row[0].strip() for row in self._rows()[1:] if not row[0].startswith("#")]
+        return [row[0].strip() for row in self._rows[1:] if not row[0].startswith("#")]
 
     def shares_of(self, ids: Sequence[str], column: str) -> list[float] | None:
         """Return a column such as `Confidence`, if it has a number from 0 to 1 for each id."""
-        header, *rows = self._rows()
+        header, *rows = self._rows
         try:
             place = header.index(column)
             cells = {row[0].strip(): row[place] for row in rows}
@@ -32,7 +33,7 @@ class TaxonomyTable:
 
     def labels_of(self, ids: Sequence[str]) -> list[str]:
         """Return the label of each id. Rows for other ids are ignored."""
-        rows = self._rows()[1:]
+        rows = self._rows[1:]
         wanted = set(ids)
         found = [(row[0].strip(), row[1].strip()) for row in rows if row[0].strip() in wanted]
         labels = dict(found)
@@ -52,6 +53,7 @@ class TaxonomyTable:
             )
         return [labels[name] for name in ids]
 
+    @cached_property
     def _rows(self) -> list[list[str]]:
         with self.path.open(encoding="utf-8-sig", newline="") as text:
             return [row for row in csv.reader(text, delimiter="\t") if len(row) > 1]

@@ -85,7 +85,9 @@ class Contents:
             taxa["taxon"].head(3).str.replace(r"(.*) \(unresolved\)", r"unresolved \1", regex=True)
         )
         commonest = [f"{name} ({percent(taxa['share'][row])})" for row, name in names.items()]
-        listing = f"The commonest {'are' if len(commonest) > 1 else 'is'} {in_a_row(commonest)}."
+        opening = "In the average sample, the" if len(self._samples) > 1 else "The"
+        verb = "are" if len(commonest) > 1 else "is"
+        listing = f"{opening} commonest {verb} {in_a_row(commonest)}."
         return listing if rank == FEATURE else f"{self._how_far_named()} {listing}"
 
     def methods(self) -> str:

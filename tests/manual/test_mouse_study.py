@@ -26,8 +26,8 @@ def test_early_and_late_samples_differ_as_published(bash, walkthrough, shared_da
     bash(f"study='{study}' demo='{walkthrough[0]}'\n{COMMANDS}", tmp_path)
     stats = Artifact.load(tmp_path / "stats.qza").view(pd.DataFrame)
     assert (len(stats), stats["reads"].sum()) == (13, 69_621)
-    assert stats["assigned"].sum() > 0.99 * 69_621
+    assert stats["assigned"].sum() > 0.999 * 69_621
 
     time = pd.read_csv(study / "sample-metadata.tsv", sep="\t", index_col=0)["time"]
     unifrac = Artifact.load(tmp_path / "unifrac.qza").view(DistanceMatrix)
-    assert permanova(unifrac, list(time[list(unifrac.ids)]), permutations=0)["test statistic"] > 3
+    assert permanova(unifrac, list(time[list(unifrac.ids)]), permutations=0)["test statistic"] > 4.5

@@ -115,7 +115,8 @@ def test_a_spreadsheet_imports_as_shares(text):
     ("text", "message"),
     [
         ("genus,mock\n", "has no taxa"),
-        ("Bacillus\nListeria\n", "has no samples"),
+        ("Our mock\ngenus,mock\nBacillus,1\n", "first row, 'Our mock', names no samples"),
+        ("a,b\n12.5,50\n", "Line 2 starts with '12.5'"),
         ("Bacillus,0.5\nListeria,0.5\n", "first row holds shares"),
         ("genus,strain,mock\nBacillus,ATCC 1,5\n", "Line 2 holds 'ATCC 1'"),
         ("genus,mock\nBacillus,12,5\n", "Line 2 has more cells"),
