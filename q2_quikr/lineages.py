@@ -23,7 +23,7 @@ PREFIX_OF_RANK = {
 _RANK_OF_PREFIX = {prefix: rank for rank, prefix in PREFIX_OF_RANK.items()} | {
     f"{rank}__": rank for rank in PREFIX_OF_RANK
 }
-_HEIGHTS = {rank: height for height, rank in enumerate(PREFIX_OF_RANK)}
+_HEIGHTS = {rank: height for height, rank in enumerate(("root", *PREFIX_OF_RANK))}
 TOP_RANKS = ("domain", "superkingdom", "kingdom")
 _PREFIX = re.compile(rf"(?:D_\d+|[a-z]{{0,3}}|{'|'.join(PREFIX_OF_RANK)})__")
 

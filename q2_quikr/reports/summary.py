@@ -76,7 +76,7 @@ def summary_page(stats: pd.DataFrame, contents: Contents) -> Page:
 
 
 def _remarks(stats: pd.DataFrame) -> list[str]:
-    """Return the notes of `denoise` that most samples have. The table of samples has them all."""
+    """Return the commonest notes of `denoise`. The table of samples has them all."""
     notes = stats.get("note", pd.Series(dtype=object)).value_counts().drop("none", errors="ignore")
     return [f"{counted(count, 'sample')}: {note}" for note, count in notes.head(2).items()]
 
