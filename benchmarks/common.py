@@ -1,13 +1,14 @@
 """What the benchmarks share: public data, the error measure and Markdown tables."""
 
 import csv
-import gzip
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import dnaio
+from xopen import xopen
 
 from q2_quikr import lineages
 from q2_quikr.lineages import Lineage
@@ -17,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 BUILD = ROOT / "build"
 DATA = ROOT.parent / "shared" / "data"
 
+GREENGENES = "Greengenes"
 GENUS = lineages.RANKS.index("genus") + 1
 
 
@@ -40,10 +42,15 @@ class Reference:
 
 
 def load_reference(name: str) -> Reference:
-    """Read a folder of the public data, such as `ref-rdp-trainset7`."""
-    with dnaio.open(DATA / name / "sequences.fasta.gz") as records:
+    """Read Greengenes, or a folder of the public data, such as `ref-rdp-trainset7`."""
+    fasta, taxonomy = DATA / name / "sequences.fasta.gz", DATA / name / "taxonomy.tsv.gz"
+    if name == GREENGENES:
+        import qiime_default_reference as greengenes
+
+        fasta, taxonomy = greengenes.get_reference_sequences(), greengenes.get_reference_taxonomy()
+    with dnaio.open(fasta) as records:
         texts = {record.id: record.sequence for record in records}
-    with gzip.open(DATA / name / "taxonomy.tsv.gz", "rt", encoding="utf-8") as text:
+    with xopen(taxonomy, "rt", encoding="utf-8") as text:
         labels = {row[0]: row[1] for row in csv.reader(text, delimiter="\t")}
     return Reference(
         list(texts),
@@ -75,9 +82,32 @@ def l1(
     return sum(map(abs, difference.values()))
 
 
+def verdicts(
+    truth: Mapping[Lineage, float], observed: Mapping[Lineage, float]
+) -> tuple[float, ...]:
+    """Return the shares of a table that are right at genus, unresolved, and wrong.
+
+    A lineage that stops above genus is unresolved as far as its taxon has true reads to spare.
+    """
+    spare: Counter[Lineage] = Counter()
+    for lineage, count in truth.items():
+        spare[lineage[:GENUS]] += count / sum(truth.values())
+    shares = tally((lineage[:GENUS] for lineage in observed), observed.values())
+    right = unresolved = 0.0
+    for taxon in sorted(shares, key=len, reverse=True):
+        share = shares[taxon] / sum(observed.values())
+        for lineage in [each for each in spare if each[: len(taxon)] == taxon]:
+            matched = min(share, spare[lineage])
+            share, spare[lineage] = share - matched, spare[lineage] - matched
+            right, unresolved = (
+                (right + matched, unresolved) if lineage == taxon else (right, unresolved + matched)
+            )
+    return right, unresolved, max(1 - right - unresolved, 0.0)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 3) -> None:
     """Print a Markdown table and a blank line."""
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.{digits}f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |")
+        print(f"| {' | '.join(cells)} |", flush=True)
     print(flush=True)

@@ -1,10 +1,11 @@
 """Other classifiers behind one interface, each on one thread and at its usual settings."""
 
+import re
 import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from q2_feature_classifier._skl import _specific_fitters, fit_pipeline
 from q2_feature_classifier.classifier import classify_sklearn, pipeline_from_spec
 from threadpoolctl import threadpool_limits
 
-from q2_quikr.lineages import Lineage
+from q2_quikr.lineages import Lineage, split
 from q2_quikr.sequences.primers import cut_amplicons
 
 from .common import Reference, tally
@@ -37,8 +38,14 @@ class Peer(ABC):
         """Build the model. Only naive Bayes, whose authors advise it, is cut to the primers."""
 
     @abstractmethod
+    def name(self, texts: Sequence[str]) -> list[Lineage]:
+        """Return the lineage of each sequence; an unassigned one has the empty lineage."""
+
     def classify(self, fastq: Path) -> Counter[Lineage]:
-        """Return the reads of each lineage; unassigned ones have the empty lineage."""
+        """Return the reads of each lineage, naming each distinct read once, as users do."""
+        with dnaio.open(fastq) as records:
+            copies = Counter(record.sequence for record in records)
+        return tally(self.name(list(copies)), copies.values())
 
     def _number_taxa(self, lineages: Iterable[Lineage]) -> dict[Lineage, int]:
         """Number every taxon, the root as 1, and keep the numbering beside the model."""
@@ -49,11 +56,8 @@ class Peer(ABC):
     def _taxa_by_number(self) -> list[Lineage]:
         return joblib.load(self.folder / "taxa.joblib")
 
-    def _dereplicate(self, fastq: Path) -> tuple[Path, list[int]]:
-        """Write each distinct read once, as users of the slower classifiers do."""
-        with dnaio.open(fastq) as records:
-            copies = Counter(record.sequence for record in records)
-        return self._write_fasta("distinct.fasta", range(len(copies)), copies), [*copies.values()]
+    def _write_queries(self, texts: Sequence[str]) -> Path:
+        return self._write_fasta("queries.fasta", range(len(texts)), texts)
 
     def _write_fasta(self, name: str, headers: Iterable[object], texts: Iterable[str]) -> Path:
         path = self.folder / name
@@ -93,13 +97,58 @@ class Kraken2(Peer):
         _run("kraken2-build", "--db", self.folder, "--no-masking", "--add-to-library", fasta)
         _run("kraken2-build", "--db", self.folder, "--threads", 1, "--build")
 
+    def name(self, texts: Sequence[str]) -> list[Lineage]:
+        lines = _run("kraken2", "--db", self.folder, self._write_queries(texts)).stdout.splitlines()
+        taxa = self._taxa_by_number()
+        return [taxa[int(line.split("\t")[2])] for line in lines]
+
     def classify(self, fastq: Path) -> Counter[Lineage]:
+        return self.classify_timed([fastq])[0]
+
+    def classify_timed(self, files: Sequence[Path]) -> tuple[Counter[Lineage], float]:
+        """Return also the seconds that kraken2 reports, which leave out loading its database."""
         report = self.folder / "report.tsv"
-        options = ("--threads", 1, "--output", "-", "--report", report)
-        _run("kraken2", "--db", self.folder, *options, fastq)
+        options = (
+            "--threads",
+            1,
+            "--output",
+            "-",
+            "--report",
+            report,
+            *["--paired"][: len(files) - 1],
+        )
+        log = _run("kraken2", "--db", self.folder, *options, *files).stderr
         taxa = self._taxa_by_number()
         rows = [line.split("\t") for line in report.read_text().splitlines()]
-        return +tally((taxa[int(row[4])] for row in rows), (int(row[2]) for row in rows))
+        counts = +tally((taxa[int(row[4])] for row in rows), (int(row[2]) for row in rows))
+        return counts, float(re.search(r"processed in ([\d.]+)s", log)[1])
+
+
+class Sintax(Peer):
+    """vsearch's SINTAX (Edgar 2016)."""
+
+    CONFIDENCE = 0.8
+
+    def train(
+        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+    ) -> None:
+        numbers = self._number_taxa(reference.lineages)
+        headers = (
+            f"r{index};tax="
+            + ",".join(
+                f"{rank}:{numbers[lineage[: end + 1]]}"
+                for end, rank in enumerate("dpcofgs"[: len(lineage)])
+            )
+            for index, lineage in enumerate(reference.lineages)
+        )
+        self._write_fasta("reference.fasta", headers, reference.sequences.to_text())
+
+    def name(self, texts: Sequence[str]) -> list[Lineage]:
+        options = f"--sintax_cutoff {self.CONFIDENCE} --threads 1 --randseed 1 --dbmask none"
+        files = ("--sintax", self._write_queries(texts), "--db", self.folder / "reference.fasta")
+        lines = _run("vsearch", *files, *options.split(), "--tabbedout", "-").stdout.splitlines()
+        taxa = self._taxa_by_number()
+        return [taxa[int(line.split("\t")[-1].rpartition(":")[2] or 0)] for line in lines]
 
 
 class NaiveBayes(Peer):
@@ -121,13 +170,13 @@ class NaiveBayes(Peer):
             untrained = pipeline_from_spec(dict(_specific_fitters)["naive_bayes"])
             joblib.dump(fit_pipeline(reads, labels, untrained), self.folder / "model.joblib")
 
-    def classify(self, fastq: Path) -> Counter[Lineage]:
-        fasta, copies = self._dereplicate(fastq)
+    def name(self, texts: Sequence[str]) -> list[Lineage]:
+        fasta = self._write_queries(texts)
         model = joblib.load(self.folder / "model.joblib")
         with threadpool_limits(1):
             labels = classify_sklearn(fasta, model, confidence=self.CONFIDENCE)["Taxon"]
-        called = (label.removeprefix("Unassigned").split(";") for label in labels)
-        return tally((tuple(filter(None, levels)) for levels in called), copies)
+        called = (label.removeprefix("Unassigned") for label in labels)
+        return [split(label) for label in called]
 
 
 class Rdp(Peer):
@@ -170,25 +219,26 @@ class Rdp(Peer):
         _run(*self._JAVA, trainer, "-t", taxonomy, "-s", fasta, "-o", self.folder)
         (self.folder / "model.properties").write_text("\n".join(self._MODEL_FILES))
 
-    def classify(self, fastq: Path) -> Counter[Lineage]:
-        fasta, copies = self._dereplicate(fastq)
+    def name(self, texts: Sequence[str]) -> list[Lineage]:
+        fasta = self._write_queries(texts)
         model, output = self.folder / "model.properties", self.folder / "calls.tsv"
         classifier = "edu.msu.cme.rdp.classifier.ClassifierCmd"
         _run(*self._JAVA, classifier, "-t", model, "-o", output, fasta)
         taxa = self._taxa_by_number()
-        called: list[Lineage] = [()] * len(copies)
+        called: list[Lineage] = [()] * len(texts)
         for line in output.read_text().splitlines():
             read, _strand, *cells = line.split("\t")
             for number, confidence in zip(cells[::3], cells[2::3], strict=True):
                 if float(confidence) >= self.CONFIDENCE:
-                    called[int(read)] = tuple(filter(None, taxa[int(number)]))
-        return tally(called, copies)
+                    called[int(read)] = split(";".join(taxa[int(number)]))
+        return called
 
 
 PEERS: dict[str, type[Peer]] = {"kraken2": Kraken2, "naive Bayes": NaiveBayes, "RDP": Rdp}
 
 
-def _run(*command: object) -> None:
+def _run(*command: object) -> subprocess.CompletedProcess:
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{command[0]} failed: {done.stderr}")
+    return done

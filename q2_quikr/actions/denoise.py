@@ -39,11 +39,14 @@ def denoise_partition(
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
 ) -> SamplePart:
+    from ..composition.classification import Classifier
     from ..composition.denoising import TrimSettings, denoise_samples
+    from ..composition.settings import FitSettings
 
     settings = TrimSettings(f_primer, r_primer, trunc_len or 0)
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
-        found = denoise_samples(streams, kmer_matrix, settings, jobs) if streams else {}
+        classifier = kmer_matrix and Classifier(kmer_matrix, FitSettings(), jobs)
+        found = denoise_samples(streams, classifier, settings, jobs)
     run = fingerprint(reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), settings)
     samples = {
         name: {"features": sample.sequences, "reads": sample.reads, "stats": sample.stats}

@@ -18,31 +18,40 @@ _LEAST_REFERENCES, _LEAST_LINEAGES = 200, 30
 _TRIALS = 3000
 _LENGTHS = (80, 1600)
 _PAIRS = 0.15
-# What is hidden from a trial's search, and how often a user's query is taken to be in that case.
-_CASES = {
-    "nothing": 0.25,
-    "itself": 0.20,
-    "species": 0.20,
-    "genus": 0.22,
-    "family": 0.08,
-    "order": 0.03,
-    "class": 0.015,
+# How often a trial's search has nothing hidden from it, its own reference, or its whole taxon.
+_HIDDEN = {
+    "nothing": 0.2,
+    "itself": 0.3,
+    "species": 0.1,
+    "genus": 0.2,
+    "family": 0.1,
+    "order": 0.05,
+    "class": 0.03,
+    "phylum": 0.02,
+}
+# What users' queries are taken to be: this share have their very sequence in the reference, and
+# these lack their taxon there. Trials are weighed to match, however sparse the reference is.
+_EXACT = 0.25
+_NOVEL = {
+    "species": 0.5,
+    "genus": 0.3,
+    "family": 0.12,
+    "order": 0.05,
+    "class": 0.02,
     "phylum": 0.005,
 }
-# Rare cases are drawn more often than that, and weighed less.
-_FLATTENING = 0.7
+_MOST_WEIGHT = 8.0
 _RIDGE = 0.3
 _NEWTON_STEPS = 25
 
 
 @dataclass(frozen=True)
 class Trials:
-    """Pieces of references: each one's lineage, the slots hidden from it, and its weight."""
+    """Pieces of references: each one's lineage, and the range of slots hidden from it."""
 
     queries: Sequences
     lineages: np.ndarray
     hidden: np.ndarray
-    weights: np.ndarray
 
 
 def calibrate(examiner: Examiner, jobs: int = 1) -> Calibration:
@@ -65,10 +74,10 @@ def calibrate(examiner: Examiner, jobs: int = 1) -> Calibration:
         )
         return terms_of(findings), findings.evidence["ties"] > 0, (given == true) & ~wrong_above
 
-    tasks = slices(len(trials.weights), examiner.queries_per_task(trials.queries))
+    tasks = slices(len(trials.hidden), examiner.queries_per_task(trials.queries))
     terms, named, right = map(np.concatenate, zip(*map_in_threads(judge, tasks, jobs), strict=True))
     for level, prior in enumerate(coefficients):
-        weights = trials.weights * named[:, level]
+        weights = weigh_trials(trials, names, level) * named[:, level]
         coefficients[level] = fit_logistic(terms[:, level], right[:, level], weights, prior)
     # Rounded, so that the last digits of another machine's linear algebra change no name.
     return Calibration(coefficients.round(4).tolist(), fitted=True)
@@ -82,11 +91,9 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
     slots = rng.choice(len(odds), _TRIALS, p=odds / odds.sum())
     lineages, references = lineage_of_slot[slots], names.order[slots]
 
-    shares = np.array(list(_CASES.values()))
-    drawn = shares**_FLATTENING / (shares**_FLATTENING).sum()
-    cases = rng.choice(len(shares), _TRIALS, p=drawn)
+    cases = rng.choice(len(_HIDDEN), _TRIALS, p=list(_HIDDEN.values()))
     hidden = np.column_stack([slots, slots + (cases > 0)])
-    for case, rank in enumerate(_CASES):
+    for case, rank in enumerate(_HIDDEN):
         if rank in names.ranks:
             level = names.ranks.index(rank)
             taxa = names.taxa[lineage_of_slot, level]
@@ -99,7 +106,21 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
     queries = cut(sequences, references, starts, starts + lengths)
     for pair in np.flatnonzero((rng.random(_TRIALS) < _PAIRS) & (lengths > 30 * SPACER)):
         queries[pair][lengths[pair] // 3 : -lengths[pair] // 3] = AMBIGUOUS
-    return Trials(queries, lineages, hidden, (shares / drawn)[cases])
+    return Trials(queries, lineages, hidden)
+
+
+def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
+    """Weigh the trials so that, at one level, they are exact and novel as often as users' are."""
+    taxa, own = names.taxa[names.lineage_of[names.order], level], names.taxa[trials.lineages, level]
+    first, last = np.searchsorted(taxa, [own, own + 1])
+    novel = (trials.hidden[:, 0] <= first) & (trials.hidden[:, 1] >= last)
+    cases = np.where(novel, 2, trials.hidden[:, 1] > trials.hidden[:, 0])
+    named = names.names[trials.lineages, level] != UNNAMED
+    drawn = np.bincount(cases[named], minlength=3) / max(named.sum(), 1)
+    expected = _NOVEL.get(names.ranks[level], drawn[2])
+    shares = np.array([_EXACT, max(1 - _EXACT - expected, 0), expected])
+    # Any name is wrong for an organism that the reference itself leaves unnamed.
+    return np.where(named, np.minimum(shares / np.maximum(drawn, 1e-9), _MOST_WEIGHT)[cases], 1.0)
 
 
 def fit_logistic(

@@ -5,7 +5,10 @@ from scipy.special import expit
 
 from .evidence import Findings
 
-TERMS = ("constant", "distance", "margin", "votes", "weight", "length", "distance by length")
+TERMS = (
+    *("constant", "distance", "margin", "votes", "weight", "length", "distance by length"),
+    *("margin to unnamed", "unnamed votes", "nearer"),
+)
 _USUAL_LENGTH = 250
 
 # Without a calibration, a name is as likely right as wrong at these distances from its nearest
@@ -28,14 +31,23 @@ def terms_of(findings: Findings, error_rates: np.ndarray | float = 0.0) -> np.nd
     evidence = findings.evidence
     lengths = findings.of_chosen(findings.candidates.lengths, 1)[:, None]
     excused = np.minimum(np.reshape(error_rates, (-1, 1)), evidence["inside"])
-    inside = evidence["inside"] - excused
-    outside = np.maximum(evidence["outside"] - excused, 0)
-    distance, length = 3 * np.sqrt(inside), np.log(lengths / _USUAL_LENGTH)
-    margin = np.log((outside + 1 / lengths) / (inside + 1 / lengths))
-    votes, weight = _log_odds(evidence["votes"]), _log_odds(evidence["weight"])
-    return np.stack(
-        np.broadcast_arrays(1.0, distance, margin, votes, weight, length, distance * length), -1
+    inside, outside, unnamed = (
+        np.maximum(evidence[side] - excused, 0) for side in ("inside", "outside", "unnamed")
     )
+    distance, length = 3 * np.sqrt(inside), np.log(lengths / _USUAL_LENGTH)
+    terms = (
+        1.0,
+        distance,
+        np.log((outside + 1 / lengths) / (inside + 1 / lengths)),
+        _log_odds(evidence["votes"]),
+        _log_odds(evidence["weight"]),
+        length,
+        distance * length,
+        np.log((np.minimum(outside, unnamed) + 1 / lengths) / (inside + 1 / lengths)),
+        _log_odds(evidence["unnamed_votes"]) - _log_odds(0.0),
+        np.log1p(evidence["nearer"]),
+    )
+    return np.stack(np.broadcast_arrays(*terms), axis=-1)
 
 
 def confidences(

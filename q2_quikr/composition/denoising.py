@@ -85,13 +85,13 @@ def denoise(
     (True, [[100, 40]])
     """
     settings = TrimSettings(f_primer, r_primer, trunc_len)
-    return tabulate(denoise_samples(samples, reference, settings, jobs))
+    classifier = reference and Classifier(reference, FitSettings(), jobs)
+    return tabulate(denoise_samples(samples, classifier, settings, jobs))
 
 
 def denoise_samples(
-    samples: Mapping[str, Reads], reference: Reference | None, settings: TrimSettings, jobs: int
+    samples: Mapping[str, Reads], classifier: Classifier | None, settings: TrimSettings, jobs: int
 ) -> dict[str, SampleVariants]:
-    classifier = reference and Classifier(reference, FitSettings(), jobs)
     sought = primers_to_seek(settings.f_primer, settings.r_primer)
     votes = classifier.votes if classifier else None
     plan = partial(exact.plan_exact, sought=sought, votes=votes, trunc_len=settings.trunc_len)

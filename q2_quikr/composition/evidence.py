@@ -17,9 +17,16 @@ from .search.index import Index, build_index
 from .search.shortlist import MAX_SHORTLIST, Kinship
 
 NO_CANDIDATE = -1
-# For a name: the least distance of a reference that has it, and of one that has another; and its
-# shares of the votes, of the NNLS weight, and of the references that are just as near.
-EVIDENCE = np.dtype([(name, float) for name in ("inside", "outside", "votes", "weight", "ties")])
+# For a name: the least distance of a reference that has it, of one that has another, and of one
+# that has none; its shares of the votes, of the NNLS weight and of the references that are just as
+# near, all among those with a name; the unnamed ones' share of all votes; and how many references
+# that have it are as near as any with another.
+EVIDENCE = np.dtype(
+    [
+        *((name, float) for name in ("inside", "outside", "unnamed", "votes", "weight", "ties")),
+        *((name, float) for name in ("unnamed_votes", "nearer")),
+    ]
+)
 
 # An unnamed reference is chosen only if it is nearer than every named one by so many differences.
 _CLEARLY_NEARER = 1.5
@@ -170,35 +177,42 @@ def _weigh_names(
     ballots: _Ballots, first: int, chosen: int, rivals: np.ndarray, evidence: np.ndarray
 ) -> None:
     """A rival has another name at this level or above. One with no name is on neither side."""
+    lineages, distances = ballots.lineages[first:], ballots.distances[first:]
     furthest = 0.0
     for i in range(len(rivals)):
         rivals[i] = False
-        if ballots.distances[first + i] < np.inf:
-            furthest = max(furthest, ballots.distances[first + i])
+        furthest = max(furthest, distances[i]) if distances[i] < np.inf else furthest
     for level in range(len(evidence)):
-        own = ballots.names[ballots.lineages[chosen], level]
-        inside, outside = np.inf, np.inf
-        votes = all_votes = weight = all_weight = ties = all_ties = 0.0
-        for i in range(len(rivals) if own != UNNAMED else 0):
-            name, distance = (
-                ballots.names[ballots.lineages[first + i], level],
-                ballots.distances[first + i],
-            )
+        own, found = ballots.names[ballots.lineages[chosen], level], evidence[level]
+        if own == UNNAMED:
+            continue
+        # A reference that missed the shortlist is further than all that made it.
+        found["inside"] = found["outside"] = found["unnamed"] = furthest + _UNLISTED
+        all_votes = all_weight = all_ties = 0.0
+        for i in range(len(rivals)):
+            name = ballots.names[lineages[i], level]
+            votes, weight = ballots.votes[first + i], ballots.weights[first + i]
+            tied = ballots.stands_for[first + i] * (distances[i] == ballots.distances[chosen])
             rivals[i] |= name != UNNAMED and name != own
-            if rivals[i] or name == own:
-                tied = ballots.stands_for[first + i] * (distance == ballots.distances[chosen])
-                all_votes += ballots.votes[first + i]
-                all_weight += ballots.weights[first + i]
-                all_ties += tied
-                if rivals[i]:
-                    outside = min(outside, distance)
-                else:
-                    inside, ties = min(inside, distance), ties + tied
-                    votes += ballots.votes[first + i]
-                    weight += ballots.weights[first + i]
-        if own != UNNAMED:
-            found = evidence[level]
-            # A rival that missed the shortlist is at least as far as all that made it.
-            found["inside"], found["outside"] = inside, min(outside, furthest + _UNLISTED)
-            found["votes"], found["ties"] = votes / max(all_votes, 1e-300), ties / all_ties
-            found["weight"] = weight / all_weight if all_weight else found["votes"]
+            if rivals[i]:
+                found["outside"] = min(found["outside"], distances[i])
+            elif name == own:
+                found["inside"] = min(found["inside"], distances[i])
+                found["votes"] += votes
+                found["weight"] += weight
+                found["ties"] += tied
+            else:
+                found["unnamed"] = min(found["unnamed"], distances[i])
+                found["unnamed_votes"] += votes
+                continue
+            all_votes, all_weight, all_ties = (
+                all_votes + votes,
+                all_weight + weight,
+                all_ties + tied,
+            )
+        found["votes"] /= max(all_votes, 1e-300)
+        found["weight"] = found["weight"] / all_weight if all_weight else found["votes"]
+        found["ties"] /= all_ties
+        for i in range(len(rivals)):
+            inside = not rivals[i] and ballots.names[lineages[i], level] == own
+            found["nearer"] += inside and distances[i] <= found["outside"]

@@ -15,7 +15,7 @@ from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 from ..sequences.reference import Calibration, Reference, TrainingSummary
 
 FORMAT_VERSION = 2
-_TERMS = 7
+_TERMS = 10
 HEADER, NAMES, ARRAYS = "matrix.json", "references.json", "sequences.npz"
 
 _ARRAY_TYPES = {"lengths": np.int64, "bases": np.uint8, "ambiguous": np.int64, "turned": np.bool_}

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.bits import WORD, low_bits, mix, splice, trailing_zeros, without_lowest_one
+from ..runtime.bits import (
+    WORD,
+    bytes_between,
+    count_ones,
+    low_bits,
+    prefetch,
+    trailing_zeros,
+    without_lowest_one,
+    wrapping_product,
+)
 from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices, stop_if_abandoned
 from ..sequences.alignment import (
@@ -16,7 +25,7 @@ from ..sequences.alignment import (
     new_aligner,
     pair_of,
 )
-from ..sequences.packed import Packed, Stretch, stretch_at
+from ..sequences.packed import Packed, stretch_at
 from .comparison import cost_of_runs, most_edits
 from .errors import RADIUS, ErrorModel, Tolerance, tolerance_of
 
@@ -26,18 +35,28 @@ MAX_OVERHANG = 12
 _MIN_COVER = 0.5
 
 _SEED = 20
+_SEED_MASK = (1 << _SEED) - 1
 _SEED_STARTS = WORD - _SEED + 1
+# A bucket is a cache line of eight `_ENTRY`s. These bits of a test of its bytes are their tags'.
 _BUCKET = 8
+_TAGS = 0x0101010101010101
 # A seed that so many founders hold is conserved. It files no more, and singles none out.
 _CONSERVED = 4
 _MAX_BUCKETS = 1 << 23
-# How many of the founders that share most seeds with a read are aligned with gaps.
+# Of the founders that share most seeds with a read, so many are aligned with gaps.
 _CONTENDERS = 2
+_LEAST_VOTES = 4
 _FIRST_FOUNDERS = 128
+# Once a round places less than this share of the waiting reads, they all may found.
+_UNREWARDING = 0.1
 _BASES_PER_TASK = 2_000_000
 
-_ENTRY = np.dtype([("cluster", np.int32), ("tag", np.int16), ("start", np.uint16)])
-_BALLOT = np.dtype([("votes", np.int32), ("diagonal", np.int32)])
+# Tags run from 1, so that 0 marks an empty entry.
+_ENTRY = np.dtype(
+    [("tag", np.uint8), ("spare", np.uint8), ("start", np.uint16), ("cluster", np.int32)]
+)
+_SEED_AT = np.dtype([(name, np.int64) for name in ("bucket", "tag", "start")])
+_BALLOT = np.dtype([("votes", np.int32), ("diagonal", np.int32), ("tried", np.bool_)], align=True)
 
 
 @dataclass(frozen=True)
@@ -50,19 +69,21 @@ class Clusters:
 
 
 class _State(NamedTuple):
-    """`seeds` files each founder under its seeds. Its clusters are counted from 1."""
+    """`entries` files each founder under its seeds, and `octets` is the same memory as bytes."""
 
     reads: Packed
     copies: np.ndarray
     of_read: np.ndarray
     shifts: np.ndarray
     founders: np.ndarray
-    seeds: np.ndarray
+    entries: np.ndarray
+    octets: np.ndarray
 
 
 class _Poll(NamedTuple):
-    """One thread's votes by cluster, which are zero between reads, and the clusters voted for."""
+    """A read's seeds, its votes by cluster, which are zero between reads, and those voted for."""
 
+    seeds: np.ndarray
     ballots: np.ndarray
     voted: np.ndarray
 
@@ -83,12 +104,18 @@ class _Attempt(NamedTuple):
 
 
 def cluster(
-    reads: Packed, copies: np.ndarray, priorities: np.ndarray, model: ErrorModel, jobs: int = 1
+    reads: Packed,
+    copies: np.ndarray,
+    priorities: np.ndarray,
+    model: ErrorModel,
+    jobs: int = 1,
+    lone_reads_gather: bool = True,
 ) -> Clusters:
     """Cluster greedily, the highest priority first, so that input order does not matter.
 
     Rounds alternate between founding clusters from the next few reads, and letting all other
-    reads join, which threads can share.
+    reads join, which threads can share. Unless `lone_reads_gather`, a read with one copy that
+    joins no other cluster stays alone.
     """
     count, longest = len(copies), int(reads.lengths.max(initial=1))
     state = _State(
@@ -97,12 +124,13 @@ def cluster(
         of_read=np.full(count, UNCLUSTERED, np.int32),
         shifts=np.zeros(count, np.int32),
         founders=np.empty(count, np.int64),
-        seeds=np.zeros((0, _BUCKET), _ENTRY),
+        entries=np.zeros(0, _ENTRY),
+        octets=np.zeros(0, np.uint8),
     )
 
     def assign(some: np.ndarray, turn: _Turn) -> int:
         most = turn.clusters + len(some) * turn.founding
-        poll = _Poll(np.zeros(most, _BALLOT), np.empty(most, np.int64))
+        poll = _Poll(np.empty(longest, _SEED_AT), np.zeros(most, _BALLOT), np.empty(most, np.int64))
         return _assign(state, model, some, turn, poll, new_aligner(longest))
 
     def join(part: slice) -> None:
@@ -110,22 +138,27 @@ def cluster(
 
     per_task = 1 + _BASES_PER_TASK // longest
     waiting, clusters = np.arange(count), 0
-    quota = _FIRST_FOUNDERS + np.count_nonzero(copies > 1)
-    while len(waiting):
+    quota = _FIRST_FOUNDERS * lone_reads_gather + np.count_nonzero(copies > 1)
+    while len(waiting) and quota:
         founders = waiting[np.argpartition(-priorities[waiting], min(quota, len(waiting)) - 1)]
         founders = founders[:quota][np.argsort(-priorities[founders[:quota]])]
         for part in slices(len(founders), per_task):
             stop_if_abandoned()
+            # A bucket for every four seeds that there could be.
             buckets = min((clusters + len(founders[part])) * longest // 32 + 1, _MAX_BUCKETS)
             filed = clusters
-            if buckets > len(state.seeds):
-                seeds = np.zeros((1 << (buckets - 1).bit_length(), _BUCKET), _ENTRY)
-                state, filed = state._replace(seeds=seeds), 0
+            if _BUCKET * buckets > len(state.entries):
+                entries = np.zeros(_BUCKET << buckets.bit_length(), _ENTRY)
+                state, filed = state._replace(entries=entries, octets=entries.view(np.uint8)), 0
             clusters = assign(founders[part], _Turn(clusters, filed, True))
         waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
         list(map_in_threads(join, slices(len(waiting), per_task), jobs))
-        waiting, quota = waiting[state.of_read[waiting] == UNCLUSTERED], 4 * quota
-    return Clusters(state.of_read, state.shifts, state.founders[:clusters])
+        left = waiting[state.of_read[waiting] == UNCLUSTERED]
+        quota = count if len(left) > (1 - _UNREWARDING) * len(waiting) else 4 * quota
+        waiting, quota = left, quota * lone_reads_gather
+    alone = waiting[np.argsort(-priorities[waiting])]
+    state.of_read[alone] = clusters + np.arange(len(alone))
+    return Clusters(state.of_read, state.shifts, np.append(state.founders[:clusters], alone))
 
 
 @kernel_in_place
@@ -133,104 +166,110 @@ def _assign(
     state: _State, model: ErrorModel, reads: np.ndarray, turn: _Turn, poll: _Poll, aligner: Aligner
 ) -> int:
     """Put each read in its nearest cluster, and return how many clusters there are then."""
-    clusters = turn.clusters
-    for cluster in range(turn.filed, clusters):
-        _file(state, cluster)
-    for read in reads:
-        _join_nearest(state, model, read, poll, aligner)
-        if turn.founding and state.of_read[read] == UNCLUSTERED:
+    clusters, ballots = turn.clusters, poll.ballots
+    for place in range(turn.filed - clusters, len(reads)):
+        # Founders that are not filed yet come first.
+        read = reads[place] if place >= 0 else state.founders[turn.clusters + place]
+        seeds = poll.seeds[: _list_seeds(state.reads, read, state.octets, poll.seeds)]
+        own = tolerance_of(model, state.reads, read)
+        # Founders lie a radius apart, so one within about half of that is the nearest.
+        certain = (RADIUS * own.whole + own.explained) / 2
+        lowest, voted, polled, contenders = np.inf if place >= 0 else 0.0, 0, 0, 0
+        while lowest > certain and contenders < _CONTENDERS:
+            # Each founder that a seed singles out is tried; then, with gaps, those with most votes.
+            cluster, polled, voted = _next_founder(
+                state.entries, state.octets, poll, (len(seeds), polled, voted)
+            )
+            gaps = cluster == UNCLUSTERED
+            if gaps:
+                most = _LEAST_VOTES - 1
+                for other in poll.voted[:voted]:
+                    if ballots[other]["votes"] > most:
+                        cluster, most = other, ballots[other]["votes"]
+                if cluster == UNCLUSTERED:
+                    break
+                ballots[cluster]["votes"], contenders = 0, contenders + 1
+            attempt = _Attempt(read, cluster, as_int(ballots[cluster]["diagonal"]), gaps)
+            lowest = _try(state, model, own, attempt, lowest, aligner)
+        for other in poll.voted[:voted]:
+            ballots[other]["votes"], ballots[other]["tried"] = 0, False
+
+        if place >= 0 and turn.founding and state.of_read[read] == UNCLUSTERED:
             state.of_read[read], state.founders[clusters] = clusters, read
-            _file(state, clusters)
             clusters += 1
+        if state.of_read[read] != UNCLUSTERED and state.founders[state.of_read[read]] == read:
+            _file(state.entries, state.octets, seeds, state.of_read[read])
     return clusters
 
 
 @step
-def _seed_starts(stretch: Stretch, bases: int) -> int:
-    """Mark where seeds start: at a purine with two pyrimidines after it, which is one base in 8.
-
-    The low bit of a code is set for C and T, so shifting its plane lines up the three tests.
-    """
-    starts = ~stretch.low & stretch.low >> 1 & stretch.low >> 2 & stretch.known
-    return starts & low_bits(min(bases - _SEED + 1, _SEED_STARTS))
-
-
-@step
-def _hash_seed(stretch: Stretch, place: int) -> int:
-    """Shifting each plane brings the seed to the lowest bits, and the two fit in one word."""
-    low, high = splice(stretch.low, 0, place), splice(stretch.high, 0, place)
-    return mix(low & (1 << _SEED) - 1, (high & (1 << _SEED) - 1) << _SEED) >> 8
-
-
-@step
-def _file(state: _State, cluster: int) -> None:
-    read = state.founders[cluster]
-    length, seeds = state.reads.lengths[read], state.seeds
+def _list_seeds(reads: Packed, read: int, octets: np.ndarray, seeds: np.ndarray) -> int:
+    """List a read's seeds, and start fetching their buckets. Return how many there are."""
+    length, found = min(reads.lengths[read], 1 << 16), 0
     for base in range(0, length, _SEED_STARTS):
-        stretch = stretch_at(state.reads.blocks, WORD * state.reads.starts[read] + base)
-        starts = _seed_starts(stretch, length - base)
+        stretch = stretch_at(reads.blocks, WORD * reads.starts[read] + base)
+        # A seed starts at a purine with two pyrimidines after it, which is one base in eight. The
+        # low bit of a code is set for C and T, so shifting its plane lines up the three tests.
+        starts = ~stretch.low & stretch.low >> 1 & stretch.low >> 2 & stretch.known
+        starts &= low_bits(min(length - base - _SEED + 1, _SEED_STARTS))
         while starts:
             place, starts = trailing_zeros(starts), without_lowest_one(starts)
-            hashed = _hash_seed(stretch, place)
-            bucket, tag, holders = seeds[hashed >> 15 & len(seeds) - 1], hashed & 0x7FFF, 0
-            for slot in range(_BUCKET):
-                entry = bucket[slot]
-                if not entry["cluster"]:
-                    if holders < _CONSERVED and base + place < 1 << 16:
-                        entry["cluster"], entry["tag"], entry["start"] = (
-                            cluster + 1,
-                            tag,
-                            base + place,
-                        )
-                    break
-                holders += entry["tag"] == tag
+            low, high = stretch.low >> place & _SEED_MASK, stretch.high >> place & _SEED_MASK
+            hashed, seed = wrapping_product(high << _SEED | low, 0x2545F4914F6CDD1D), seeds[found]
+            seed["bucket"] = hashed >> 40 & len(octets) // WORD - 1
+            seed["tag"], seed["start"] = max(hashed >> 32 & 255, 1), base + place
+            prefetch(octets, WORD * seed["bucket"])
+            found += 1
+    return found
 
 
 @step
-def _join_nearest(
-    state: _State, model: ErrorModel, read: int, poll: _Poll, aligner: Aligner
-) -> None:
-    """Try each founder that a seed singles out; then, with gaps, those with most votes."""
-    length, seeds, ballots = state.reads.lengths[read], state.seeds, poll.ballots
-    own = tolerance_of(model, state.reads, read)
-    # Founders lie a radius apart, so one within half of that is the nearest.
-    certain = RADIUS * own.whole / 2 + own.explained / 2
-    lowest, voted = np.inf, 0
-    for base in range(0, length, _SEED_STARTS):
-        stretch = stretch_at(state.reads.blocks, WORD * state.reads.starts[read] + base)
-        starts = _seed_starts(stretch, length - base)
-        while starts and lowest > certain:
-            place, starts = trailing_zeros(starts), without_lowest_one(starts)
-            hashed = _hash_seed(stretch, place)
-            bucket, tag, holders = seeds[hashed >> 15 & len(seeds) - 1], hashed & 0x7FFF, 0
-            for slot in range(_BUCKET):
-                holders += (bucket[slot]["tag"] == tag) & (bucket[slot]["cluster"] > 0)
-            for slot in range(_BUCKET if holders else 0):
-                cluster = as_int(bucket[slot]["cluster"]) - 1
-                if cluster < 0 or bucket[slot]["tag"] != tag:
-                    continue
-                ballot = ballots[cluster]
-                if not ballot["votes"]:
-                    poll.voted[voted] = cluster
-                    ballot["diagonal"] = as_int(bucket[slot]["start"]) - base - place
-                    voted += 1
-                # The lowest bit of the votes says that the founder has been tried.
-                if holders < _CONSERVED and not ballot["votes"] & 1:
-                    ballot["votes"] += 1
-                    attempt = _Attempt(read, cluster, as_int(ballot["diagonal"]), np.bool_(0))
-                    lowest = _try(state, model, own, attempt, lowest, aligner)
-                ballot["votes"] += 2 if holders >= _CONSERVED else 4
-        if lowest <= certain:
-            break
-    for _ in range(min(voted, _CONTENDERS)):
-        if lowest > certain:
-            best = poll.voted[0]
-            for cluster in poll.voted[:voted]:
-                best = cluster if ballots[cluster]["votes"] > ballots[best]["votes"] else best
-            attempt = _Attempt(read, best, as_int(ballots[best]["diagonal"]), np.bool_(1))
-            lowest, ballots[best]["votes"] = _try(state, model, own, attempt, lowest, aligner), 0
-    for cluster in poll.voted[:voted]:
-        ballots[cluster]["votes"] = 0
+def _file(entries: np.ndarray, octets: np.ndarray, seeds: np.ndarray, cluster: int) -> None:
+    for number in range(len(seeds)):
+        bucket, tag = seeds[number]["bucket"], seeds[number]["tag"]
+        free = bytes_between(octets, WORD * bucket, 255, 0, 0) & _TAGS
+        holders = bytes_between(octets, WORD * bucket, 255, tag, tag) & _TAGS
+        if free and count_ones(holders) < _CONSERVED:
+            entry = entries[_BUCKET * bucket + trailing_zeros(free) // 8]
+            entry["tag"], entry["start"], entry["cluster"] = tag, seeds[number]["start"], cluster
+
+
+@step
+def _next_founder(
+    entries: np.ndarray, octets: np.ndarray, poll: _Poll, progress: tuple[int, int, int]
+) -> tuple[int, int, int]:
+    """Count the votes of more seeds, until one singles out a founder that has not been tried.
+
+    `progress` is how many seeds there are, how many have been polled, and how many founders have
+    votes. Returns the founder's cluster or `UNCLUSTERED`, and the last two anew.
+    """
+    seeds, polled, voted = progress
+    chosen = UNCLUSTERED
+    while polled < seeds and chosen == UNCLUSTERED:
+        seed, polled = poll.seeds[polled], polled + 1
+        holders = (
+            bytes_between(octets, WORD * seed["bucket"], 255, seed["tag"], seed["tag"]) & _TAGS
+        )
+        telling = count_ones(holders) < _CONSERVED
+        while holders:
+            entry = entries[_BUCKET * seed["bucket"] + trailing_zeros(holders) // 8]
+            holders, cluster = without_lowest_one(holders), as_int(entry["cluster"])
+            ballot = poll.ballots[cluster]
+            if not ballot["votes"]:
+                poll.voted[voted], ballot["diagonal"] = (
+                    cluster,
+                    as_int(entry["start"]) - seed["start"],
+                )
+                voted += 1
+            ballot["votes"] += 1 + telling
+            if (
+                telling
+                and chosen == UNCLUSTERED
+                and not ballot["tried"]
+                and ballot["votes"] >= _LEAST_VOTES
+            ):
+                chosen, ballot["tried"] = cluster, True
+    return chosen, polled, voted
 
 
 @step

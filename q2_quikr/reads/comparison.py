@@ -15,7 +15,10 @@ _SPARE_EDITS = 6
 @step
 def most_edits(pair: Pair, expected_errors: float) -> int:
     """Return the edits past which an alignment is not worth finishing."""
-    return int(RADIUS * pair.read_length + 2 * expected_errors) + _SPARE_EDITS
+    return (
+        int(RADIUS * pair.read_length + expected_errors + 4 * np.sqrt(expected_errors))
+        + _SPARE_EDITS
+    )
 
 
 @step

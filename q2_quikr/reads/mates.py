@@ -14,6 +14,8 @@ NO_OVERLAP = 0
 # An overlap scores 1 for a match and -1 for a mismatch, and less again where both bases are fair.
 _LEAST_SCORE = 12
 _FAIR_MISMATCH = 3
+# No other offset is tried after one with this score, and half of what its overlap could have.
+_SURE_SCORE = 40
 _BEST_QUALITY = 60
 
 
@@ -62,7 +64,12 @@ def _find_lengths(first: Packed, second: Packed, lengths: np.ndarray) -> None:
     for row in range(len(lengths)):
         pair = pair_of(first, row, second, row)
         lengths[row], best = NO_OVERLAP, _LEAST_SCORE - 1
-        for offset in range(_LEAST_SCORE - pair.other_length, pair.read_length - _LEAST_SCORE + 1):
+        # From mates that cover each other to those that barely meet, and then those that overrun.
+        offsets = pair.read_length + pair.other_length - 2 * _LEAST_SCORE + 1
+        skipped = max(min(pair.read_length, pair.other_length) - 2 * _LEAST_SCORE, 0)
+        for turn in range(offsets):
+            offset = turn + skipped if turn + skipped < offsets else turn + skipped - offsets
+            offset += _LEAST_SCORE - pair.other_length
             start, end = max(offset, 0), min(pair.read_length, offset + pair.other_length)
             # The middle of a long overlap is its best part, and rules most offsets out.
             middle = max(start, (start + end - WORD) // 2)
@@ -73,6 +80,8 @@ def _find_lengths(first: Packed, second: Packed, lengths: np.ndarray) -> None:
                     score += _score(first, second, pair, offset, base, end)
                 if score > best:
                     lengths[row], best = offset + pair.other_length, score
+                    if score >= max(_SURE_SCORE, (end - start) // 2):
+                        break
 
 
 @step

@@ -45,7 +45,8 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     # Without their own errors, the centres of one sequence's clusters find each other.
     packed, sizes = pack(centres), np.bincount(first.of_read, reads.copies).astype(np.int64)
     hashes, bases = summaries(packed)
-    second = cluster(packed, sizes, _priorities(sizes, bases @ np.arange(4), hashes), model, jobs)
+    ranks = _priorities(sizes, bases @ np.arange(4), hashes)
+    second = cluster(packed, sizes, ranks, model, jobs, lone_reads_gather=False)
     members["shift"] += (second.shifts - moved)[first.of_read].astype(np.int32)
     members["group"] = second.of_read[first.of_read]
     groups = Groups(cut(centres, second.founders), _by_group(members))

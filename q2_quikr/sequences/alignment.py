@@ -19,6 +19,7 @@ NOT_ALIGNED = -1
 _FREE_START = 6
 # A path is dropped once it lags the best by this many bases of both sequences together.
 _LAG = 60
+_BUNCHED = 24
 _BAND = 64
 # So many mismatches in 64 bases are what a gap looks like: among fair bases, and among all.
 _GAP_SIGNS = 8
@@ -118,7 +119,10 @@ def align_with_gaps(
                     finished = here
         if finished != _NOWHERE:
             return edits, _trace_back(aligner, edits, finished)
-        if furthest == _NOWHERE:
+        # Edits may bunch, but a pair that has used them up so far ahead of its pace will not fit.
+        if (edits - _BUNCHED) * pair.read_length > most * max(
+            furthest - diagonal, 0
+        ) // 2 or furthest == _NOWHERE:
             break
         first = low - 2
         while 2 * front[low - first] + low < furthest - _LAG:

@@ -28,7 +28,9 @@ def encode(text: str | bytes) -> bytes:
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     """Return where each of several pieces starts when laid end to end, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
+    return offsets
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Sequences:
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def check(self) -> None:
         """Refuse arrays that the kernels, which check no bounds, could not take."""
@@ -85,7 +87,8 @@ class Sequences:
 
     def count(self, marked: np.ndarray) -> np.ndarray:
         """Return how many of each sequence's bases are marked."""
-        return np.diff(np.searchsorted(np.flatnonzero(marked), self.offsets))
+        before = marked.nonzero()[0].searchsorted(self.offsets)
+        return before[1:] - before[:-1]
 
     def take(self, indices: Iterable[int]) -> "Sequences":
         return Sequences.from_codes(self[index] for index in indices)

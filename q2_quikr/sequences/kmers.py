@@ -6,8 +6,7 @@ the words do: AC is 0b0001, and GT 0b1011.
 
 import numpy as np
 
-from ..runtime.jit import as_int, kernel_in_place, step
-from .codes import AMBIGUOUS
+from ..runtime.jit import kernel_in_place, step
 
 NO_KMER = -1
 # Sequences are turned and compared by their 8-mers, whatever `k` the matrix has.
@@ -19,17 +18,23 @@ OCTAMERS = 4**OCTAMER
 def walk(sequence: np.ndarray, k: int, kmers: np.ndarray) -> int:
     """Write the k-mer that starts at each base, or `NO_KMER` if it holds an ambiguous one.
 
+    `kmers` has 32 bits, so k is at most 15.
+
     Returns how many were written, which is `len(sequence) - k + 1` or none.
     """
-    mask = (1 << 2 * k) - 1
-    kmer, clean_from = 0, k - 1
-    for end in range(len(sequence)):
-        code = as_int(sequence[end])
-        # The new base comes in at the bottom, and the mask drops the oldest from the top.
-        kmer = kmer << 2 | code & 3
-        clean_from = end + k if code == AMBIGUOUS else clean_from
-        kmers[np.uint64(max(end + 1 - k, 0))] = kmer & mask if end >= clean_from else NO_KMER
-    return max(len(sequence) + 1 - k, 0)
+    kmers = kmers[: max(len(sequence) + 1 - k, 0)]
+    for start in range(len(kmers)):
+        kmers[start] = 0
+    # One base is added to all k-mers at a time, which unlike rolling a word along is vectorised.
+    for place in range(k):
+        codes = sequence[place:]
+        for start in range(len(kmers)):
+            code = np.int32(codes[start])
+            # Only the ambiguous code has bit 2, whose negative is all ones. The sign then stays.
+            kmers[start] = np.int32(kmers[start] << 2) | code | np.int32(-(code >> 2))
+    for start in range(len(kmers)):
+        kmers[start] = max(kmers[start], np.int32(NO_KMER))
+    return len(kmers)
 
 
 def kmers_of(codes: np.ndarray, k: int) -> np.ndarray:

@@ -86,7 +86,7 @@ def find_sites(
     Of equal matches the first is taken. Where there is none, its end is `NO_SITE`.
     """
     offsets = sequences.offsets
-    firsts, lasts = (offsets[:-1] + np.clip(at, 0, sequences.lengths) for at in (starts, ends))
+    firsts, lasts = offsets[:-1] + starts, np.minimum(offsets[:-1] + ends, offsets[1:])
     accepts = (1 << np.arange(len(allowed), dtype=np.int64)) @ allowed
     search = _Search(accepts, len(allowed), min(3, len(allowed) // _BASES_PER_MISMATCH), gaps)
     sites = np.empty(len(sequences), SITE)

@@ -24,7 +24,7 @@ _DIGITS = 8
 _MOST_ROWS = 2**_DIGITS - 1
 _ROWS_AT_ONCE = 8
 # So many words of each plane stay in the nearest cache.
-_TILE = 256
+_TILE = 512
 
 
 class Kinship(NamedTuple):
