@@ -174,20 +174,25 @@ class Classifier:
     def _place_or_turn(
         self, sequences: Sequences, error_rates: np.ndarray, jobs: int
     ) -> np.ndarray:
-        def place(part: slice) -> np.ndarray:
-            some, rates = cut(sequences, np.arange(part.start, part.stop)), error_rates[part]
-            placed = self._placements(self.examiner.examine(some), rates)
-            doubtful = np.flatnonzero(placed["similarity"] < _DOUBTFUL)
-            if len(doubtful):
-                findings = self.examiner.examine(cut(some, doubtful, flipped=True))
-                again = self._placements(findings, rates[doubtful])
-                again["turned"] = True
-                better = again["similarity"] > placed["similarity"][doubtful]
-                placed[doubtful[better]] = again[better]
-            return placed
+        index, _ = self.examiner.searchable
+        screen = is_screening(index) and self.examiner.min_similarity >= defaults.MIN_SIMILARITY
+        placed = np.zeros(len(sequences), self._placement)
+        placed["reference"], rows = UNASSIGNED, np.arange(len(sequences))
 
-        tasks = slices(len(sequences), self.examiner.queries_per_task(sequences))
-        return np.concatenate(list(map_in_threads(place, tasks, jobs)))
+        def place(part: slice) -> np.ndarray:
+            some = cut(sequences, rows[part], flipped=turned)
+            return self._placements(self.examiner.examine(some), error_rates[rows[part]])
+
+        for turned in (False, True):
+            rows = np.flatnonzero(placed["similarity"] < _DOUBTFUL)
+            if screen:
+                rows = rows[share_long_words(index, cut(sequences, rows, flipped=turned))]
+            if len(rows):
+                tasks = slices(len(rows), self.examiner.queries_per_task(sequences))
+                found = np.concatenate(list(map_in_threads(place, tasks, jobs)))
+                found["turned"], better = turned, found["similarity"] > placed["similarity"][rows]
+                placed[rows[better]] = found[better]
+        return placed
 
     def _placements(self, findings: Findings, error_rates: np.ndarray) -> np.ndarray:
         found, assigned = findings.candidates.comparisons, findings.assigned

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.bits import WORD, low_bits, trailing_zeros, without_lowest_one
+from ..runtime.bits import WORD, count_ones, low_bits, trailing_zeros, without_lowest_one
 from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.alignment import Pair, pair_of
@@ -29,6 +29,8 @@ _COUNTED = 7
 _LONE_ERRORS = 3
 # Two parents must leave so many fewer mismatches than one, for each that they leave.
 _GAIN_PER_ERROR = 2
+# A parent with so many mismatches in the 64 bases at each end explains nothing.
+_UNRELATED = 12
 _PAIRS_PER_TASK = 2_000_000
 
 _FINDING = np.dtype(
@@ -104,6 +106,8 @@ def _compare(
             for allowed in range(_COUNTED):
                 best[end, allowed]["reach"], best[end, allowed]["parent"] = 0, NO_PARENT
         for parent in range(parents[row]):
+            if _starts_differ(strands.forward, row, parent) and _starts_differ(strands.backward, row, parent):
+                continue
             pair = pair_of(strands.forward, row, strands.forward, parent)
             _reach(strands.forward.blocks, pair, reaches[0])
             _reach(strands.backward.blocks, pair, reaches[1])
@@ -131,6 +135,12 @@ def _compare(
                     finding["major"], finding["minor"] = longer["parent"], other["parent"]
                     finding["together"] = left + right
                     break
+
+
+@step
+def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
+    first, second = (stretch_at(sequences.blocks, WORD * sequences.starts[a]), stretch_at(sequences.blocks, WORD * sequences.starts[b]))
+    return count_ones(mismatches(first, second) & first.fair & second.fair) >= _UNRELATED
 
 
 @step

@@ -24,7 +24,7 @@ KEPT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES
 # that its run allows. Runs of 250 and of 300 cycles then give the same sequences.
 _FIXED_LENGTHS = (200, 100, 50)
 _ROOM_FOR_PRIMER = 45
-_LEAST_READS = 2
+_LEAST_READS = 3
 # A lone read is put down to its quality if more than this share of its bases are poor.
 _POOR_READ = 0.05
 # A consensus of few reads keeps some of their gaps. It needs this many reads for each gap that a

@@ -16,7 +16,7 @@ NO_PRIMER = -1
 # Reads this long are whole molecules from PacBio or Nanopore.
 LONG_READ = 600
 
-_SURVEYED = 160
+_SURVEYED = 100
 # A primer or an adapter is in use if this share of the reads hold it.
 _IN_USE = 0.03
 # Of primers that match nearly as often as the best, the one that starts first was used. The
@@ -69,7 +69,7 @@ class Hits(NamedTuple):
 
 def survey(mates: Sequence[ScoredSequences], sought: Sequence[Primer]) -> Layout:
     """Learn the layout from a sample's first reads, or first pairs."""
-    rows = spread(len(mates[0]), _SURVEYED)
+    rows = spread(len(mates[0]), _SURVEYED // len(mates))
     reads = ScoredSequences.concatenate([cut(mate, rows) for mate in mates])
     if not len(reads.codes):
         return Layout(paired=len(mates) > 1)

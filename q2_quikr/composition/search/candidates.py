@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...defaults.composition import MIN_SIMILARITY
 from ...sequences.alignment import edit_distances
 from ...sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
 from ...sequences.cutting import cut
 from ...sequences.kmers import OCTAMER
 from ...sequences.packed import pack
 from .index import Index
-from .screening import is_screening, share_long_words
 from .shortlist import Kinship, shortlist
 from .windows import Comparisons, compare
 
@@ -51,9 +49,7 @@ def find_candidates(
 ) -> Candidates:
     """Search the indexed `sequences`, but for a range of slots that is `hidden` from each query."""
     hidden = np.zeros((len(queries), 2), np.int64) if hidden is None else hidden
-    screen = min_similarity >= MIN_SIMILARITY and is_screening(index)
-    wanted = share_long_words(index, queries) if screen else np.ones(len(queries), bool)
-    listed = shortlist(index, kinship, queries, hidden, wanted)
+    listed = shortlist(index, kinship, queries, hidden)
     owners = listed["query"].astype(np.int64)
     firsts = offsets_of(np.bincount(owners, minlength=len(queries)))
     found = compare(sequences, queries, firsts, index.references[listed["slot"]], min_similarity)

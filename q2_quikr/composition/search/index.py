@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.bits import WORD, set_bits, wrapping_product
+from ...runtime.bits import WORD, prefetch, set_bits, wrapping_product
 from ...runtime.jit import as_int, kernel_in_place, step
 from ...runtime.threads import map_in_threads, slices
 from ...sequences.codes import Sequences
@@ -17,7 +17,6 @@ _SYNCMER_WORD = 5
 # References whose bits fill a cache line of a row.
 _BLOCK = 512
 _BLOCKS_PER_TASK = 16
-_SEEN_BITS_PER_BASE = 2
 _MOST_SEEN_BITS = 1 << 30
 
 
@@ -32,7 +31,7 @@ class Index(NamedTuple):
         Each sampled 8-mer's row of `bits`, which has a bit for each slot. Row 0 is empty, and is
         the row of every other 8-mer and of `NO_KMER`.
     seen
-        A bit for the hash of every 16-mer that starts with a sampled 8-mer.
+        A Bloom filter of the 16-mers that start with a sampled 8-mer: two bits in one word.
     """
 
     references: np.ndarray
@@ -42,26 +41,33 @@ class Index(NamedTuple):
 
 
 class Sampler(NamedTuple):
-    """One thread's space for a sequence's 8-mers, and for the starts of those that are sampled."""
+    """One thread's space for a sequence's 8-mers, and for those that are sampled.
+
+    Each of these has its start, its row, and the word and bits of `Index.seen` for its 16-mer.
+    """
 
     octamers: np.ndarray
     starts: np.ndarray
+    rows: np.ndarray
+    words: np.ndarray
+    bits: np.ndarray
 
 
 def build_index(sequences: Sequences, order: np.ndarray, jobs: int = 1) -> Index:
     """Index the references so that `order` gives the one in each slot."""
     row_of, blocks = sampled_rows(), -(-len(order) // _BLOCK)
-    seen_bits = min(1 << (_SEEN_BITS_PER_BASE * len(sequences.codes)).bit_length(), _MOST_SEEN_BITS)
+    seen_bits = min(1 << len(sequences.codes).bit_length() - 1, _MOST_SEEN_BITS)
+    # Unlike `zeros`, `full` asks for large pages, which makes scattered reads far quicker.
     index = Index(
         references=order,
         row_of=row_of,
         bits=np.empty((int(row_of.max()) + 1, blocks * _BLOCK // WORD), np.int64),
-        seen=np.zeros(max(seen_bits // 2 // WORD, 1), np.int64),
+        seen=np.full(max(seen_bits // WORD, 1), 0),
     )
     longest = sequences.lengths.max()
 
     def fill(part: slice) -> None:
-        block = np.zeros((len(index.bits), _BLOCK // WORD), np.int64)
+        block = np.full((len(index.bits), _BLOCK // WORD), 0)
         numbers = np.arange(part.start, part.stop)
         _fill(sequences.codes, sequences.offsets, numbers, new_sampler(longest), block, index)
 
@@ -70,7 +76,7 @@ def build_index(sequences: Sequences, order: np.ndarray, jobs: int = 1) -> Index
 
 
 def new_sampler(longest: int) -> Sampler:
-    return Sampler(*np.empty((2, longest + 1), np.int32))
+    return Sampler(*np.empty((2, longest + OCTAMER), np.int32), *np.empty((3, longest), np.int64))
 
 
 @cache
@@ -83,24 +89,23 @@ def sampled_rows() -> np.ndarray:
 
 
 @step
-def sample(sequence: np.ndarray, row_of: np.ndarray, sampler: Sampler) -> tuple[int, int]:
-    """Fill in a `Sampler`. Return how many 8-mers there are, and how many are sampled."""
-    octamers, found = walk(sequence, as_int(OCTAMER), sampler.octamers), 0
-    for start in range(octamers):
-        sampler.starts[np.uint64(found)] = start
-        found += row_of[sampler.octamers[start]] > 0
-    return octamers, found
-
-
-@step
-def seen_bit(seen: np.ndarray, octamers: np.ndarray, start: int, count: int) -> tuple[int, int]:
-    """Return the word and the bit of `seen` for the 16-mer at `start`; no bit if there is none."""
-    if start + OCTAMER >= count or octamers[start + OCTAMER] == NO_KMER:
-        return 0, 0
-    sixteen = as_int(octamers[start]) << 2 * OCTAMER | octamers[start + OCTAMER]
-    # The high bits of a product depend on all the bits of its factor.
-    hashed = wrapping_product(sixteen, 0x2545F4914F6CDD1D) >> 32
-    return hashed >> 6 & len(seen) - 1, 1 << (hashed & 63)
+def sample(sequence: np.ndarray, index: Index, sampler: Sampler) -> int:
+    """Fill in a `Sampler`, and return how many 8-mers are sampled."""
+    octamers, starts, row_of = sampler.octamers, sampler.starts, index.row_of
+    count, found = walk(sequence, as_int(OCTAMER), octamers), 0
+    for start in range(count):
+        starts[np.uint64(found)] = start
+        found += row_of[octamers[start]] > 0
+    for beyond in range(OCTAMER):
+        octamers[count + beyond] = NO_KMER
+    for place in range(found):
+        first, second = as_int(octamers[starts[place]]), octamers[starts[place] + OCTAMER]
+        # The high bits of a product depend on all the bits of its factor.
+        hashed = wrapping_product(first << 2 * OCTAMER | second, 0x2545F4914F6CDD1D) >> 28
+        sampler.rows[place], sampler.words[place] = row_of[first], hashed >> 12 & len(index.seen) - 1
+        sampler.bits[place] = 0 if second == NO_KMER else 1 << (hashed & 63) | 1 << (hashed >> 6 & 63)
+        prefetch(index.seen, sampler.words[place])
+    return found
 
 
 @kernel_in_place
@@ -117,16 +122,10 @@ def _fill(
     for number in numbers:
         for slot in range(number * _BLOCK, min((number + 1) * _BLOCK, len(index.references))):
             reference = index.references[slot]
-            count, found = sample(
-                codes[offsets[reference] : offsets[reference + 1]], index.row_of, sampler
-            )
-            for start in sampler.starts[:found]:
-                block[index.row_of[sampler.octamers[start]], slot >> 6 & words - 1] |= 1 << (
-                    slot & 63
-                )
-                word, bit = seen_bit(index.seen, sampler.octamers, as_int(start), count)
-                if bit & ~index.seen[word]:
-                    set_bits(index.seen, word, bit)
+            for place in range(sample(codes[offsets[reference] : offsets[reference + 1]], index, sampler)):
+                block[sampler.rows[place], slot >> 6 & words - 1] |= 1 << (slot & 63)
+                if sampler.bits[place] & ~index.seen[sampler.words[place]]:
+                    set_bits(index.seen, sampler.words[place], sampler.bits[place])
         for row in range(len(block)):
             for word in range(words):
                 index.bits[row, number * words + word], block[row, word] = block[row, word], 0

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...runtime.jit import as_int, kernel_in_place
+from ...runtime.jit import kernel_in_place
 from ...sequences.codes import Sequences
-from .index import Index, Sampler, new_sampler, sample, seen_bit
+from .index import Index, Sampler, new_sampler, sample
 
 # Smaller references are quick to search, and too sparse to tell junk from a distant relative.
 _LEAST_SCREENED = 5000
@@ -26,10 +26,9 @@ def _screen(
     index: Index, codes: np.ndarray, offsets: np.ndarray, sampler: Sampler, marks: np.ndarray
 ) -> None:
     for query in range(len(marks)):
-        count, found = sample(codes[offsets[query] : offsets[query + 1]], index.row_of, sampler)
         before = False
-        for start in sampler.starts[:found]:
-            word, bit = seen_bit(index.seen, sampler.octamers, as_int(start), count)
-            here = index.seen[word] & bit != 0
+        for place in range(sample(codes[offsets[query] : offsets[query + 1]], index, sampler)):
+            bits = sampler.bits[place]
+            here = (index.seen[sampler.words[place]] & bits == bits) & (bits != 0)
             marks[query] |= before & here
             before = here

@@ -40,7 +40,6 @@ class _Queries(NamedTuple):
     codes: np.ndarray
     offsets: np.ndarray
     hidden: np.ndarray
-    wanted: np.ndarray
 
 
 class _Workspace(NamedTuple):
@@ -58,12 +57,12 @@ _SCORED = np.dtype([("slot", np.int32), ("score", np.int32)])
 
 
 def shortlist(
-    index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray, wanted: np.ndarray
+    index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray
 ) -> np.ndarray:
     """Return the `CANDIDATE`s of every query, each one's best first.
 
     All that tie with the best are kept, since any may be the right one. Past the very best, one
-    candidate `stands_for` all with its lineage and count. A query that is not `wanted` gets none.
+    candidate `stands_for` all with its lineage and count.
     """
     slots, longest = len(index.references), queries.lengths.max(initial=0)
     space = _Workspace(
@@ -74,7 +73,7 @@ def shortlist(
         ranked=np.empty(slots, _SCORED),
         histogram=np.empty(_MOST_ROWS + 1, np.int64),
     )
-    asked = _Queries(queries.codes, queries.offsets, hidden, wanted)
+    asked = _Queries(queries.codes, queries.offsets, hidden)
     candidates = np.empty(len(queries) * MAX_SHORTLIST, CANDIDATE)
     return candidates[: _shortlist(index, kinship, asked, new_sampler(longest), space, candidates)]
 
@@ -90,14 +89,11 @@ def _shortlist(
 ) -> int:
     used = 0
     for query in range(len(queries.offsets) - 1):
-        if not queries.wanted[query]:
-            continue
         sequence = queries.codes[queries.offsets[query] : queries.offsets[query + 1]]
-        _, found = sample(sequence, index.row_of, sampler)
+        found = sample(sequence, index, sampler)
         rows = 0
         for place in range(min(found, _MOST_ROWS)):
-            start = sampler.starts[place * found // min(found, _MOST_ROWS)]
-            row = space.rows[rows] = index.row_of[sampler.octamers[start]]
+            row = space.rows[rows] = sampler.rows[place * found // min(found, _MOST_ROWS)]
             rows += not space.taken[row]
             space.taken[row] = True
         for place in range(rows):
