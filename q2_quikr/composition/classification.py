@@ -24,6 +24,7 @@ UNASSIGNED = -1
 
 # A sequence less similar than this is tried on the other strand too.
 _DOUBTFUL = 0.35
+_SORTED_BASES = 96
 _STRAND_VOTERS = 512
 # These take about 80 MB.
 _MOST_REMEMBERED = 150_000
@@ -188,6 +189,9 @@ class Classifier:
             if screen:
                 rows = rows[share_long_words(index, cut(sequences, rows, flipped=turned))]
             if len(rows):
+                # Relatives searched in turn find their rows of the index still in the cache.
+                starts = cut(sequences, rows, ends=_SORTED_BASES).codes
+                rows = rows[np.argsort(starts.view(f"V{_SORTED_BASES}"))]
                 tasks = slices(len(rows), self.examiner.queries_per_task(sequences))
                 found = np.concatenate(list(map_in_threads(place, tasks, jobs)))
                 found["turned"], better = turned, found["similarity"] > placed["similarity"][rows]

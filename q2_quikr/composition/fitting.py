@@ -10,7 +10,7 @@ from .nnls import Problem, Schedule, Solver, descend, new_solver
 from .search.candidates import Candidates
 from .search.windows import Comparisons
 
-_MOST_COLUMNS = 24
+_MOST_COLUMNS = 16
 _BLOCK = 4
 _NO_COLUMN = -1
 
@@ -82,7 +82,9 @@ def _fit(found: Comparisons, fitted: _Fit, space: _Workspace, solver: Solver) ->
         for column in range(count):
             solver.weights[column] = 0.0
         problem = Problem(space.columns, space.target, space.rows[:listed], fitted.penalty)
-        descend(problem, solver, as_int(0), Schedule(space.numbers[:count], as_int(_BLOCK), 3 * count))
+        descend(
+            problem, solver, as_int(0), Schedule(space.numbers[:count], as_int(_BLOCK), 3 * count)
+        )
         for row in space.rows[:listed]:
             space.target[row] = 0.0
         for candidate in candidates:

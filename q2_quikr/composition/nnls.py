@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import kernel_in_place, step
+from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import stop_if_abandoned
 from .columns import Columns
 
@@ -121,7 +121,7 @@ def descend(problem: Problem, solver: Solver, size: int, schedule: Schedule) -> 
         objective = _find_gradient(problem, solver, size, candidates)
         before = size
         for _ in range(block):
-            steepest, slope = -1, flat
+            steepest, slope = as_int(-1), flat
             for column in candidates:
                 if gradient[column] > slope:
                     steepest, slope = column, gradient[column]
@@ -242,7 +242,7 @@ def _settle(solver: Solver, size: int) -> int:
             value = trial[i] = trial[i] / row[i]
             for j in range(i):
                 trial[j] -= value * row[j]
-        stride, blocker = 1.0, -1
+        stride, blocker = 1.0, as_int(-1)
         for i in range(size):
             if trial[i] <= 0:
                 weight = weights[active[i]]

@@ -106,7 +106,9 @@ def _compare(
             for allowed in range(_COUNTED):
                 best[end, allowed]["reach"], best[end, allowed]["parent"] = 0, NO_PARENT
         for parent in range(parents[row]):
-            if _starts_differ(strands.forward, row, parent) and _starts_differ(strands.backward, row, parent):
+            if _starts_differ(strands.forward, row, parent) and _starts_differ(
+                strands.backward, row, parent
+            ):
                 continue
             pair = pair_of(strands.forward, row, strands.forward, parent)
             _reach(strands.forward.blocks, pair, reaches[0])
@@ -139,7 +141,10 @@ def _compare(
 
 @step
 def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
-    first, second = (stretch_at(sequences.blocks, WORD * sequences.starts[a]), stretch_at(sequences.blocks, WORD * sequences.starts[b]))
+    first, second = (
+        stretch_at(sequences.blocks, WORD * sequences.starts[a]),
+        stretch_at(sequences.blocks, WORD * sequences.starts[b]),
+    )
     return count_ones(mismatches(first, second) & first.fair & second.fair) >= _UNRELATED
 
 

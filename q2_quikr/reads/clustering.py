@@ -46,6 +46,7 @@ _MAX_BUCKETS = 1 << 23
 # Of the founders that share most seeds with a read, so many are aligned with gaps.
 _CONTENDERS = 2
 _LEAST_VOTES = 4
+_CLOSE_VOTE = 0.6
 _FIRST_FOUNDERS = 128
 # Once a round places less than this share of the waiting reads, they all may found.
 _UNREWARDING = 0.1
@@ -174,7 +175,11 @@ def _assign(
         own = tolerance_of(model, state.reads, read)
         # Founders lie a radius apart, so one within about half of that is the nearest.
         certain = (RADIUS * own.whole + own.explained) / 2
-        lowest, voted, polled, contenders = np.inf if place >= 0 else 0.0, 0, 0, 0
+        # A founder within reach shares about the seeds that neither errors nor the radius spoil.
+        spoiling = 2 * own.errors / state.reads.lengths[read] + RADIUS
+        least_votes = _CLOSE_VOTE * len(seeds) * np.exp(-_SEED * spoiling)
+        lowest = np.inf if place >= 0 else 0.0
+        voted = polled = contenders = as_int(0)
         while lowest > certain and contenders < _CONTENDERS:
             # Each founder that a seed singles out is tried; then, with gaps, those with most votes.
             cluster, polled, voted = _next_founder(
@@ -182,13 +187,14 @@ def _assign(
             )
             gaps = cluster == UNCLUSTERED
             if gaps:
-                most = _LEAST_VOTES - 1
+                most = max(_LEAST_VOTES, int(least_votes)) - 1
                 for other in poll.voted[:voted]:
                     if ballots[other]["votes"] > most:
                         cluster, most = other, ballots[other]["votes"]
                 if cluster == UNCLUSTERED:
                     break
                 ballots[cluster]["votes"], contenders = 0, contenders + 1
+                least_votes = max(least_votes, _CLOSE_VOTE * most)
             attempt = _Attempt(read, cluster, as_int(ballots[cluster]["diagonal"]), gaps)
             lowest = _try(state, model, own, attempt, lowest, aligner)
         for other in poll.voted[:voted]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..runtime.bits import prefetch
 from ..runtime.jit import kernel_in_place, step
-from ..sequences.packed import Packed
+from ..sequences.packed import BLOCK, Packed
 from .preparation import QUALITIES, TALLY, Inserts
 
 _LOOKAHEAD = 8
+_COPIED_BYTES = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,20 @@ def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
 
     Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000.
     """
-    packed = Packed(np.zeros((1, 4), np.int64), np.zeros(1, np.int64), np.zeros(0, np.int64))
+    packed = Packed(np.zeros(1, BLOCK), np.zeros(1, np.int64), np.zeros(0, np.int64))
     store = _Store(packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32))
     size, too_short, qualities = 0, 0, np.zeros(QUALITIES, np.int64)
     for batch in batches:
-        most = size + len(batch.usable)
-        _make_room(packed.blocks, packed.starts[size] + len(batch.packed.blocks))
-        for array in (packed.starts, packed.lengths, store.copies, store.tallies):
-            _make_room(array, most + 1)
-        entered = size
-        if 2 * most >= len(store.table):
-            store, entered = store._replace(table=np.zeros(4 << most.bit_length(), np.int32)), 0
+        most, entered, table = size + len(batch.usable), size, store.table
+        if 2 * most >= len(table):
+            table, entered = np.full(4 << most.bit_length(), 0, np.int32), 0
+        blocks = _with_room(packed.blocks, packed.starts[size] + len(batch.packed.blocks))
+        packed = Packed(
+            blocks, _with_room(packed.starts, most + 1), _with_room(packed.lengths, most)
+        )
+        store = _Store(
+            packed, _with_room(store.copies, most), _with_room(store.tallies, most), table
+        )
         size = _add(store, entered, size, batch.packed, batch.tallies, batch.usable)
         too_short += len(batch.tallies) - len(batch.usable)
         qualities += batch.qualities
@@ -65,10 +69,16 @@ def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
     return DistinctReads(kept, store.copies[:size], store.tallies[:size], qualities, too_short)
 
 
-def _make_room(array: np.ndarray, rows: int) -> None:
-    # Growing in place remaps pages, so a large array is never held twice.
-    if rows > len(array):
-        array.resize((rows + rows // 8, *array.shape[1:]), refcheck=False)
+def _with_room(array: np.ndarray, length: int) -> np.ndarray:
+    if length <= len(array):
+        return array
+    if array.nbytes > _COPIED_BYTES:
+        # Growing in place is slower, but never holds the array twice.
+        array.resize(length + length // 8, refcheck=False)
+        return array
+    grown = np.empty(4 * length, array.dtype)
+    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
+    return grown
 
 
 @kernel_in_place
@@ -91,12 +101,9 @@ def _add(
         else:
             first, blocks = kept.starts[size], batch.starts[read + 1] - batch.starts[read]
             for block in range(blocks):
-                for plane in range(4):
-                    kept.blocks[first + block, plane] = batch.blocks[
-                        batch.starts[read] + block, plane
-                    ]
+                kept.blocks[first + block] = batch.blocks[batch.starts[read] + block]
             kept.starts[size + 1], kept.lengths[size] = first + blocks, batch.lengths[read]
-            store.tallies[size] = tallies[read]
+            store.tallies[size], store.copies[size] = tallies[read], 0
             size += 1
             store.table[slot] = size
         store.copies[store.table[slot] - 1] += 1

@@ -6,7 +6,16 @@ import numpy as np
 
 from ..runtime.bits import count_ones
 from ..runtime.jit import step
-from ..sequences.packed import FAIR, GOOD, GRADES, LEAST_QUALITY, POOR, Packed, Stretch
+from ..sequences.packed import (
+    FAIR,
+    GOOD,
+    GRADES,
+    LEAST_QUALITY,
+    POOR,
+    Packed,
+    Stretch,
+    count_grades,
+)
 
 # Reads are gathered within this share of their bases, beyond what their errors explain.
 RADIUS = 0.015
@@ -90,15 +99,10 @@ def cost_of(model: ErrorModel, differing: int, a: Stretch, b: Stretch) -> float:
 
 @step
 def tolerance_of(model: ErrorModel, reads: Packed, read: int) -> Tolerance:
-    known = fair = good = 0
-    for block in range(reads.starts[read], reads.starts[read + 1]):
-        odd, high = reads.blocks[block, 2], reads.blocks[block, 3]
-        known += count_ones(odd | high)
-        fair += count_ones(high)
-        good += count_ones(odd & high)
+    counts = count_grades(reads, read)
     whole = mean = variance = errors = 0.0
     for grade in range(POOR, GRADES):
-        bases = good if grade == GOOD else fair - good if grade == FAIR else known - fair
+        bases = counts[grade - POOR]
         whole += bases * model.costs[grade]
         errors += bases * model.rates[grade]
         mean += bases * model.rates[grade] * model.costs[grade]

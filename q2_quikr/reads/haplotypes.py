@@ -114,7 +114,7 @@ def _split(pileup: Pileup, model: ErrorModel, groups: np.ndarray, space: _Worksp
             )
 
         while True:
-            best = 0
+            best = as_int(0)
             for allele in range(count):
                 best = allele if alleles[allele]["evidence"] > alleles[best]["evidence"] else best
             if alleles[best]["evidence"] < _SIGNIFICANT:
@@ -185,7 +185,7 @@ def _weigh(
     expected = space.sites[allele // KINDS]["reads"] * _bound(model, space.sites, allele)
     reads, count = _count_together(pileup, space, allele, allele)
     alone = _Haplotype(_evidence(reads, expected), reads, as_int(1))
-    partner, most = _END, 1
+    partner, most = as_int(_END), 1
     for other in touched[:count]:
         together, alleles[other]["together"] = alleles[other]["together"], 0
         apart = abs(other // KINDS - allele // KINDS) >= _APART

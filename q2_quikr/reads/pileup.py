@@ -43,7 +43,7 @@ DIFFERENCE = np.dtype([("allele", np.int32), ("grade", np.int8)])
 MEMBER = np.dtype([("read", np.int32), ("group", np.int32), ("shift", np.int32)])
 
 _BASES_PER_TASK = 4_000_000
-_LOOKAHEAD = 4
+_LOOKAHEAD = 6
 
 
 @dataclass(frozen=True)
@@ -143,9 +143,10 @@ def _align(
 ) -> None:
     members, used = task.members, 0
     for place in range(len(members)):
+        prefetch(reads.starts, members[min(place + 2 * _LOOKAHEAD, len(members) - 1)]["read"])
         coming = members[min(place + _LOOKAHEAD, len(members) - 1)]["read"]
         for block in range(reads.starts[coming], reads.starts[coming + 1], 2):
-            prefetch(reads.blocks, 4 * block)
+            prefetch(reads.blocks, block)
         member = members[place]
         pair = pair_of(reads, as_int(member["read"]), centres, as_int(member["group"]))
         own = tolerance_of(model, reads, as_int(member["read"]))

@@ -18,7 +18,7 @@ NOT_ALIGNED = -1
 # The start may be this far off the diagonal that the caller expects.
 _FREE_START = 6
 # A path is dropped once it lags the best by this many bases of both sequences together.
-_LAG = 60
+_LAG = 40
 _BUNCHED = 24
 _BAND = 64
 # So many mismatches in 64 bases are what a gap looks like: among fair bases, and among all.
@@ -103,7 +103,7 @@ def align_with_gaps(
         lowest[edits], front = low - 2, fronts[edits]
         for place in range(_BAND):
             front[place] = _NOWHERE
-        furthest, finished = _NOWHERE, _NOWHERE
+        furthest, finished = as_int(_NOWHERE), as_int(_NOWHERE)
         for here in range(low, high + 1):
             reach = max(-here, 0)
             if edits:

@@ -18,7 +18,8 @@ GRADES = 4
 # The least quality of each grade. NovaSeq's four bins, 2, 11, 25 and 37, fall in one each.
 LEAST_QUALITY = (0, 3, 14, 27)
 _POOR_FROM, _FAIR_FROM, _GOOD_FROM = LEAST_QUALITY[1:]
-_PLANES = 4
+# `odd` and `fair` are the two bits of the grade.
+BLOCK = np.dtype([(name, np.int64) for name in ("low", "high", "odd", "fair")])
 
 
 class Packed(NamedTuple):
@@ -42,7 +43,7 @@ class Stretch(NamedTuple):
 def pack(sequences: ScoredSequences) -> Packed:
     lengths = sequences.lengths
     starts = offsets_of(-(-lengths // WORD))
-    packed = Packed(np.zeros((starts[-1] + 1, _PLANES), np.int64), starts, lengths)
+    packed = Packed(np.zeros(starts[-1] + 1, BLOCK), starts, lengths)
     spare = np.zeros(WORD, np.uint8)
     codes, qualities = (np.append(each, spare) for each in (sequences.codes, sequences.qualities))
     _pack(codes, qualities, sequences.offsets, packed)
@@ -71,11 +72,15 @@ def stretch_at(blocks: np.ndarray, base: int) -> Stretch:
 
     They may run on into the next sequence, so callers mask what they do not want.
     """
-    this, following = np.uint64(base >> 6), np.uint64((base >> 6) + 1)
-    odd = splice(blocks[this, 2], blocks[following, 2], base)
-    fair = splice(blocks[this, 3], blocks[following, 3], base)
-    low = splice(blocks[this, 0], blocks[following, 0], base)
-    high = splice(blocks[this, 1], blocks[following, 1], base)
+    this, following = blocks[np.uint64(base >> 6)], blocks[np.uint64((base >> 6) + 1)]
+    low, high = (
+        splice(this["low"], following["low"], base),
+        splice(this["high"], following["high"], base),
+    )
+    odd, fair = (
+        splice(this["odd"], following["odd"], base),
+        splice(this["fair"], following["fair"], base),
+    )
     return Stretch(low, high, odd | fair, fair, odd & fair)
 
 
@@ -93,6 +98,18 @@ def code_in(stretch: Stretch, place: int) -> int:
 @step
 def grade_in(stretch: Stretch, place: int) -> int:
     return (stretch.known >> place & 1) + (stretch.fair >> place & 1) + (stretch.good >> place & 1)
+
+
+@step
+def count_grades(packed: Packed, row: int) -> tuple[int, int, int]:
+    """Return how many of a sequence's bases are poor, fair and good."""
+    poor = fair = good = 0
+    for number in range(np.uint64(packed.starts[row]), np.uint64(packed.starts[row + 1])):
+        block = packed.blocks[number]
+        poor += count_ones(block["odd"] & ~block["fair"])
+        fair += count_ones(~block["odd"] & block["fair"])
+        good += count_ones(block["odd"] & block["fair"])
+    return poor, fair, good
 
 
 @step
@@ -116,10 +133,10 @@ def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed:
             known &= bytes_between(qualities, base, 255, _POOR_FROM, 255)
             fair = bytes_between(qualities, base, 255, _FAIR_FROM, 255) & known
             good = bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
-            packed.blocks[block, 0] = bytes_between(codes, base, 1, 1, 1) & known
-            packed.blocks[block, 1] = bytes_between(codes, base, 2, 2, 2) & known
+            packed.blocks[block]["low"] = bytes_between(codes, base, 1, 1, 1) & known
+            packed.blocks[block]["high"] = bytes_between(codes, base, 2, 2, 2) & known
             # Poor and good are the odd grades: those that pass one or three of the tests.
-            packed.blocks[block, 2], packed.blocks[block, 3] = known ^ fair ^ good, fair
+            packed.blocks[block]["odd"], packed.blocks[block]["fair"] = known ^ fair ^ good, fair
             block += 1
 
 
@@ -139,15 +156,13 @@ def _unpack(packed: Packed, rows: np.ndarray, codes: np.ndarray, qualities: np.n
 @kernel_in_place
 def _summarize(packed: Packed, hashes: np.ndarray, bases: np.ndarray) -> None:
     for row in range(len(hashes)):
-        state = as_int(packed.lengths[row])
-        known = fair = good = 0
-        for block in range(packed.starts[row], packed.starts[row + 1]):
-            words = packed.blocks[block]
-            for plane in range(_PLANES):
-                state = mix(state, words[plane])
-            known += count_ones(words[2] | words[3])
-            fair += count_ones(words[3])
-            good += count_ones(words[2] & words[3])
-        hashes[row] = state
-        bases[row, UNKNOWN], bases[row, POOR] = packed.lengths[row] - known, known - fair
-        bases[row, FAIR], bases[row, GOOD] = fair - good, good
+        # Two chains of products, so that neither waits for the other.
+        codes = grades = as_int(packed.lengths[row])
+        for number in range(packed.starts[row], packed.starts[row + 1]):
+            block = packed.blocks[number]
+            codes = mix(mix(codes, block["low"]), block["high"])
+            grades = mix(mix(grades, block["odd"]), block["fair"])
+        hashes[row] = mix(codes, splice(grades, grades, 31))
+        poor, fair, good = count_grades(packed, row)
+        bases[row, POOR], bases[row, FAIR], bases[row, GOOD] = poor, fair, good
+        bases[row, UNKNOWN] = packed.lengths[row] - poor - fair - good

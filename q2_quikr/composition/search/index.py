@@ -102,8 +102,13 @@ def sample(sequence: np.ndarray, index: Index, sampler: Sampler) -> int:
         first, second = as_int(octamers[starts[place]]), octamers[starts[place] + OCTAMER]
         # The high bits of a product depend on all the bits of its factor.
         hashed = wrapping_product(first << 2 * OCTAMER | second, 0x2545F4914F6CDD1D) >> 28
-        sampler.rows[place], sampler.words[place] = row_of[first], hashed >> 12 & len(index.seen) - 1
-        sampler.bits[place] = 0 if second == NO_KMER else 1 << (hashed & 63) | 1 << (hashed >> 6 & 63)
+        sampler.rows[place], sampler.words[place] = (
+            row_of[first],
+            hashed >> 12 & len(index.seen) - 1,
+        )
+        sampler.bits[place] = (
+            0 if second == NO_KMER else 1 << (hashed & 63) | 1 << (hashed >> 6 & 63)
+        )
         prefetch(index.seen, sampler.words[place])
     return found
 
@@ -122,7 +127,9 @@ def _fill(
     for number in numbers:
         for slot in range(number * _BLOCK, min((number + 1) * _BLOCK, len(index.references))):
             reference = index.references[slot]
-            for place in range(sample(codes[offsets[reference] : offsets[reference + 1]], index, sampler)):
+            for place in range(
+                sample(codes[offsets[reference] : offsets[reference + 1]], index, sampler)
+            ):
                 block[sampler.rows[place], slot >> 6 & words - 1] |= 1 << (slot & 63)
                 if sampler.bits[place] & ~index.seen[sampler.words[place]]:
                     set_bits(index.seen, sampler.words[place], sampler.bits[place])

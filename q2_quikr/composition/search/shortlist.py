@@ -17,9 +17,9 @@ CANDIDATE = np.dtype([(name, np.int32) for name in ("query", "slot", "stands_for
 MAX_SHORTLIST = 256
 
 # From a pool of the best references: the very best, then the best of each further lineage.
-_POOL = 96
-_VERY_BEST = 12
-_SHORTLIST = 20
+_POOL = 64
+_VERY_BEST = 8
+_SHORTLIST = 12
 _DIGITS = 8
 _MOST_ROWS = 2**_DIGITS - 1
 _ROWS_AT_ONCE = 8
@@ -56,9 +56,7 @@ class _Workspace(NamedTuple):
 _SCORED = np.dtype([("slot", np.int32), ("score", np.int32)])
 
 
-def shortlist(
-    index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray
-) -> np.ndarray:
+def shortlist(index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray) -> np.ndarray:
     """Return the `CANDIDATE`s of every query, each one's best first.
 
     All that tie with the best are kept, since any may be the right one. Past the very best, one
@@ -91,7 +89,7 @@ def _shortlist(
     for query in range(len(queries.offsets) - 1):
         sequence = queries.codes[queries.offsets[query] : queries.offsets[query + 1]]
         found = sample(sequence, index, sampler)
-        rows = 0
+        rows = as_int(0)
         for place in range(min(found, _MOST_ROWS)):
             row = space.rows[rows] = sampler.rows[place * found // min(found, _MOST_ROWS)]
             rows += not space.taken[row]

@@ -127,7 +127,7 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
             space.where[NO_KMER] = 0
 
             # References of one gene start alike, so each search starts where the last one ended.
-            span_start, span_end, likely = len(read), 0, as_int(0)
+            span_start, span_end, likely = len(read), as_int(0), as_int(0)
             for candidate in range(first, last):
                 coming = offsets[found.references[min(candidate + 1, last - 1)]] + likely
                 for base in range(coming - _NEARBY, coming + len(read) + _NEARBY, 64):
@@ -183,7 +183,7 @@ def _anchor(
         low, high = 0, len(reference)
     if not kept:
         return
-    start, end, first, last = len(read), 0, 0, 0
+    start, end, first, last = len(read), as_int(0), as_int(0), as_int(0)
     for place in range(kept):
         diagonal, position = (
             as_int(space.hits[place]["diagonal"]),
