@@ -104,8 +104,8 @@ REAL = {
 }
 
 
-def simulated(name: str, reference: Reference, seed: int, times: int = 1) -> Load:
+def simulated(name: str, reference: Reference, seed: int, times: float = 1) -> Load:
     draw, reads = SIMULATED[name]
-    texts, qualities, truth = draw(np.random.default_rng(seed), reference, reads * times)
+    texts, qualities, truth = draw(np.random.default_rng(seed), reference, round(reads * times))
     path = write_reads(FOLDER / f"{draw.__name__}-{seed}-{times}.fastq.gz", texts, qualities)
     return Load([path], len(texts), Counter(truth))
