@@ -28,7 +28,6 @@ setup(
         "numba>=0.59",
         "numpy>=1.24",
         "pandas>=1.5",
-        "scikit-bio>=0.5.8",
         "scipy>=1.10",
         "tqdm",
         "vl-convert-python>=1.6",

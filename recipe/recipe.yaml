@@ -27,7 +27,6 @@ requirements:
     - numpy >=1.24
     - pandas >=1.5
     - python-isal
-    - scikit-bio >=0.5.8
     - scipy >=1.10
     - tqdm
     - vl-convert-python >=1.6
