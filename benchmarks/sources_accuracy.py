@@ -1,4 +1,7 @@
-"""Accuracy of source tracking on real samples: `python -m benchmarks.sources_accuracy`."""
+"""Accuracy of source tracking on mixtures of real samples: `python -m benchmarks.sources_accuracy`.
+
+Then come the real studies, and the removal of contamination.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -6,176 +9,133 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from qiime2.plugins import quikr
-from scipy.stats import spearmanr
 
-from q2_quikr.sources import Settings, track_sources
+from q2_quikr.defaults.sources import ABSENT, CLASSIC_PRESET, PRESENT
+from q2_quikr.sources import Estimate, Settings, track_sources
 
-from . import sources_data as data
+from . import sources_blanks, sources_studies
+from . import sources_designs as kinds
 from .common import print_table
 from .sources_data import Trial
+from .sources_designs import designs
 from .sources_feast import feast_em
 
-PRESETS = {"Default": "tuned", "Classic": "sourcetracker2"}
-METHODS = [*PRESETS, "FEAST's EM (ours)"]
-SAMPLED, PEOPLE = "Sampled sources", "Held-out people"
+METHODS = ["Default", "Classic", "FEAST's EM"]
+_LARGE_SHARE = 0.2
 
 
-def designs(rng: np.random.Generator) -> Iterator[tuple[str, str, int, Iterator[Trial]]]:
-    """Yield each design's kind, data and number of sources, and its trials."""
-    knights, described = data.load("st-knights")
-    pictures, sites = data.load("study-moving-pictures")
-    for name, table in (("Knights", knights), ("Moving pictures", pictures)):
-        samples = table[table.sum(axis=1) >= 1000].to_numpy()
-        for count in (3, 10, 20):
-            yield SAMPLED, name, count, data.sampled_sources(rng, samples, count)
-        yield "Sampled, one source", name, 1, data.sampled_sources(rng, samples, 1)
-        yield "Sampled, 100-read sinks", name, 3, data.sampled_sources(rng, samples, 3, 100)
-
-    described = described[described["SourceSink"] == "source"]
-    samples, ids = knights.loc[described.index].to_numpy(), described.index
-    # A human sample's id is a person, a day and a site. Each soil is from its own place.
-    soil = described["Env"] == "Soil"
-    people = np.where(soil, ids, ids.str[:2])
-    for kind, names, count in (
-        (PEOPLE, described["Env"].to_numpy(), 3),
-        ("Held-out people, similar sites", np.where(soil, "Soil", ids.str[3:]), 9),
-    ):
-        yield kind, "Knights", count, data.held_out_people(rng, samples, names, people, count)
-
-    olson, wells = data.load("st-titration-olson")
-    wells = wells[wells["SourceSink"] == "source"]
-    repeats = (olson.loc[wells.index].to_numpy(), (wells["subject"] + wells["Env"]).to_numpy())
-    days = (pictures.to_numpy(), (sites["subject"] + sites["body-site"]).to_numpy())
-    for count in (1, 3):
-        yield "Another PCR, deep", "Olson", count, data.second_samples(rng, *repeats, count, 30_000)
-        yield "Another day", "Moving pictures", count, data.second_samples(rng, *days, count, 1000)
-
-
-def score(trial: Trial, jobs: int) -> Iterator[dict[str, float]]:
-    """Yield each sink's errors, and sums over its intervals."""
-    default, classic = (
-        track_sources(
-            trial.sources, trial.environments, trial.sinks, Settings.of(preset), jobs=jobs
-        )
-        for preset in PRESETS.values()
+def _track(trial: Trial, sinks: np.ndarray, **options: object) -> list[Estimate]:
+    groups = (
+        {"source_groups": trial.groups, "sink_groups": trial.groups[:1] * len(sinks)}
+        if trial.groups
+        else {}
     )
-    pooled = pd.DataFrame(trial.sources).groupby(trial.environments).sum().to_numpy()
+    return track_sources(trial.sources, trial.environments, sinks, **groups, **options)
+
+
+def score(trial: Trial, number: int = 0, jobs: int = 1) -> Iterator[dict[str, float]]:
+    """Yield each sink's errors, and sums over its intervals and verdicts."""
+    default = _track(trial, trial.sinks, jobs=jobs)
+    classic = _track(trial, trial.sinks, settings=Settings.of(CLASSIC_PRESET), jobs=jobs)
+    # One sink of each trial is run again with another seed.
+    repeated = number % len(trial.sinks)
+    (again,) = _track(trial, trial.sinks[[repeated]], random_seed=1)
+    own = np.equal(trial.groups, trial.groups[0], dtype=object) if trial.groups else slice(None)
+    names = np.array(trial.environments)[own]
+    pooled = pd.DataFrame(trial.sources[own]).groupby(names).sum().to_numpy()
     for row, truth in enumerate(trial.truth):
         ours, contributes = default[row], truth > 0
         shares = (ours.proportion, classic[row].proportion, feast_em(pooled, trial.sinks[row]))
-        held = (ours.low <= truth) & (truth <= ours.high)
+        present, absent = (np.array(ours.verdict[:-1]) == each for each in (PRESENT, ABSENT))
+        large, none = truth[:-1] > _LARGE_SHARE, truth[:-1] == 0
+        seed_gap = np.abs(again.proportion - ours.proportion).max()
         yield {
             **{
                 name: np.abs(each - truth).sum() for name, each in zip(METHODS, shares, strict=True)
             },
-            "share": data.UNKNOWN_SHARES[row],
-            "bias": ours.proportion[-1] - truth[-1],
+            "unknown": truth[-1],
             "contributors": contributes.sum(),
-            "held": held[contributes].sum(),
+            "held": ((ours.low <= truth) & (truth <= ours.high))[contributes].sum(),
             "width": (ours.high - ours.low)[contributes].sum(),
-            "absent": (~contributes).sum(),
-            "absent held": held[~contributes].sum(),
-            "disagree": any("disagree" in flag for flag in ours.flags),
+            "large": large.sum(),
+            "large present": present[large].sum(),
+            "large absent": absent[large].sum(),
+            "none": none.sum(),
+            "none present": present[none].sum(),
+            "none absent": absent[none].sum(),
+            "any present": present.any(),
+            "unsettled": "unsettled" in ours.flag_codes,
+            "seed gap": seed_gap if row == repeated else np.nan,
         }
 
 
-def mixtures(seed: int, trials: int, jobs: int) -> None:
+def _part(rows: pd.DataFrame, part: str, whole: str) -> str:
+    return f"{rows[part].sum() / rows[whole].sum():.0%}"
+
+
+def _errors(rows: pd.DataFrame) -> list[object]:
+    mixed, unknown = rows[rows["unknown"] < 1], rows["unknown"]
+    ends = (rows.loc[unknown == share, METHODS[:2]].mean() for share in (0, 1))
+    return [
+        len(mixed),
+        *mixed[METHODS].mean(),
+        *("{:.2f} / {:.2f}".format(*each) for each in ends),
+        _part(mixed, "held", "contributors"),
+        mixed["width"].sum() / mixed["contributors"].sum(),
+    ]
+
+
+def _calls(rows: pd.DataFrame) -> list[str]:
+    gaps = rows["seed gap"].dropna()
+    return [
+        *(
+            _part(rows, f"{truth} {call}", truth)
+            for truth in ("large", "none")
+            for call in (PRESENT, ABSENT)
+        ),
+        f"{rows.loc[rows['unknown'] == 1, 'any present'].mean():.0%}",
+        f"{rows['unsettled'].mean():.0%}",
+        f"{(gaps <= 0.1).mean():.0%} / {(gaps <= 0.02).mean():.0%}",
+    ]
+
+
+def mixtures(seed: int, trials: int, tuning: bool, jobs: int) -> None:
     sinks = pd.DataFrame(
-        {"kind": kind, "data": name, "sources": count} | scores
-        for kind, name, count, made in designs(np.random.default_rng(seed))
-        for trial in islice(made, trials * (4 if kind == PEOPLE else 1))
-        for scores in score(trial, jobs)
+        {"kind": design.kind, "study": design.study, "sources": design.sources} | scores
+        for design in designs(np.random.default_rng(seed), tuning)
+        for number, trial in enumerate(islice(design.trials, trials))
+        for scores in score(trial, number, jobs)
     )
-    groups = list(sinks.groupby(["kind", "data", "sources"], sort=False))
-    groups.sort(key=lambda group: {SAMPLED: 0, PEOPLE: 2}.get(group[0][0], 3))
-    groups.insert(6, ((f"**{SAMPLED}**", "Both", "All"), sinks[sinks["kind"] == SAMPLED]))
-    design = ["Design", "Data", "Sources"]
+    by_design, by_kind = [], []
+    for kind, of_kind in sinks.groupby("kind", sort=False):
+        by_kind.append((kind, of_kind))
+        by_design += [
+            ([kind, *key], rows) for key, rows in of_kind.groupby(["study", "sources"], sort=False)
+        ]
+        if kind in (kinds.DAY, kinds.SAMPLED):
+            by_design.append(([f"**{kind}**", "All", ""], of_kind))
 
-    print("Mean L1, and the default's intervals\n")
-    print_table(
-        [*design, "Sinks", *METHODS, "Coverage", "Width", "Absent: holds 0", "Chains disagree"],
-        (
-            [
-                *labels,
-                len(rows),
-                *rows[METHODS].mean(),
-                f"{rows['held'].sum() / rows['contributors'].sum():.0%}",
-                rows["width"].sum() / rows["contributors"].sum(),
-                f"{rows['absent held'].sum() / rows['absent'].sum():.0%}",
-                f"{rows['disagree'].mean():.0%}",
-            ]
-            for labels, rows in groups
-        ),
-        digits=2,
-    )
-    print("The default's bias in the Unknown, by its true share\n")
-    print_table(
-        [*design, *map(str, data.UNKNOWN_SHARES)],
-        (
-            [*labels, *map("{:+.2f}".format, rows.groupby("share")["bias"].mean())]
-            for labels, rows in groups
-        ),
-    )
-
-
-def proportions(counts: pd.DataFrame, metadata: pd.DataFrame, **parameters: object) -> pd.DataFrame:
-    results = quikr.actions.gibbs(*data.as_inputs(counts, metadata), **parameters)
-    return results.mixing_proportions.view(pd.DataFrame)
-
-
-def leave_one_out(jobs: int) -> None:
-    counts, metadata = data.load("study-moving-pictures")
-    sites = metadata["body-site"]
-    roles = pd.DataFrame({"SourceSink": "source", "Env": sites})
-    rows = []
-    for name, preset in PRESETS.items():
-        calls = proportions(counts, roles, loo=True, preset=preset, jobs=jobs).idxmax(axis=1)
-        right = (calls[sites.index] == sites).groupby(sites)
-        rows.append([name, *(f"{each.sum()} of {len(each)}" for _, each in right)])
-    print("Moving pictures, loo: samples whose largest share is their own site\n")
-    print_table(["Preset", *sorted(set(sites))], rows)
-
-
-def titration(jobs: int) -> None:
-    counts, wells = data.load("st-titration-olson")
-    wells["Env"] = wells["subject"] + " " + wells["Env"]
-    sinks = wells[wells["SourceSink"] == "sink"]
-    # Below 1 in 32, the post-exposure sample's share is too small to put in order.
-    steps = sinks[sinks["nominal_post_fraction"] > 0.01]
-    rows = []
-    for name, preset in PRESETS.items():
-        shares = proportions(counts, wells, preset=preset, jobs=jobs)
-        largest = shares.T.groupby(shares.columns.str.split().str[0]).sum().idxmax()
-        for subject, series in steps.groupby("subject"):
-            own = largest[sinks.index[sinks["subject"] == subject]] == subject
-            # The wells' labels are in doubt, so any subject's post-exposure sample counts.
-            post = shares.loc[series.index].filter(like=" post")
-            share, nominal = post.sum(axis=1), series["nominal_post_fraction"]
-            rows.append(
-                [
-                    name,
-                    subject,
-                    f"{own.sum()} of {len(own)}",
-                    post.sum().idxmax(),
-                    ", ".join(map("{:.2f}".format, share.groupby(nominal).median()[::-1])),
-                    spearmanr(share, nominal)[0],
-                ]
-            )
-    print("Olson's titrations, each well explained by all ten sources\n")
-    header = ["Right subject", "Largest post source", "Post share, 1/2 to 1/32", "Spearman"]
-    print_table(["Preset", "Subject", *header], rows, digits=2)
+    print("Mean L1 with an Unknown of 0 to 0.8; default / classic at 0 and 1; the intervals\n")
+    header = ["Design", "Data", "Sources", "Sinks", *METHODS, "No Unknown", "All Unknown"]
+    rows = ([*labels, *_errors(rows)] for labels, rows in by_design)
+    print_table([*header, "Coverage", "Width"], rows, digits=2)
+    print("Verdicts on sources with a share over 0.2, with none, and in a sink of a stranger\n")
+    header = ["Over 0.2: present", "absent", "None: present", "absent", "Stranger: any present"]
+    rows = ([kind, *_calls(rows)] for kind, rows in [*by_kind, ("All", sinks)])
+    print_table(["Design", *header, "Unsettled", "Seeds agree to 0.1 / 0.02"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=100, help="tuning used seeds below 100")
-    parser.add_argument("--trials", type=int, default=10, help="sets of five sinks for each row")
+    parser.add_argument("--trials", type=int, default=12, help="sets of six sinks for each design")
+    parser.add_argument("--tuning", action="store_true", help="only the mixtures that tuning used")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    mixtures(arguments.seed, arguments.trials, arguments.jobs)
-    leave_one_out(arguments.jobs)
-    titration(arguments.jobs)
+    mixtures(arguments.seed, arguments.trials, arguments.tuning, arguments.jobs)
+    if not arguments.tuning:
+        sources_studies.main()
+        sources_blanks.report(arguments.seed)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """`gibbs`, and the two halves of it that a pipeline runs apart."""
 
-from dataclasses import fields
-
 import biom
 import numpy as np
 from qiime2 import Metadata
@@ -9,11 +7,12 @@ from scipy import sparse
 
 from ..defaults import JOBS, RANDOM_SEED
 from ..defaults import sources as defaults
-from ..runtime.messages import first_few
+from ..types.part import Part
 from ..types.tracking_part import TrackingPart
 from ..types.uncertainty import Tracking
-from .counts import read_counts
+from .counts import in_order_of_id
 from .gibbs_tables import join_parts, tabulate
+from .partitions import check_parts, fingerprint, share_of
 from .roles import assign_roles
 
 
@@ -40,7 +39,32 @@ def gibbs(
     random_seed: int = RANDOM_SEED,
     jobs: int = JOBS,
 ) -> (biom.Table, Tracking, biom.Table):  # type: ignore[syntax]
-    return join_parts([gibbs_partition(partition=0, num_partitions=1, **locals())])
+    whole = gibbs_partition(
+        feature_table,
+        sample_metadata,
+        partition=0,
+        num_partitions=1,
+        preset=preset,
+        loo=loo,
+        group_column=group_column,
+        source_sink_column=source_sink_column,
+        source_column_value=source_column_value,
+        sink_column_value=sink_column_value,
+        source_category_column=source_category_column,
+        alpha1=alpha1,
+        alpha2=alpha2,
+        beta=beta,
+        restarts=restarts,
+        draws_per_restart=draws_per_restart,
+        burnin=burnin,
+        delay=delay,
+        source_rarefaction_depth=source_rarefaction_depth,
+        sink_rarefaction_depth=sink_rarefaction_depth,
+        sample_with_replacement=sample_with_replacement,
+        random_seed=random_seed,
+        jobs=jobs,
+    )
+    return join_parts([whole])
 
 
 def gibbs_partition(
@@ -68,15 +92,24 @@ def gibbs_partition(
     random_seed: int = RANDOM_SEED,
     jobs: int = JOBS,
 ) -> TrackingPart:
-    given = dict(locals())
     from ..sources import Settings
     from ..sources.cases import plan_cases
     from ..sources.tracking import explain_cases
 
-    if not 0 <= partition < num_partitions:
-        raise ValueError(f"partition is {partition}. Give 0 to {num_partitions - 1}.")
-    settings = Settings.of(**{field.name: given[field.name] for field in fields(Settings)})
-    counts, samples, features = _in_order_of_id(feature_table)
+    settings = Settings.of(
+        preset,
+        alpha1=alpha1,
+        alpha2=alpha2,
+        beta=beta,
+        restarts=restarts,
+        draws_per_restart=draws_per_restart,
+        burnin=burnin,
+        delay=delay,
+        source_rarefaction_depth=source_rarefaction_depth,
+        sink_rarefaction_depth=sink_rarefaction_depth,
+        sample_with_replacement=sample_with_replacement,
+    )
+    counts, samples, features = in_order_of_id(feature_table)
     roles = assign_roles(
         sample_metadata.to_dataframe(),
         dict(zip(samples, counts.sum(axis=1).flat, strict=True)),
@@ -88,38 +121,27 @@ def gibbs_partition(
         group_column=group_column,
     )
 
-    # A group's sinks stay together, since they share their sources' cross-validation.
-    sinks = sorted(roles.sinks, key=lambda sink: roles.groups.get(sink, ""))
-    first, last = (len(sinks) * end // num_partitions for end in (partition, partition + 1))
+    sinks = share_of(roles.sinks, partition, num_partitions)
     row_of = {sample: row for row, sample in enumerate(samples)}
     cases = plan_cases(
-        {row_of[sink]: sink for sink in sinks[first:last]},
+        {row_of[sink]: sink for sink in sinks},
         {row_of[sample]: source for sample, source in roles.environments.items()},
         {row_of[sample]: group for sample, group in roles.groups.items()},
     )
     estimates = explain_cases(counts, cases, settings, random_seed, jobs)
     assignments = sparse.vstack([counts[:0], *(each.assignments for each in estimates)], "csr")
     tracking = tabulate(cases, estimates, roles.left_out)
-    return TrackingPart(tracking, assignments, features, partition, num_partitions)
+    table = counts.data, counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
+    run = fingerprint(
+        *table, samples, roles.sinks, roles.environments, roles.groups, settings, random_seed
+    )
+    return TrackingPart(tracking, assignments, features, Part(partition, num_partitions, run))
 
 
 def collate_gibbs(parts: TrackingPart) -> (biom.Table, Tracking, biom.Table):  # type: ignore[syntax]
     # The framework annotates a list of artifacts with the view of one.
     given: list[TrackingPart] = parts  # type: ignore[assignment]
-    found = sorted((part.partition, part.num_partitions) for part in given)
-    if not given or found != [(number, len(given)) for number in range(len(given))]:
-        raise ValueError(
-            f"The parts are {first_few(f'{number} of {total}' for number, total in found)}. "
-            "Give each partition of one run exactly once."
-        )
+    check_parts([part.part for part in given])
     if any(part.features != given[0].features for part in given):
         raise ValueError("The parts come from different feature tables. Give those of one run.")
     return join_parts(given)
-
-
-def _in_order_of_id(table: biom.Table) -> tuple[sparse.csr_matrix, list[str], list[str]]:
-    """Sort samples and features, so that the order of the table cannot change the draws."""
-    samples, features = table.ids("sample"), table.ids("observation")
-    rows, columns = np.argsort(samples), np.argsort(features)
-    counts = read_counts(table)[rows][:, columns].sorted_indices()
-    return counts, samples[rows].tolist(), features[columns].tolist()

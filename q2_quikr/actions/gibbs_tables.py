@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.sources import UNKNOWN
+from ..defaults.sources import OK, UNKNOWN
 from ..runtime.messages import first_few
 from ..types.tracking_part import TrackingPart
 from ..types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from ..sources.cases import Case
 
 _NOTES_SHOWN = 10
+_OF_EACH_SOURCE = (
+    *("proportion", "sd", "low", "high", "rhat", "alpha1", "drift"),
+    *("evidence", "verdict", "unrelated", "p-value"),
+)
 
 
 def tabulate(
@@ -30,7 +34,8 @@ def tabulate(
         sources = estimate.sources
         of_sink = {
             "sink": case.name,
-            "flag": "; ".join(estimate.flags) or "ok",
+            "flag": "; ".join(estimate.flags) or OK,
+            "flag-codes": ";".join(estimate.flag_codes) or OK,
             "own-source": case.own_source,
             "reads": estimate.reads,
             "alpha2": estimate.alpha2,
@@ -40,14 +45,18 @@ def tabulate(
         }
         for name, value in of_sink.items():
             columns[name] += [value] * len(sources)
-        for name in ("proportion", "sd", "low", "high", "rhat", "alpha1", "drift"):
-            columns[name] += getattr(estimate, name).tolist()
+        for name in _OF_EACH_SOURCE:
+            columns[name] += list(getattr(estimate, name.replace("-", "_")))
         columns["id"] += [f"{case.name}:{source}" for source in sources]
         columns["source"] += sources
         columns["similar-to"] += ["; ".join(estimate.similar.get(name, [])) for name in sources]
         notes |= {
             (source, f"a shallow source, used whole: {depth} reads after pooling")
             for source, depth in estimate.shallow_sources.items()
+        }
+        notes |= {
+            (source, f"a source too shallow to use: {depth} reads")
+            for source, depth in estimate.unused_sources.items()
         }
     return Tracking(
         pd.DataFrame(columns).astype(COLUMNS).set_index("id"),

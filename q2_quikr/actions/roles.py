@@ -1,7 +1,5 @@
 """Which samples are sources and which are sinks, from metadata as people write it."""
 
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -9,6 +7,7 @@ import pandas as pd
 
 from ..defaults.sources import UNKNOWN
 from ..runtime.messages import first_few
+from .metadata_cells import cells_of, in_one_spelling, key_of, says_nothing, shared_samples, tally
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,8 @@ def assign_roles(
     group_column: str | None,
 ) -> Roles:
     """Read the roles of the samples in `depths`. With `loo`, the sources are the sinks too."""
-    shared = sorted(set(metadata.index) & set(depths))
-    if not shared:
-        raise ValueError(
-            f"The table and the metadata share no sample id. The table has {first_few(depths)}; "
-            f"the metadata has {first_few(metadata.index)}."
-        )
-    if _key(source_column_value) == _key(sink_column_value):
+    shared = shared_samples(metadata, depths)
+    if key_of(source_column_value) == key_of(sink_column_value):
         raise ValueError(
             f"source_column_value and sink_column_value are both {sink_column_value!r}. "
             "Give two different values, or use loo to explain the sources by each other."
@@ -47,14 +41,14 @@ def assign_roles(
     left_out = dict.fromkeys(set(depths) - set(shared), "left out: not in the metadata")
     left_out |= dict.fromkeys(set(metadata.index) - set(shared), "left out: not in the table")
     metadata = metadata.loc[shared]
-    roles = _column(metadata, source_sink_column, "source_sink_column")
+    roles = cells_of(metadata, source_sink_column, "source_sink_column")
 
     def marked(value: str, role: str) -> list[str]:
-        found = [sample for sample in shared if _key(roles.get(sample, "")) == _key(value)]
+        found = [sample for sample in shared if key_of(roles.get(sample, "")) == key_of(value)]
         if not found:
             raise ValueError(
                 f"No sample of the table is marked {value!r} in the column {source_sink_column!r}, "
-                f"which holds {_tally(roles.get(sample, '') for sample in shared)}. Mark the "
+                f"which holds {tally(roles.get(sample, '') for sample in shared)}. Mark the "
                 f"{role}s, or set {role}_column_value."
             )
         return found
@@ -77,63 +71,39 @@ def assign_roles(
         sinks = list(environments)
         if len(sinks) < 2:
             raise ValueError(f"loo needs two source samples or more; {sinks[0]!r} is the only one.")
-    groups = {} if group_column is None else _column(metadata, group_column, "group_column")
-    groups = {sample: _key(group) for sample, group in groups.items()}
+    typed = {} if group_column is None else cells_of(metadata, group_column, "group_column")
+    groups = {sample: key_of(group) for sample, group in typed.items() if not says_nothing(group)}
+    left_out |= {
+        sample: f"taken to serve every group, since its group is {typed[sample]!r}"
+        for sample in (typed.keys() - groups.keys()) & environments.keys()
+    }
     _check_groups([sink for sink in sinks if depths[sink]], environments, groups)
     wanted = {groups.get(sink) for sink in sinks}
     left_out |= {
-        sample: f"left out: no sink is in its group {groups[sample]!r}"
+        sample: f"explains no sink: none is in its group {groups[sample]!r}"
         for sample in environments
         if sample in groups and groups[sample] not in wanted
     }
     return Roles(sinks, environments, groups, left_out)
 
 
-def _key(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
-
-
-def _tally(values: Iterable[str]) -> str:
-    counts = Counter(values).most_common()
-    shown = [f"{repr(value) if value else 'nothing'} ({count:,})" for value, count in counts[:20]]
-    return ", ".join(shown) + (f" and {len(counts) - 20:,} more" if len(counts) > 20 else "")
-
-
-def _column(metadata: pd.DataFrame, name: str, parameter: str) -> dict[str, str]:
-    """Return the cells that are not empty, as text. A column's name may be in any case."""
-    found = [name] if name in metadata else [each for each in metadata if _key(each) == _key(name)]
-    if len(found) != 1:
-        raise ValueError(
-            f"The metadata has no column {name!r}. Its columns are "
-            f"{first_few(metadata, shown=50) or 'only the ids'}. Name one as {parameter}."
-        )
-    return {
-        # QIIME 2 reads a column of numbers as floating point.
-        sample: f"{cell:.15g}" if isinstance(cell, float) else " ".join(cell.split())
-        for sample, cell in metadata[found[0]].dropna().items()
-    }
-
-
 def _environments(metadata: pd.DataFrame, column: str) -> dict[str, str]:
     """Return each sample's source, in the commonest of the spellings that differ only in case."""
-    typed = _column(metadata, column, "source_category_column")
-    unnamed = [sample for sample in metadata.index if sample not in typed]
+    typed = cells_of(metadata, column, "source_category_column")
+    unnamed = [sample for sample in metadata.index if says_nothing(typed.get(sample, "NA"))]
     if unnamed:
         raise ValueError(
-            f"The source samples {first_few(unnamed)} have nothing in the column {column!r}. "
+            f"The source samples {first_few(unnamed)} have nothing in the column {column!r}, "
+            f"which holds {tally(typed.get(sample, '') for sample in unnamed)} for them. "
             "Name the source of each, or clear its role."
         )
-    reserved = [sample for sample, name in typed.items() if _key(name) == _key(UNKNOWN)]
+    reserved = [sample for sample, name in typed.items() if key_of(name) == key_of(UNKNOWN)]
     if reserved:
         raise ValueError(
             f"The source of {first_few(reserved)} is called {typed[reserved[0]]!r} in the column "
             f"{column!r}. {UNKNOWN!r} is kept for what no source explains: rename that source."
         )
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for name in typed.values():
-        spellings[_key(name)][name] += 1
-    chosen = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items()}
-    return {sample: chosen[_key(name)] for sample, name in typed.items()}
+    return in_one_spelling(typed)
 
 
 def _check_groups(sinks: list[str], sources: Iterable[str], groups: Mapping[str, str]) -> None:
@@ -143,7 +113,7 @@ def _check_groups(sinks: list[str], sources: Iterable[str], groups: Mapping[str,
     if alone:
         raise ValueError(
             f"No source serves the sinks {first_few(alone)}, whose groups are "
-            f"{_tally(groups.get(sink, '') for sink in alone)}. The sources with reads are in "
-            f"{_tally(of_sources)}. Correct the groups, clear those sinks' role, or leave a "
+            f"{tally(groups.get(sink, '') for sink in alone)}. The sources with reads are in "
+            f"{tally(of_sources)}. Correct the groups, clear those sinks' role, or leave a "
             "source's group empty so that it serves every sink."
         )

@@ -13,14 +13,10 @@ LOO = False
 
 PRESET = "tuned"
 CLASSIC_PRESET = "sourcetracker2"
-# A prior that is None is chosen from the sources.
 PRESETS: dict[str, dict[str, Any]] = {
     PRESET: {
-        "alpha1": None,
-        "alpha2": None,
-        "beta": 0.05,
         "restarts": 4,
-        "draws_per_restart": 100,
+        "draws_per_restart": 200,
         "burnin": 100,
         "delay": 1,
         "source_rarefaction_depth": 0,
@@ -39,9 +35,35 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
-# A sink is flagged with fewer reads than this, or when its chains' shares differ by more.
+INTERVAL_LEVEL = 0.95
+PRESENT, ABSENT, UNDETERMINED = VERDICTS = ("present", "absent", "undetermined")
+# A source can be absent only if its interval ends below this share.
+NEGLIGIBLE_SHARE = 0.05
+
+OK = "ok"
+# Each flag's code, and how its wording starts.
+FLAGS = {
+    "empty": "empty",
+    "shallow": "shallow",
+    "not-rarefied": "too shallow to rarefy",
+    "lone-sample": "its own source has no other sample",
+    "no-overlap": "shares no feature with its sources",
+    "little-overlap": "shares almost nothing with its sources",
+    "shallow-source": "sources too shallow to use",
+    "alike": "sources too alike to separate",
+    "unsettled": "chains disagree",
+    "wide": "wide interval",
+}
+# Flags that only results stored by 0.1.0 have.
+STORED_FLAGS = {
+    "changed": "fits only if sources have changed",
+    "resembles": "the Unknown resembles a source",
+}
 FEW_READS = 100
-CHAIN_GAP = 0.05
+WIDE_INTERVAL = 0.3
+UNSETTLED_RHAT = 1.2
+# The default model leaves out a source with fewer reads: they would fit anything.
+MIN_SOURCE_READS = 50
 
 MAX_SOURCES = 1_000
 MAX_SWEEPS = 2_000_000
@@ -50,3 +72,14 @@ MIN_PRIOR = 1e-12
 MAX_PRIOR = 1e9
 # Of one sink's sources times its features, and times its sweeps.
 MAX_CELLS = 50_000_000
+
+SAMPLE, CONTROL = ROLES = ("sample", "control")
+# Each note's code in the stats of `decontaminate`, and what it means.
+DECONTAMINATION_NOTES = {
+    "empty": "has no reads",
+    "no-control": "left as it was: its batch has no control",
+    "no-usable-control": "left as it was: no control of its batch holds enough reads of its own",
+    "mostly-contamination": "over half was removed, and contaminants that no control shows remain",
+    "too-few-reads": f"not used: under {MIN_SOURCE_READS} reads, after those that leaked into it",
+    "no-sample": "not used: no sample is in its batch",
+}

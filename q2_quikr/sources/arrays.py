@@ -23,6 +23,8 @@ def track_sources(
     sinks: ArrayLike | None = None,
     settings: Settings | None = None,
     *,
+    source_groups: Sequence[str | None] | None = None,
+    sink_groups: Sequence[str | None] | None = None,
     random_seed: int = defaults.RANDOM_SEED,
     jobs: int = defaults.JOBS,
 ) -> list[Estimate]:
@@ -39,6 +41,9 @@ def track_sources(
         the rest.
     settings
         From `Settings.of`. The `tuned` preset by default.
+    source_groups, sink_groups
+        The group of each row, or None. A sink is explained by the sources of its own group and
+        of none. Other groups' sources show what a stranger is like, and what share one gets.
     random_seed
         With a sink's row number, this fixes its draws.
     jobs
@@ -80,8 +85,19 @@ def track_sources(
         counts = sparse.vstack([counts, sink_counts], format="csr")
         rows = range(known, counts.shape[0])
     names = {row: str(number) for number, row in enumerate(rows)}
-    cases = plan_cases(names, dict(enumerate(map(str, environments))), groups={})
+    groups = _groups(source_groups, range(known), "source")
+    if sinks is not None:
+        groups |= _groups(sink_groups, rows, "sink")
+    cases = plan_cases(names, dict(enumerate(map(str, environments))), groups)
     return explain_cases(counts, cases, settings or Settings.of(), random_seed, jobs)
+
+
+def _groups(given: Sequence[str | None] | None, rows: range, role: str) -> dict[int, str]:
+    if given is None:
+        return {}
+    if len(given) != len(rows):
+        raise ValueError(f"There are {len(rows):,} {role} rows but {len(given):,} {role}_groups.")
+    return {row: str(group) for row, group in zip(rows, given, strict=True) if group is not None}
 
 
 def _checked(table: ArrayLike, name: str) -> sparse.csr_matrix:

@@ -1,7 +1,7 @@
 """Which source samples may explain which sink."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 # Each source's name, and the rows of its samples.
@@ -9,12 +9,24 @@ Lineup = tuple[tuple[str, tuple[int, ...]], ...]
 
 
 class Case(NamedTuple):
-    """A row to explain. Its `name` seeds its draws; `own_source` is set if it was left out."""
+    """A row to explain. Its `name` seeds its draws; `own_source` is set if it was left out.
+
+    `study` has the lineup of every group, the row's own included, in order of group.
+    """
 
     name: str
     row: int
     lineup: Lineup
+    study: Sequence[Lineup]
     own_source: str = ""
+
+
+def without(row: int, lineup: Lineup) -> Lineup:
+    """Take a sample out of its source."""
+    return tuple(
+        (source, tuple(other for other in rows if other != row) if row in rows else rows)
+        for source, rows in lineup
+    )
 
 
 def plan_cases(
@@ -42,21 +54,19 @@ def plan_cases(
     for row in environments:
         members[groups.get(row)].append(row)
 
-    lineups: dict[str | None, Lineup] = {}
+    def lineup_of(group: str | None) -> Lineup:
+        rows_of = defaultdict(list)
+        for member in sorted({*members.get(group, ()), *members.get(None, ())}):
+            rows_of[environments[member]].append(member)
+        return tuple((name, tuple(rows_of[name])) for name in sorted(rows_of, key=str.casefold))
+
+    common = lineup_of(None)
+    lineups = {group: lineup_of(group) for group in sorted(filter(None, members))}
+    study = list(lineups.values())
     cases = []
     for row, name in sinks.items():
-        group = groups.get(row)
-        if group not in lineups:
-            rows_of = defaultdict(list)
-            for member in sorted({*members[group], *members[None]}):
-                rows_of[environments[member]].append(member)
-            names = sorted(rows_of, key=str.casefold)
-            lineups[group] = tuple((source, tuple(rows_of[source])) for source in names)
-        lineup = lineups[group]
+        lineup = lineups.get(groups.get(row, ""), common)
         if row in environments:
-            lineup = tuple(
-                (source, tuple(other for other in rows if other != row) if row in rows else rows)
-                for source, rows in lineup
-            )
-        cases.append(Case(name, row, lineup, environments.get(row, "")))
+            lineup = without(row, lineup)
+        cases.append(Case(name, row, lineup, study, environments.get(row, "")))
     return cases

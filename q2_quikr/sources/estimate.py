@@ -17,7 +17,14 @@ class Estimate:
     proportion, sd
         The mean and standard deviation of each share over the draws.
     low, high
-        An interval for each true share.
+        A 95% interval for each true share.
+    evidence
+        The log-likelihood that is lost without each source. NaN under SourceTracker's model.
+    verdict
+        `present`, `absent` or `undetermined`.
+    unrelated, p_value
+        The mean share that other groups' samples of a source get in its place, and the chance of
+        so much evidence from one of them. NaN where no other group holds that source.
     rhat
         Gelman and Rubin's statistic, near 1 where the chains agree.
     reads
@@ -25,15 +32,16 @@ class Estimate:
     assignments
         Whole reads, with a row per source and a column per feature. They add up to `reads`.
     alpha1, drift, alpha2, beta
-        The priors. `drift` is one over the concentration of a source's profile.
+        SourceTracker's priors, or how far the default model finds each source to have changed.
+        Those that the model lacks are 0.
     method
         How the priors and the interval were chosen.
-    flags
-        Why the sink needs care, if it does.
+    flags, flag_codes
+        Why the sink needs care, if it does: in words, and as fixed codes.
     similar
         For each source that has any, those too alike to separate from it.
-    shallow_sources
-        The depth of each pooled source that had too few reads to rarefy.
+    shallow_sources, unused_sources
+        The depth of each pooled source that had too few reads to rarefy, and to use at all.
     """
 
     sources: list[str]
@@ -41,6 +49,10 @@ class Estimate:
     sd: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    evidence: np.ndarray
+    verdict: list[str]
+    unrelated: np.ndarray
+    p_value: np.ndarray
     rhat: np.ndarray
     reads: int
     assignments: sparse.csr_matrix
@@ -50,5 +62,7 @@ class Estimate:
     beta: float
     method: str
     flags: list[str]
+    flag_codes: list[str]
     similar: dict[str, list[str]] = field(default_factory=dict)
     shallow_sources: dict[str, int] = field(default_factory=dict)
+    unused_sources: dict[str, int] = field(default_factory=dict)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from ..defaults import sources as defaults
 from ..runtime.messages import first_few
 
@@ -13,27 +15,33 @@ class Settings:
     """A preset's values, under SourceTracker2's names. Make one with `Settings.of`."""
 
     preset: str
-    alpha1: float | None
-    alpha2: float | None
-    beta: float
     restarts: int
     draws_per_restart: int
     burnin: int
     delay: int
     source_rarefaction_depth: int
     sink_rarefaction_depth: int
+    alpha1: float = 0.0
+    alpha2: float = 0.0
+    beta: float = 0.0
     sample_with_replacement: bool = defaults.SAMPLE_WITH_REPLACEMENT
 
     @classmethod
     def of(cls, preset: str = defaults.PRESET, **overrides: Any) -> "Settings":
         """Return a preset, with each override that is not None in place of its own value.
 
+        Only SourceTracker's model has `alpha1`, `alpha2` and `beta`, so any of them selects it.
+
         >>> Settings.of("sourcetracker2", restarts=3, burnin=None).sweeps
         303
+        >>> Settings.of(alpha2=0.01).preset
+        'sourcetracker2'
         """
         if preset not in defaults.PRESETS:
             raise ValueError(f"The preset {preset!r} is not one of {first_few(defaults.PRESETS)}.")
         given = {name: value for name, value in overrides.items() if value is not None}
+        if given.keys() & _PRIOR_RANGES:
+            preset = defaults.CLASSIC_PRESET
         return cls(preset, **defaults.PRESETS[preset] | given)
 
     @property
@@ -45,16 +53,22 @@ class Settings:
         return self.burnin + 1 + (self.draws_per_restart - 1) * self.delay
 
     @property
+    def kept(self) -> np.ndarray:
+        """Marks the sweeps of a chain that are draws."""
+        kept = np.zeros(self.chain_length, bool)
+        kept[self.burnin :: self.delay] = True
+        return kept
+
+    @property
     def sweeps(self) -> int:
         return self.restarts * self.chain_length
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
+        ranges = _RANGES | (_PRIOR_RANGES if self.classic else {})
+        for name, (least, most) in ranges.items():
             value = getattr(self, name)
             whole = isinstance(most, int)
-            if value is None or (
-                least <= value <= most and (not whole or isinstance(value, Integral))
-            ):
+            if least <= value <= most and (not whole or isinstance(value, Integral)):
                 continue
             raise ValueError(
                 f"{name} is {value}. Give a {'whole ' * whole}number from {least:,} to {most:,}."
@@ -66,10 +80,12 @@ class Settings:
             )
 
 
-_RANGES: dict[str, tuple[float, float]] = {
+_PRIOR_RANGES: dict[str, tuple[float, float]] = {
     "alpha1": (0, defaults.MAX_PRIOR),
     "alpha2": (defaults.MIN_PRIOR, defaults.MAX_PRIOR),
     "beta": (defaults.MIN_PRIOR, defaults.MAX_PRIOR),
+}
+_RANGES: dict[str, tuple[float, float]] = {
     "restarts": (1, defaults.MAX_SWEEPS),
     "draws_per_restart": (1, defaults.MAX_SWEEPS),
     "burnin": (0, defaults.MAX_SWEEPS),

@@ -2,15 +2,18 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from qiime2.plugin import Plugin, SemanticType, ValidationError, model
 from scipy import sparse
 
+from .part import Part
 from .uncertainty import (
     SourceNotesFormat,
     SourceUncertaintyFormat,
     Tracking,
     read_tracking,
+    reporting_damage,
     write_tracking,
 )
 
@@ -24,8 +27,7 @@ class TrackingPart:
     tracking: Tracking
     assignments: sparse.csr_matrix
     features: list[str]
-    partition: int
-    num_partitions: int
+    part: Part
 
 
 class SourceAssignmentsFormat(model.BinaryFileFormat):
@@ -33,20 +35,29 @@ class SourceAssignmentsFormat(model.BinaryFileFormat):
         try:
             sparse.load_npz(self.path).check_format(full_check=True)
         except Exception as error:
-            raise ValidationError(f"The assignments are not a sparse matrix: {error}") from error
+            raise ValidationError(f"{self.path.name} is damaged: {error}.") from error
 
 
 class SourcePartitionFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        try:
-            fields = sorted(json.loads(self.path.read_bytes()))
-        except ValueError as error:
-            raise ValidationError(f"The partition is not described in JSON: {error}") from error
-        if fields != sorted(_DESCRIBED):
-            raise ValidationError(f"The partition has the fields {fields}, not {_DESCRIBED}.")
+        with reporting_damage(self.path):
+            _read_partition(self.path)
 
 
-_DESCRIBED = ("features", "partition", "num_partitions")
+def _read_partition(path: Path) -> tuple[list[str], Part]:
+    match json.loads(path.read_bytes()):
+        case {"features": [*features], "partition": number, "num_partitions": count, **rest}:
+            if {type(each) for each in features} - {str} or len({*features}) < len(features):
+                raise ValueError("its features are not distinct names")
+            return features, Part(number, count, str(rest.get("run", "")))
+    raise ValueError("it lacks features, partition or num_partitions")
+
+
+def _read_part(folder: Path) -> TrackingPart:
+    assignments = sparse.load_npz(folder / "assignments.npz").tocsr()
+    return TrackingPart(
+        read_tracking(folder), assignments, *_read_partition(folder / "partition.json")
+    )
 
 
 class SourceTrackingPartDirectoryFormat(model.DirectoryFormat):
@@ -54,6 +65,16 @@ class SourceTrackingPartDirectoryFormat(model.DirectoryFormat):
     notes = model.File("notes.tsv", format=SourceNotesFormat)
     assignments = model.File("assignments.npz", format=SourceAssignmentsFormat)
     partition = model.File("partition.json", format=SourcePartitionFormat)
+
+    def _validate_(self, level: str) -> None:
+        part = _read_part(self.path)
+        rows, assignments = part.tracking.uncertainty, part.assignments
+        with reporting_damage(self.path / "assignments.npz"):
+            if assignments.shape != (len(rows), len(part.features)):
+                raise ValueError("it does not have the rows of uncertainty.tsv and every feature")
+            assigned = rows.assign(assigned=assignments.sum(axis=1).A1).groupby("sink")["assigned"]
+            if (assignments.data < 0).any() or (assigned.transform("sum") != rows["reads"]).any():
+                raise ValueError("it does not add up to the reads of each sink")
 
 
 def register(plugin: Plugin) -> None:
@@ -72,14 +93,15 @@ def register(plugin: Plugin) -> None:
         folder = SourceTrackingPartDirectoryFormat()
         write_tracking(part.tracking, folder.path)
         sparse.save_npz(folder.path / "assignments.npz", part.assignments, compressed=False)
-        described = {field: getattr(part, field) for field in _DESCRIBED}
+        described = {
+            "features": part.features,
+            "partition": part.part.number,
+            "num_partitions": part.part.count,
+            "run": part.part.run,
+        }
         (folder.path / "partition.json").write_text(json.dumps(described))
         return folder
 
     @plugin.register_transformer
     def _read(folder: SourceTrackingPartDirectoryFormat) -> TrackingPart:
-        return TrackingPart(
-            read_tracking(folder.path),
-            sparse.load_npz(folder.path / "assignments.npz"),
-            **json.loads((folder.path / "partition.json").read_bytes()),
-        )
+        return _read_part(folder.path)

@@ -9,7 +9,8 @@ from qiime2 import Artifact, Metadata
 
 from q2_quikr.actions.gibbs import gibbs
 
-BRIEF = {"restarts": 2, "burnin": 20, "draws_per_restart": 20}
+BRIEF = {"restarts": 2, "burnin": 50, "draws_per_restart": 100}
+MAY_BE_EMPTY = ["evidence", "unrelated", "p-value"]
 # The door is 70% gut and 30% soil. The floor is half soil, and half from neither.
 COUNTS = {
     "g1": [610, 290, 100, 0, 0, 0, 0],
@@ -56,7 +57,8 @@ class Outputs(NamedTuple):
 def outputs_of(proportions, tracking, assignments):
     shares, reads = (table.to_dataframe(dense=True).T for table in (proportions, assignments))
     outputs = Outputs(shares, tracking.uncertainty, reads)
-    assert not any(frame.isna().any(axis=None) for frame in outputs)
+    always = tracking.uncertainty.drop(columns=MAY_BE_EMPTY)
+    assert not any(frame.isna().any(axis=None) for frame in (shares, always, reads))
     return outputs
 
 

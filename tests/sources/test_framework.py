@@ -9,7 +9,16 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact, Metadata
 
-from tests.sources.studies import BRIEF, COUNTS, ROLES, artifact_of, metadata_of, table_of, track
+from tests.sources.studies import (
+    BRIEF,
+    COUNTS,
+    MAY_BE_EMPTY,
+    ROLES,
+    artifact_of,
+    metadata_of,
+    table_of,
+    track,
+)
 
 
 def test_names_that_look_like_numbers_survive_the_artifacts(quikr, tmp_path):
@@ -24,7 +33,7 @@ def test_names_that_look_like_numbers_survive_the_artifacts(quikr, tmp_path):
     for rows in (uncertainty.view(pd.DataFrame), uncertainty.view(Metadata).to_dataframe()):
         assert list(rows["sink"]) == ["001"] * 3 + ["NA"] * 3
         assert list(rows["source"]) == ["007", "soil", "Unknown"] * 2
-        assert not rows.isna().any(axis=None)
+        assert not rows.drop(columns=MAY_BE_EMPTY).isna().any(axis=None)
     assert list(results.mixing_proportions.view(pd.DataFrame).index) == ["001", "NA"]
 
 
@@ -67,7 +76,7 @@ import numpy as np
 from q2_quikr.sources import Settings, track_sources
 
 def announce():
-    while not any(frame.f_code.co_name == "sweep" for frame in sys._current_frames().values()):
+    while not any(frame.f_code.co_name == "fit" for frame in sys._current_frames().values()):
         time.sleep(0.05)
     print("sampling", flush=True)
 
@@ -81,7 +90,7 @@ track_sources(counts[:20], names, counts[20:], settings, jobs=int(sys.argv[1]))
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_ends_a_long_run(jobs):
-    track()  # Compiles the kernels for the other process to load.
+    track(preset="sourcetracker2")  # Compiles the kernels for the other process to load.
     with subprocess.Popen(
         [sys.executable, "-c", _ENDLESS, jobs],
         stdout=subprocess.PIPE,

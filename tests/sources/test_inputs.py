@@ -23,7 +23,10 @@ def test_the_clean_study_gives_its_true_shares(clean):
     assert clean.shares.to_numpy() == pytest.approx(truth, abs=0.03)
     rows = clean.uncertainty
     assert np.all((rows["low"] <= truth.ravel()) & (truth.ravel() <= rows["high"]))
-    assert set(rows["flag"]) == {"ok"}
+    door = rows[rows["sink"] == "door"]
+    assert list(door["verdict"]) == ["present", "present", "absent"]
+    assert {*door["flag"], *door["flag-codes"]} == {"ok"}
+    assert rows[["unrelated", "p-value"]].isna().all(axis=None)
 
 
 def test_letter_case_and_spaces_change_nothing(clean, tmp_path):
@@ -73,6 +76,7 @@ def recast(old, new):
         (recast("sink", None), r"marked 'sink'.*'source' \(3\), nothing \(2\)"),
         ({f"x{key}": role for key, role in ROLES.items()}, "share no sample id.*'door'.*'xg1'"),
         (ROLES | {"g2": ("source", None)}, "'g2' have nothing in the column 'Env'"),
+        (ROLES | {"g2": ("source", "n/a")}, "'g2' have nothing in the column 'Env'.*'n/a'"),
         (ROLES | {"s1": ("source", "unknown")}, "source of 's1' is called 'unknown'"),
     ],
 )
@@ -100,6 +104,7 @@ def test_empty_samples_are_named_and_the_rest_finish(clean):
     assert outputs.shares.equals(clean.shares)
     row = outputs.uncertainty.loc["void:Unknown"]
     assert list(row[["flag", "proportion", "low", "high"]]) == ["empty: 0 reads", 0, 0, 1]
+    assert list(row[["flag-codes", "verdict"]]) == ["empty", "undetermined"]
     assert row["notes"] == "left out: a source with 0 reads ('dry')"
     assert outputs.assignments.loc["void:Unknown"].sum() == 0
 
@@ -125,17 +130,38 @@ def test_samples_too_shallow_to_rarefy_are_used_whole_and_named(preset):
 def test_one_source_and_one_sink_say_how_the_priors_were_chosen():
     rows = track(roles={sample: ROLES[sample] for sample in ("s1", "floor")}).uncertainty
     assert list(rows["proportion"]) == pytest.approx([0.5, 0.5], abs=0.05)
+    assert "drift fitted to this sink" in rows["priors"].iloc[0]
+
+
+@pytest.mark.parametrize("prior", [{"alpha1": 0.01}, {"alpha2": 0.002}, {"beta": 3.0}])
+def test_giving_a_prior_selects_sourcetrackers_model(prior):
+    outputs = track(**prior)
+    outputs.assert_equals(track(preset="sourcetracker2", **prior))
+    row = outputs.uncertainty.loc["door:gut"]
     assert (
-        "cross-validation mixtures with a shuffled copy of the one source" in rows["priors"].iloc[0]
+        dict(row[["alpha1", "alpha2", "beta"]])
+        == {"alpha1": 0.001, "alpha2": 0.1, "beta": 10} | prior
     )
-    assert (rows.loc["floor:soil", ["alpha1", "alpha2", "beta", "drift"]] > 0).all()
+    assert row["verdict"] == "undetermined"
 
 
-def test_given_priors_are_used_and_reported():
-    row = track(alpha1=0.01, alpha2=0.002, beta=3.0).uncertainty.loc["door:gut"]
-    assert list(row[["alpha1", "alpha2", "beta", "drift"]]) == [0.01, 0.002, 3.0, 0]
-    assert row["priors"].startswith("alpha1 as given")
-    assert row["priors"].endswith("alpha2 and beta fixed")
+def test_a_source_of_a_few_reads_is_named_and_given_nothing():
+    outputs = track(COUNTS | {"s1": [0, 0, 0, 6, 5, 0, 0]})
+    row = outputs.uncertainty.loc["door:soil"]
+    assert (row["proportion"], row["verdict"]) == (0, "undetermined")
+    assert row["high"] >= 0.3
+    assert "sources too shallow to use: soil" in row["flag"]
+    assert row["notes"] == "a source too shallow to use: 11 reads ('soil')"
+
+
+def test_sinks_of_another_region_are_said_to_share_almost_nothing():
+    source, sink = np.zeros((2, 100), int)
+    source[:50], sink[49:] = 100, 100
+    (estimate,) = track_sources([source], ["gut"], [sink])
+    assert estimate.flag_codes[0] == "little-overlap"
+    assert "1 of 51 features" in estimate.flags[0]
+    assert "another region" in estimate.flags[0]
+    assert estimate.verdict == ["undetermined"] * 2
 
 
 def test_a_sources_own_sample_comes_back_as_that_source():
@@ -159,33 +185,11 @@ def test_chains_that_disagree_are_flagged():
     assert row["rhat"] > 1.1
 
 
-def explain_changed_donor(lost):
-    """The sink is the donor's community later on: its shares have moved, and some taxa are lost."""
-    rng = np.random.default_rng(0)
-    before = rng.dirichlet(np.ones(60))
-    after = before * rng.lognormal(0, 1, 60)
-    after[:lost] = 0
-    sinks = [rng.multinomial(5000, after / after.sum())]
-    return track_sources([rng.multinomial(5000, before)], ["donor"], sinks)[0]
-
-
-def test_a_source_that_has_changed_much_is_refitted():
-    estimate = explain_changed_donor(lost=25)
-    assert estimate.proportion[0] > 0.7
-    assert "fits only if sources have changed: donor" in estimate.flags
-
-
-def test_an_unknown_that_resembles_a_source_is_flagged_and_widens_its_interval():
-    estimate = explain_changed_donor(lost=0)
-    assert "the Unknown resembles a source: donor" in estimate.flags
-    assert estimate.high[0] > 0.95
-
-
 @PRESETS
 def test_a_sink_that_shares_no_feature_is_all_unknown(preset):
     outputs = track(COUNTS | {"floor": [0, 0, 0, 0, 0, 700, 300]}, preset=preset)
     assert list(outputs.shares.loc["floor"]) == [0, 0, 1]
-    assert outputs.uncertainty.at["floor:gut", "flag"] == "shares no feature with its sources"
+    assert outputs.uncertainty.at["floor:gut", "flag-codes"] == "no-overlap"
 
 
 def test_fractional_counts_are_rounded_with_the_total_kept():
@@ -205,6 +209,21 @@ def test_fractional_counts_are_rounded_with_the_total_kept():
 def test_values_that_are_not_counts_are_refused(door, message):
     with pytest.raises(ValueError, match=message):
         track(COUNTS | {"door": door})
+
+
+@pytest.mark.parametrize(
+    ("total", "digits", "message"),
+    [
+        (100, 9, "about 100. Give read counts, not percentages"),
+        (100, 1, "not percentages"),
+        (80, 2, "at most 100. Give read counts, not percentages"),
+        (1e6, 3, "not counts per million"),
+    ],
+)
+def test_a_table_scaled_to_one_total_is_refused(total, digits, message):
+    shares = {name: np.add(row, 1) / (sum(row) + 7) for name, row in COUNTS.items()}
+    with pytest.raises(ValueError, match=message):
+        track({name: (total * row).round(digits) for name, row in shares.items()})
 
 
 @pytest.mark.parametrize(
@@ -248,11 +267,10 @@ def test_arrays_are_checked_before_they_reach_a_kernel(sources, names, sinks, me
         track_sources(sources, names, sinks)
 
 
-@PRESETS
-@pytest.mark.parametrize("alpha1", [None, 0.0, defaults.MAX_PRIOR])
-@pytest.mark.parametrize("others", [None, defaults.MIN_PRIOR, defaults.MAX_PRIOR])
-def test_priors_at_their_limits_give_proportions(preset, alpha1, others):
-    settings = Settings.of(preset, alpha1=alpha1, alpha2=others, beta=others, burnin=5)
+@pytest.mark.parametrize("alpha1", [0.0, defaults.MAX_PRIOR])
+@pytest.mark.parametrize("others", [defaults.MIN_PRIOR, defaults.MAX_PRIOR])
+def test_priors_at_their_limits_give_proportions(alpha1, others):
+    settings = Settings.of(alpha1=alpha1, alpha2=others, beta=others, burnin=5)
     (estimate,) = track_sources([[9, 1, 0, 0], [0, 1, 0, 0]], ["a", "b"], [[5, 2, 0, 3]], settings)
     assert estimate.proportion.sum() == pytest.approx(1)
     assert np.isfinite([estimate.sd, estimate.low, estimate.high, estimate.rhat]).all()

@@ -33,15 +33,27 @@ def test_a_sink_is_explained_by_its_own_group_and_the_ungrouped():
     assert list(shares.loc["baby-b"]) == pytest.approx([0.4, 0.2, 0.4], abs=0.04)
 
 
-def test_another_group_changes_nothing():
-    alone = track_families({name: row for name, row in FAMILIES.items() if "-a" not in name})
-    assert alone.shares.equals(track_families(FAMILIES).shares.loc[["baby-b"]])
+def test_other_groups_show_what_an_unrelated_source_gets():
+    rows = track_families(FAMILIES).uncertainty
+    # Each baby's one stranger is the other mother, of whom only baby b holds anything.
+    assert list(rows.loc[["baby-a:mother", "baby-b:mother"], "unrelated"]) == pytest.approx(
+        [0, 0.4], abs=0.15
+    )
+    assert rows.at["baby-a:mother", "p-value"] == 1 / 2
+    assert rows.loc[rows["source"] != "mother", "p-value"].isna().all()
+
+
+@pytest.mark.parametrize("typed", ["NA", "n/a", "None", "-", "not applicable", "#N/A"])
+def test_a_source_whose_group_says_none_serves_every_group(typed):
+    outputs = track_families(FAMILIES | {"ward": ("source", "ward", typed)})
+    assert outputs.shares.equals(track_families(FAMILIES).shares)
+    assert f"its group is {typed!r} ('ward')" in outputs.uncertainty["notes"].iloc[0]
 
 
 def test_a_source_whose_group_has_no_sink_is_named():
     rows = track_families(FAMILIES | {"mother-a": ("source", "mother", "a.")}).uncertainty
     assert list(rows.loc[rows["sink"] == "baby-a", "source"]) == ["ward", "Unknown"]
-    assert rows["notes"].iloc[0] == "left out: no sink is in its group 'a.' ('mother-a')"
+    assert rows["notes"].iloc[0] == "explains no sink: none is in its group 'a.' ('mother-a')"
 
 
 def test_a_sink_with_no_source_in_its_group_is_named():

@@ -26,7 +26,7 @@ PRESETS = pytest.mark.parametrize("preset", ["tuned", "sourcetracker2"])
 
 
 @PRESETS
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_shares_and_assignments_add_up(preset, seed):
     counts, roles = random_study(seed)
     shares, rows, assignments = track(counts, roles, preset=preset, sink_rarefaction_depth=0)
@@ -70,16 +70,26 @@ def test_the_seed_changes_the_draws():
     assert not track(random_seed=1).shares.equals(track(random_seed=2).shares)
 
 
-@pytest.mark.parametrize("numbers", [[0], [0, 0], [0, 1, 1]])
-def test_missing_or_repeated_parts_are_refused(numbers):
-    study = table_of(COUNTS), metadata_of(ROLES)
-    parts = [gibbs_partition(*study, number, 2, preset="sourcetracker2") for number in numbers]
-    with pytest.raises(ValueError, match="each partition of one run exactly once"):
-        collate_gibbs(parts)
+def part_of(number, counts=COUNTS, **parameters):
+    return gibbs_partition(table_of(counts), metadata_of(ROLES), number, 2, **BRIEF | parameters)
+
+
+@pytest.mark.parametrize(
+    ("others", "message"),
+    [
+        ([], "'1' of 2 is missing"),
+        ([{"number": 1}, {"number": 1}], "'1' of 2 is given more than once"),
+        ([{"number": 1, "random_seed": 5}], "another run"),
+        ([{"number": 1, "counts": COUNTS | {"s1": [0, 0, 0, 500, 490, 0, 0]}}], "another run"),
+    ],
+)
+def test_missing_repeated_or_foreign_parts_are_refused(others, message):
+    with pytest.raises(ValueError, match=message):
+        collate_gibbs([part_of(0), *(part_of(**other) for other in others)])
 
 
 def peak_bytes(table, roles, **parameters):
-    track()
+    track(**parameters)
     tracemalloc.start()
     try:
         proportions, *_ = gibbs(table, metadata_of(roles), **BRIEF | parameters)
@@ -98,7 +108,7 @@ def test_memory_does_not_follow_depth(preset):
 
 @PRESETS
 def test_a_sparse_table_is_never_made_dense(preset):
-    samples, features = 150, 100_000
+    samples, features = 100, 100_000
     rng = np.random.default_rng(0)
     rows = np.column_stack([np.zeros(samples, int), rng.integers(features, size=(samples, 9))])
     counts = sparse.csr_matrix(

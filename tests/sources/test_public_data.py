@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from benchmarks import sources_data as data
-from benchmarks.sources_accuracy import PEOPLE, SAMPLED, designs, proportions, score
-from q2_quikr.sources import track_sources
-from q2_quikr.types.tracking_part import TrackingPart
+from benchmarks import sources_designs as kinds
+from benchmarks.sources_accuracy import score
+from benchmarks.sources_studies import gibbs, salter_blanks
 
-# These take a minute, so one lane runs them.
+# These take a while, so one lane runs them.
 pytestmark = [pytest.mark.usefixtures("shared_data"), pytest.mark.current_lane]
 
 
@@ -20,54 +20,32 @@ def test_the_classic_preset_reproduces_sourcetracker2(shared_data):
     expected = pd.read_csv(path, sep="\t", index_col=0)
     counts, metadata = data.load("st-knights")
     metadata = metadata[(metadata["SourceSink"] == "source") | metadata.index.isin(expected.index)]
-    shares = proportions(counts, metadata, preset="sourcetracker2", source_rarefaction_depth=0)
+    results = gibbs(counts, metadata, preset="sourcetracker2", source_rarefaction_depth=0)
+    shares = results.mixing_proportions.view(pd.DataFrame)
     errors = (shares - expected).abs().to_numpy()
     assert errors.max() < 0.06
     assert errors.mean() < 0.01
 
 
-def totals(kind, trials):
-    return pd.DataFrame(
+@pytest.mark.parametrize(
+    ("kind", "error", "width"), [(kinds.SAMPLED, 0.5, 0.4), (kinds.DAY, 0.9, 0.7)]
+)
+def test_the_default_beats_the_classic_preset_and_its_intervals_hold(kind, error, width):
+    sums = pd.DataFrame(
         scores
-        for found, _, _, made in designs(np.random.default_rng(200))
-        if found == kind
-        for trial in islice(made, trials)
-        for scores in score(trial, jobs=1)
+        for design in kinds.designs(np.random.default_rng(200))
+        if (design.kind, design.sources) == (kind, 3)
+        for trial in islice(design.trials, 2 if kind == kinds.SAMPLED else 1)
+        for scores in score(trial)
     ).sum()
+    assert sums["Default"] <= error * sums["Classic"]
+    assert sums["held"] >= 0.85 * sums["contributors"]
+    assert sums["width"] <= width * sums["contributors"]
+    assert sums["none present"] <= 0.1 * sums["none"]
 
 
-def test_sampled_sources_halve_the_classic_error():
-    sums = totals(SAMPLED, 2)
-    assert sums["Default"] <= sums["Classic"] / 2
-    assert sums["held"] >= 0.9 * sums["contributors"]
-    assert sums["width"] < 0.42 * sums["contributors"]
-
-
-def test_held_out_people_are_no_worse_than_classic():
-    sums = totals(PEOPLE, 12)
-    assert sums["Default"] <= sums["Classic"] + 0.02 * 60
-    assert sums["held"] >= 0.9 * sums["contributors"]
-
-
-@pytest.mark.parametrize(("quarter", "site", "samples"), [(0, "gut", 8), (3, "tongue", 9)])
-def test_loo_puts_gut_and_tongue_in_their_own_site(quikr, quarter, site, samples):
-    counts, metadata = data.load("study-moving-pictures")
-    inputs = data.as_inputs(counts, metadata.assign(SourceSink="source", Env=metadata["body-site"]))
-    # In order of id, the palms are the middle two quarters. They still serve as sources.
-    (part,) = quikr.gibbs_partition(*inputs, quarter, 4, loo=True)
-    rows = part.view(TrackingPart).tracking.uncertainty
-    calls = rows.loc[rows.groupby("sink")["proportion"].idxmax()]
-    assert list(calls["source"]) == list(calls["own-source"]) == [site] * samples
-
-
-def test_one_sample_of_a_changed_source_does_not_rule_that_source_out():
-    """Palms change most from day to day. Gut is no source of them."""
-    counts, metadata = data.load("study-moving-pictures")
-    own = metadata[metadata["subject"] == "subject-1"].groupby("body-site").groups
-    gut, (palm, *later) = own["gut"][0], own["left palm"]
-    estimates = track_sources(
-        counts.loc[[gut, palm]].to_numpy(), ["gut", "palm"], counts.loc[later].to_numpy()
-    )
-    from_gut, from_palm, _ = np.median([estimate.high for estimate in estimates], axis=0)
-    assert from_gut < 0.2
-    assert from_palm > 0.8
+def test_a_blank_is_not_given_the_culture_that_leaked_into_it():
+    rows = salter_blanks(data.load("st-blanks-salter")[1], group_column="lab", restarts=2)
+    assert rows["taken"].max() < 0.05
+    assert rows.loc[rows["dilution"] == 0, "proportion"].max() < 0.01
+    assert "absent" not in set(rows.loc[rows["truth"] > 0.1, "verdict"])

@@ -1,18 +1,17 @@
-"""The sampler against oracles that share no code with it."""
+"""The sampler of SourceTracker's model against oracles that share no code with it."""
 
 import itertools
 from collections import Counter
-from concurrent.futures import CancelledError
-from threading import Event
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from q2_quikr.sources import Settings, track_sources
-from q2_quikr.sources.chains import Prior, run_chains, split_rhat
-from q2_quikr.sources.draws import binomial, rarefy
-from q2_quikr.sources.sweeps import run_sweeps
+from q2_quikr.sources.classic.draws import binomial
+from q2_quikr.sources.classic.sampler import Chain, Model, run_sweeps
+from q2_quikr.sources.posterior import split_rhat
+from q2_quikr.sources.samples import Sample, rarefy
 
 # These draw many sweeps and touch no framework, so one lane runs them.
 pytestmark = pytest.mark.current_lane
@@ -42,16 +41,15 @@ def enumerate_states(sink, columns, weights):
     return np.array(states), np.array(chances) / sum(chances)
 
 
-def distance_from(states, chances, sink, profiles, concentrations, beta, sweeps=150_000):
+def distance_from(states, chances, sink, profiles, concentration, beta, sweeps=150_000):
     """Return the total variation between the exact and the sampled reads per source."""
     exact = Counter()
     for totals, chance in zip(states.sum(axis=2), chances, strict=True):
         exact[tuple(totals)] += chance
     trace = np.empty((sweeps, profiles.shape[1]))
-    elsewhere = np.maximum(1 - profiles.sum(axis=0), 0)
-    state = np.zeros(profiles.shape, np.int64), np.zeros(profiles.shape)
-    model = (np.array(sink), profiles, np.array(concentrations), elsewhere, beta)
-    run_sweeps(np.random.default_rng(0), *model, np.ones(sweeps, bool), *state, trace)
+    chain = Chain(np.zeros(profiles.shape, np.int64), np.zeros(profiles.shape))
+    model = Model(np.array(sink), profiles, concentration, 1 - profiles[:, -1].sum(), beta)
+    run_sweeps(np.random.default_rng(0), model, chain, np.ones(sweeps, bool), trace)
     sampled = Counter(map(tuple, trace.tolist()))
     assert set(sampled) <= set(exact)
     return sum(abs(sampled[totals] / sweeps - exact[totals]) for totals in exact) / 2
@@ -67,8 +65,7 @@ def test_the_published_model_matches_exact_enumeration(priors):
 
     smoothed = (sources + alpha1) / (10 + 4 * alpha1)
     profiles = np.vstack([smoothed, np.full(4, 1 / 4)]).T[:3].copy()
-    concentrations = [np.inf, np.inf, 4 * 6 * alpha2]
-    assert distance_from(states, chances, sink[:3], profiles, concentrations, beta) < 0.015
+    assert distance_from(states, chances, sink[:3], profiles, 4 * 6 * alpha2, beta) < 0.015
 
     given = {"alpha1": alpha1, "alpha2": alpha2, "beta": beta, "draws_per_restart": 20_000}
     settings = Settings.of("sourcetracker2", **given, **UNRAREFIED)
@@ -77,28 +74,6 @@ def test_the_published_model_matches_exact_enumeration(priors):
     mean = chances @ shares
     assert estimate.proportion == pytest.approx(mean, abs=0.006)
     assert estimate.sd == pytest.approx(np.sqrt(chances @ (shares - mean) ** 2), abs=0.006)
-
-
-@pytest.mark.parametrize(
-    ("sink", "profiles", "concentrations", "beta"),
-    [
-        ([3, 2, 1], [[0.6, 0.1, 0.2], [0.3, 0.2, 0.1], [0.01, 0.4, 0.3]], [30.0, 3.0, 1.5], 0.05),
-        # Large enough for clumps to pass the size at which their odds are taken from log-gammas.
-        ([14], [[0.5, 0.1]], [0.8, 2.0], 0.5),
-    ],
-)
-def test_drifting_sources_match_exact_enumeration(sink, profiles, concentrations, beta):
-    profiles, concentrations = np.array(profiles), np.array(concentrations)
-
-    def weights(held, feature):
-        totals = held.sum(axis=1)
-        emitted = (held[:, feature] + concentrations * profiles[feature]) / (
-            totals + concentrations
-        )
-        return emitted * (totals + beta)
-
-    states, chances = enumerate_states(sink, len(concentrations), weights)
-    assert distance_from(states, chances, sink, profiles, concentrations, beta) < 0.015
 
 
 def read_by_read(rng, sources, sink, priors, burnin, draws):
@@ -133,29 +108,15 @@ def test_a_larger_sink_matches_a_read_by_read_sampler():
     assert estimate.assignments.toarray() == pytest.approx(states.mean(axis=0), abs=2)
 
 
-@pytest.mark.parametrize("preset", ["sourcetracker2", "tuned"])
-def test_sd_does_not_shrink_as_draws_are_added(preset):
+def test_sd_does_not_shrink_as_draws_are_added():
     def sd(draws):
-        settings = Settings.of(preset, restarts=10, draws_per_restart=draws, delay=3)
+        settings = Settings.of("sourcetracker2", restarts=10, draws_per_restart=draws, delay=3)
         sources = [[700, 200, 100, 0], [100, 300, 600, 0]]
         return track_sources(sources, ["a", "b"], [[400, 250, 300, 50]], settings)[0].sd
 
     few, many = sd(20), sd(2000)
     assert many.min() > 0.003
     assert many == pytest.approx(few, rel=0.35)
-
-
-@pytest.mark.parametrize("depth", [10**4, 10**6, 10**9])
-def test_chains_converge_at_any_depth(depth):
-    rng = np.random.default_rng(2)
-    profiles = rng.dirichlet(np.full(300, 0.1), 3)
-    sources = [rng.multinomial(50_000, profile) for profile in profiles[:2]]
-    truth = np.array([0.6, 0.3, 0.1])
-    (estimate,) = track_sources(sources, ["a", "b"], [rng.multinomial(depth, truth @ profiles)])
-    assert estimate.proportion == pytest.approx(truth, abs=0.03)
-    assert np.all((estimate.low < truth) & (truth < estimate.high))
-    assert (estimate.high - estimate.low).max() < 0.35
-    assert estimate.flags == []
 
 
 @pytest.mark.parametrize(
@@ -172,7 +133,7 @@ def test_binomial_draws_follow_the_distribution(trials, chance):
 @pytest.mark.parametrize("replace", [False, True])
 def test_rarefying_keeps_the_proportions(scale, replace):
     counts = np.array([6000, 0, 3000, 1000]) * scale
-    drawn = rarefy(np.random.default_rng(4), counts, 5000, replace)
+    drawn = rarefy(np.random.default_rng(4), Sample(np.arange(4), counts), 5000, replace).counts
     assert (drawn.sum(), drawn[1]) == (5000, 0)
     assert drawn / 5000 == pytest.approx([0.6, 0, 0.3, 0.1], abs=0.025)
 
@@ -185,11 +146,3 @@ def test_rhat_tells_chains_apart():
     assert agreeing < 1.02
     assert apart > 2
     assert still == 1
-
-
-def test_chains_end_when_told_to_stop():
-    stop = Event()
-    stop.set()
-    prior = Prior(np.full((2, 2), 0.5), np.array([np.inf, 1.0]), np.zeros(1), 0.1)
-    with pytest.raises(CancelledError):
-        run_chains(np.random.default_rng(0), np.array([3, 4]), prior, Settings.of(), stop)

@@ -5,26 +5,11 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from ..runtime.jit import kernel
+from ...runtime.jit import kernel
 
-# NumPy's hypergeometric sampler refuses totals from here up.
-_HYPERGEOMETRIC_LIMIT = 10**9
 # Rejection sampling holds from a mean of 10; inversion is the quicker one up to here.
 _INVERSION_MEAN = 20
 _SINGLE_DRAWS = 6
-
-
-def rarefy(rng: Generator, counts: np.ndarray, depth: int, replace: bool) -> np.ndarray:
-    """Draw `depth` of the reads. All are kept if `depth` is 0 or there are too few."""
-    total = int(counts.sum())
-    if depth == 0 or total < depth:
-        return counts
-    if replace:
-        return rng.multinomial(depth, counts / total)
-    if total < _HYPERGEOMETRIC_LIMIT:
-        return rng.multivariate_hypergeometric(counts, depth)
-    reads = rng.choice(total, depth, replace=False)
-    return np.bincount(np.searchsorted(counts.cumsum(), reads, "right"), minlength=len(counts))
 
 
 @kernel

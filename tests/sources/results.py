@@ -1,0 +1,32 @@
+"""Results of `gibbs` that are written by hand."""
+
+import numpy as np
+import pandas as pd
+from qiime2 import Artifact
+
+from q2_quikr.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
+
+USUAL = {
+    **{"flag": "ok", "flag-codes": "ok", "reads": 100, "rhat": 1, "priors": "as given"},
+    **{"evidence": 9, "verdict": "undetermined", "unrelated": np.nan, "p-value": np.nan},
+}
+
+
+def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
+    """Make a result from `{sink: {source: share}}` and further `{column: {name: value}}`."""
+    rows = pd.DataFrame(
+        [(sink, source, share) for sink in sinks for source, share in sinks[sink].items()],
+        columns=["sink", "source", "proportion"],
+    )
+    rows = rows.reindex(columns=list(COLUMNS)).assign(
+        id=rows["sink"] + ":" + rows["source"],
+        low=(rows["proportion"] - 0.05).clip(lower=0),
+        high=(rows["proportion"] + 0.1).clip(upper=1),
+    )
+    for by, columns in (("sink", of_sink), ("source", of_source)):
+        rows = rows.assign(**{name: rows[by].map(columns[name]) for name in columns})
+    rows = rows.fillna({name: USUAL.get(name, kind()) for name, kind in COLUMNS.items()})
+    left_out = pd.DataFrame(list(notes), columns=list(NOTE_COLUMNS))
+    return Artifact.import_data(
+        "SourceUncertainty", Tracking(rows.astype(COLUMNS).set_index("id"), left_out)
+    )
