@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 import biom
+import numpy as np
 import pandas as pd
 from qiime2 import Metadata
 
 from ..io.taxonomy import TaxonomyTable
 from ..runtime.messages import first_few
 from ..types.uncertainty import Tracking
+from .metadata_cells import cells_of, column_named, in_one_spelling, says_nothing
 from .report_tables import ranks_of, rows_of
 
 
@@ -18,8 +20,11 @@ def plot_sources(
     per_sink_assignments: biom.Table = None,
     taxonomy: TaxonomyTable = None,  # type: ignore[assignment]
     sample_metadata: Metadata = None,
+    subject_column: str | None = None,
+    time_column: str | None = None,
 ) -> None:
     from ..reports.page import write_page
+    from ..reports.source_groups import Design, groupings_of
     from ..reports.sources import sources_page
 
     rows = uncertainty.uncertainty
@@ -29,12 +34,23 @@ def plot_sources(
         raise ValueError(
             "A taxonomy names the features of per_sink_assignments. Give that too, or neither."
         )
-    metadata, notices = _of_sinks(sample_metadata, pd.Index(rows["sink"].unique()))
+    if (subject_column or time_column) and sample_metadata is None:
+        raise ValueError("subject_column and time_column are columns of sample_metadata. Give it.")
+    if time_column and not subject_column:
+        raise ValueError("A time course follows each subject. Give subject_column too.")
+    sinks = pd.Index(rows["sink"].unique())
+    metadata, notices = _of_sinks(sample_metadata, sinks)
+    design = Design(
+        groupings_of(metadata, sinks),
+        _subjects(metadata, subject_column) if subject_column else None,
+        _times(metadata, time_column) if time_column else None,
+    )
     assignments, ranks = None, []
     if per_sink_assignments is not None:
         assignments = rows_of(per_sink_assignments, rows.index, "per_sink_assignments")
+        _check_one_run(rows, assignments.sum(axis=1).A1)
         ranks = ranks_of(per_sink_assignments, taxonomy)
-    page = sources_page(rows, uncertainty.notes, metadata, assignments, ranks)
+    page = sources_page(rows, uncertainty.notes, design, assignments, ranks)
     write_page(replace(page, notices=[*page.notices, *notices]), output_dir)
 
 
@@ -49,4 +65,43 @@ def _of_sinks(metadata: Metadata | None, sinks: pd.Index) -> tuple[pd.DataFrame,
             f"sinks are {first_few(sinks)}. Give the metadata that `gibbs` was given."
         )
     notices = [f"The metadata has no row for {first_few(missing)}."] if len(missing) else []
-    return metadata.to_dataframe(), notices
+    return metadata.to_dataframe().reindex(
+        sinks.difference(missing).rename(metadata.id_header)
+    ), notices
+
+
+def _check_one_run(rows: pd.DataFrame, assigned: np.ndarray) -> None:
+    totals = pd.Series(assigned, rows.index).groupby(rows["sink"]).transform("sum")
+    # Whole reads match a share to within a few.
+    strays = np.abs(assigned - rows["proportion"] * rows["reads"]) > 5 + 0.001 * rows["reads"]
+    wrong = rows.loc[strays | (totals != rows["reads"]), "sink"].unique()
+    if len(wrong):
+        raise ValueError(
+            f"The reads of {first_few(wrong)} in per_sink_assignments do not give the shares in "
+            "uncertainty. Give the outputs of one run of `gibbs`, unfiltered."
+        )
+
+
+def _stated(metadata: pd.DataFrame, column: str, parameter: str) -> pd.Series:
+    cells = cells_of(metadata, column, parameter)
+    stated = {sink: cell for sink, cell in cells.items() if not says_nothing(cell)}
+    if not stated:
+        raise ValueError(f"No sink has a value in the column {column!r}. Check {parameter}.")
+    return pd.Series(in_one_spelling(stated), name=column_named(metadata, column, parameter))
+
+
+def _subjects(metadata: pd.DataFrame, column: str) -> pd.Series:
+    if column == metadata.index.name:
+        return metadata.index.to_series()
+    return _stated(metadata, column, "subject_column")
+
+
+def _times(metadata: pd.DataFrame, column: str) -> pd.Series:
+    typed = _stated(metadata, column, "time_column")
+    times = pd.to_numeric(typed, errors="coerce")
+    if not np.isfinite(times).all():
+        raise ValueError(
+            f"The column {column!r} holds {first_few(typed[~np.isfinite(times)].unique())}. Give "
+            "times as numbers, such as days."
+        )
+    return times

@@ -51,15 +51,6 @@ def summarize(use: Usage) -> None:
     report.assert_has_line_matching("samples.tsv", "keyboard\t.*fits.*")
 
 
-def plot_sources(use: Usage) -> None:
-    inputs = artifacts(
-        use, **{name: _tracked(name) for name in ("uncertainty", "per_sink_assignments")}
-    )
-    metadata = use.init_metadata("sample_metadata", example_data.sample_metadata)
-    report = _visualize(use, "plot_sources", **inputs, sample_metadata=metadata)
-    report.assert_has_line_matching("proportions.tsv", "keyboard\tskin\t.*")
-
-
 def _visualize(use: Usage, action: str, **inputs: Any) -> Any:
     return run(use, action, ("visualization",), **inputs).visualization
 
@@ -73,16 +64,6 @@ def _reconstructed(output: str) -> Callable[[], Artifact]:
         from qiime2.plugins import quikr
 
         results = quikr.actions.reconstruct(example_data.reads(), example_data.kmer_matrix())
-        return getattr(results, output)
-
-    return make
-
-
-def _tracked(output: str) -> Callable[[], Artifact]:
-    def make() -> Artifact:
-        from qiime2.plugins import quikr
-
-        results = quikr.actions.gibbs(example_data.feature_table(), example_data.sample_metadata())
         return getattr(results, output)
 
     return make

@@ -2,14 +2,12 @@
 
 from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
-from qiime2.plugin import Float, List, Metadata, Plugin, Range, Str
+from qiime2.plugin import Float, List, Plugin, Range, Str
 
 from ..actions.evaluate import evaluate
-from ..actions.plot_sources import plot_sources
 from ..actions.summarize import summarize
 from ..types.denoising_stats import DenoisingStats
 from ..types.stats import ReconstructionStats
-from ..types.uncertainty import SourceUncertainty
 from . import evaluation_examples as examples
 from .common import CITATIONS, signature
 
@@ -76,27 +74,5 @@ def register(plugin: Plugin) -> None:
                 "stats": (ReconstructionStats | DenoisingStats, "The stats made with it."),
             },
             parameters={},
-        ),
-    )
-    plugin.visualizers.register_function(
-        function=plot_sources,
-        name="Plot where each sink came from",
-        description=(
-            "Shows the result of `gibbs` as stacked bars and a heat map, with intervals, the "
-            "sinks that need care and the sources too alike to separate. After a leave-one-out "
-            "run it adds the confusion matrix."
-        ),
-        citations=[CITATIONS["knights2011bayesian"]],
-        examples={"plot_sources": examples.plot_sources},
-        **signature(
-            inputs={
-                "uncertainty": (SourceUncertainty, "The uncertainty made by `gibbs`."),
-                "per_sink_assignments": (
-                    FeatureTable[Frequency],
-                    "The assignments made with it, to show what each source brought to a sink.",
-                ),
-                "taxonomy": (FeatureData[Taxonomy], "Lineages of the assignments' features."),
-            },
-            parameters={"sample_metadata": (Metadata, "Columns to group and sort the sinks by.")},
         ),
     )

@@ -1,16 +1,11 @@
-"""Whether to trust a run of source tracking: flags, look-alike sources and leave-one-out."""
+"""Whether to trust a run of source tracking: flags, look-alike sources and notes."""
 
-import altair as alt
 import pandas as pd
 
-from ..defaults.sources import UNKNOWN
+from ..defaults.sources import FLAGS, OK, STORED_FLAGS, UNKNOWN
 from ..runtime.messages import first_few
-from . import charts
 from .figures import Column, Figure, Pager
-from .paging import in_natural_order
-from .wording import counted, percent
-
-OK = "ok"
+from .wording import counted
 
 
 def per_sink(uncertainty: pd.DataFrame) -> pd.DataFrame:
@@ -18,19 +13,24 @@ def per_sink(uncertainty: pd.DataFrame) -> pd.DataFrame:
     ranked = uncertainty.sort_values("proportion", ascending=False, kind="stable")
     sinks = ranked.drop_duplicates("sink").set_index("sink").rename(columns={"source": "call"})
     unknown = uncertainty[uncertainty["source"] == UNKNOWN].set_index("sink")["proportion"]
-    return sinks[["reads", "call", "own-source", "flag", "priors"]].assign(
-        rhat=uncertainty.groupby("sink")["rhat"].max(), unknown=unknown
-    )
+    columns = [
+        "reads",
+        "call",
+        "proportion",
+        "verdict",
+        "own-source",
+        "flag",
+        "flag-codes",
+        "priors",
+    ]
+    return sinks[columns].assign(rhat=uncertainty.groupby("sink")["rhat"].max(), unknown=unknown)
 
 
 def notices(uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFrame) -> list[str]:
     found = []
-    flagged = sinks[sinks["flag"] != OK].sort_index()
+    flagged = sinks[sinks["flag-codes"] != OK].sort_index()
     if len(flagged):
-        # A reason ends in the sink's own figure, after a colon or "by".
-        reasons = (
-            flagged["flag"].str.split("; ").explode().str.replace(r"(:| by) .*", "", regex=True)
-        )
+        reasons = flagged["flag-codes"].str.split(";").explode().map(FLAGS | STORED_FLAGS)
         tally = [f"{reason} ({count:,})" for reason, count in reasons.value_counts().items()]
         found.append(
             f"Flagged for care: {len(flagged):,} of {counted(len(sinks), 'sink')} "
@@ -102,61 +102,6 @@ def _names_by(rows: pd.DataFrame, text: str, name: str) -> pd.DataFrame:
     """Return each distinct text once, with the first few names that it applies to."""
     groups = [(said, first_few(names, 3)) for said, names in rows.groupby(text)[name]]
     return pd.DataFrame(groups, columns=[text, "names"])
-
-
-def leave_one_out_finding(sinks: pd.DataFrame) -> str | None:
-    tested = _tested(sinks)
-    if tested.empty:
-        return None
-    right = int((tested["call"] == tested["own-source"]).sum())
-    return (
-        f"Left out one at a time, {right:,} of {counted(len(tested), 'source sample')} "
-        f"({percent(right / len(tested))}) came back mainly as their own source."
-    )
-
-
-def leave_one_out(uncertainty: pd.DataFrame, sinks: pd.DataFrame) -> list[Figure]:
-    """Return the confusion matrix, if this was a leave-one-out run."""
-    tested = _tested(sinks)
-    if tested.empty:
-        return []
-    pair = ["own-source", "source"]
-    shares = uncertainty[uncertainty["sink"].isin(tested.index)].groupby(pair)["proportion"].sum()
-    calls = tested.rename(columns={"call": "source"}).groupby(pair).size()
-    rows = pd.DataFrame({"samples": calls.reindex(shares.index, fill_value=0), "share": shares})
-    rows = rows.reset_index()
-    rows["share"] /= rows["own-source"].map(tested["own-source"].value_counts())
-    names = [*in_natural_order({*rows["source"], *rows["own-source"]} - {UNKNOWN}), UNKNOWN]
-    places = {name: place for place, name in enumerate(names)}
-    rows = rows.sort_values(pair, key=lambda column: column.map(places))
-    cells = charts.heat_map(
-        alt.X("source:N", title="Attributed to", sort=alt.EncodingSortField("slot", op="min")),
-        charts.listed("own-source", "True source"),
-        "Mean share",
-        (
-            Column("own-source", "True source"),
-            Column("source", "Attributed to"),
-            Column("share", "Mean share", ".1%"),
-            Column("samples", "Samples mainly attributed to it", ","),
-        ),
-        numbers=alt.Text("samples:Q", format=","),
-    )
-    return [
-        Figure(
-            "leave-one-out",
-            "Leave-one-out confusion matrix",
-            "Each source sample was traced with the others as sources. A number counts the "
-            "samples whose largest share went to that column, and the shade is the mean share. "
-            "Sources that can be told apart give a dark diagonal.",
-            rows.assign(slot=rows["source"].map(places)),
-            cells.properties(height=alt.Step(30)),
-            download=rows,
-        )
-    ]
-
-
-def _tested(sinks: pd.DataFrame) -> pd.DataFrame:
-    return sinks[(sinks["own-source"] != "") & (sinks["reads"] > 0)]
 
 
 def _look_alikes(uncertainty: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,119 @@
+"""What can be said of each source over all the sinks, and how that was found."""
+
+import pandas as pd
+
+from ..defaults.sources import ABSENT, INTERVAL_LEVEL, PRESENT, UNDETERMINED, UNKNOWN, VERDICTS
+from . import citing
+from .figures import Column, Figure
+from .wording import counted, in_a_row, percent
+
+_NAMED = 3
+
+
+def has_verdicts(uncertainty: pd.DataFrame) -> bool:
+    """SourceTracker's model gives none, and nor did 0.1.0."""
+    return bool(uncertainty["evidence"].notna().any())
+
+
+def is_classic(uncertainty: pd.DataFrame) -> bool:
+    known = uncertainty[uncertainty["source"] != UNKNOWN]
+    return bool(known["beta"].any() and not known["drift"].any())
+
+
+def per_source(counted_rows: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each source, the largest first and the Unknown last."""
+    sources = counted_rows.groupby("source")
+    table = pd.DataFrame(
+        {"sinks": sources.size(), "share": sources["proportion"].mean()}
+        | {"unrelated": sources["unrelated"].mean()}
+        | {
+            each: (counted_rows["verdict"] == each).groupby(counted_rows["source"]).sum()
+            for each in VERDICTS
+        }
+    )
+    ranked = table.drop(UNKNOWN).sort_values("share", ascending=False, kind="stable")
+    return table.loc[[*ranked.index, UNKNOWN]]
+
+
+def trust(uncertainty: pd.DataFrame, sources: pd.DataFrame) -> str:
+    """Say in a sentence or two how far the shares can be trusted."""
+    if not has_verdicts(uncertainty):
+        return "This run did not test whether each source is there at all."
+    known, sinks = sources.drop(UNKNOWN), sources.at[UNKNOWN, "sinks"]
+    found = known[known[PRESENT] > 0].sort_values(PRESENT, ascending=False, kind="stable")
+    names = [
+        name if sinks == 1 else f"{name} (in {count:,} of {of:,})"
+        for name, count, of in found[[PRESENT, "sinks"]].head(_NAMED).itertuples()
+    ]
+    names += [counted(len(found) - _NAMED, "other source")] * (len(found) > _NAMED)
+    sentences = [
+        f"Shown to be present: {in_a_row(names)}." if names else "No source is shown to be present."
+    ]
+    if unsure := known[UNDETERMINED].sum():
+        sentences.append(
+            f"{unsure:,} of {counted(known['sinks'].sum(), 'verdict')} cannot be decided."
+        )
+    compared = known.dropna(subset="unrelated").head(1)
+    for name, share, unrelated in compared[["share", "unrelated"]].itertuples():
+        sentences.append(
+            f"Another group's {name} gets {percent(unrelated)}, against "
+            f"{percent(share)} for a sink's own."
+        )
+    return " ".join(sentences)
+
+
+def verdicts_figure(sources: pd.DataFrame) -> Figure:
+    compared = sources["unrelated"].notna().any()
+    return Figure(
+        "verdicts",
+        "Verdicts",
+        "The number of sinks with each verdict. Undetermined means that the reads cannot tell this "
+        "source from a stranger like it, or from none: do not report that share as a finding."
+        + " Unrelated is the share that other groups' samples get in this source's place."
+        * int(compared),
+        sources.reset_index(),
+        [
+            Column("source", "Source"),
+            Column("share", "Mean share", ".1%"),
+            *[Column("unrelated", "Unrelated", ".1%")] * int(compared),
+            *(Column(each, each.title(), ",") for each in (PRESENT, UNDETERMINED, ABSENT)),
+        ],
+    )
+
+
+def interval_meaning(uncertainty: pd.DataFrame) -> str:
+    level = f"{INTERVAL_LEVEL:.0%} interval"
+    if is_classic(uncertainty):
+        return f"{level} of sampling noise alone, which is narrower than the real error"
+    return f"{level} for the true share"
+
+
+def methods(uncertainty: pd.DataFrame, left_out_in_turn: bool) -> str:
+    sinks = uncertainty.drop_duplicates("sink")
+    what = "source sample" if left_out_in_turn else "sink"
+    knights = citing.cite("knights2011bayesian")
+    if is_classic(uncertainty):
+        priors = uncertainty[["alpha1", "alpha2", "beta"]].max()
+        model = f"SourceTracker's model {knights}, with " + in_a_row(
+            [f"{name} {value:g}" for name, value in priors.items()]
+        )
+    elif has_verdicts(uncertainty):
+        model = (
+            f"a Bayesian mixture model after SourceTracker's {knights}, in which a source may have "
+            "changed since it was sampled"
+        )
+    else:
+        model = f"a Bayesian mixture model after SourceTracker's {knights}"
+    sentences = [
+        f"The shares of {counted(uncertainty['source'].nunique() - 1, 'source')} and of unknown "
+        f"ones in {counted(len(sinks), what)} (median {sinks['reads'].median():,.0f} reads used) "
+        f"were estimated with {citing.SOFTWARE}, by {model}.",
+        *["Each sample was left out of its own source."] * left_out_in_turn,
+        f"Each share has a {interval_meaning(uncertainty)}.",
+    ]
+    if uncertainty["p-value"].notna().any():
+        sentences.append(
+            "Sources were compared with other groups' samples of the same environment, "
+            "put in their place."
+        )
+    return " ".join(sentences)
