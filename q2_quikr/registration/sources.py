@@ -1,11 +1,14 @@
 """The source tracking actions."""
 
+from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
 from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Range, Str
 
 from ..actions.gibbs import collate_gibbs, gibbs, gibbs_partition
+from ..actions.plot_sources import plot_sources
 from ..defaults import sources as defaults
 from ..types import tracking_part, uncertainty
+from . import sources_blanks
 from . import sources_examples as examples
 from .common import CITATIONS, JOBS, RANDOM_SEED, Described, signature
 
@@ -13,9 +16,12 @@ from .common import CITATIONS, JOBS, RANDOM_SEED, Described, signature
 def _of_preset(name: str, qiime_type: object, text: str) -> Described:
     """Describe a parameter whose default depends on the preset."""
     values = ", ".join(
-        f"{'chosen from the sources' if preset[name] is None else preset[name]} ({preset_name})"
+        f"{preset[name]} ({preset_name})"
         for preset_name, preset in defaults.PRESETS.items()
+        if name in preset
     )
+    if name not in defaults.PRESETS[defaults.PRESET]:
+        text += f" Giving a value selects the {defaults.CLASSIC_PRESET} preset."
     return {name: (qiime_type, f"{text} If not given: {values}.")}
 
 
@@ -38,9 +44,9 @@ PARAMETERS: Described = {
     ),
     "preset": (
         Str % Choices(*defaults.PRESETS),
-        "'tuned' learns from the sources how much each varies, uses every read, and gives "
-        "cross-validated intervals. 'sourcetracker2' uses that tool's model and settings, to "
-        "reproduce an analysis. Any value that you give overrides the preset's.",
+        "'tuned' allows for sources that have changed since they were sampled, uses every read, "
+        "and gives calibrated intervals and verdicts. 'sourcetracker2' uses that tool's model and "
+        "settings, to reproduce an analysis. Any value that you give overrides the preset's.",
     ),
     "loo": (
         Bool,
@@ -50,7 +56,8 @@ PARAMETERS: Described = {
     "group_column": (
         Str,
         "A metadata column, such as family or patient. Each sink is explained by the sources of "
-        "its own group, and by the sources whose cell in this column is empty.",
+        "its own group, and by the sources whose cell in this column is empty or NA. Other groups' "
+        "sources then show what share an unrelated one gets.",
     ),
     "source_sink_column": (Str, "The metadata column that marks sources and sinks."),
     "source_column_value": (Str, "What that column says of a source, in any letter case."),
@@ -58,14 +65,14 @@ PARAMETERS: Described = {
     "source_category_column": (
         Str,
         "The metadata column that names each source, such as gut or soil. Samples with the same "
-        "name are pooled as replicates of one source.",
+        "name are pooled as replicates of one source. Call a source of negative controls 'blank', "
+        "so that what leaked into it is not taken for contamination.",
     ),
     **_of_preset(
         "alpha1",
         Float % Range(0, None),
         "Reads added to every feature of every source. Higher values let a source explain features "
-        "that were not seen in it. Giving a value also fixes each source's profile, as in the "
-        "published model.",
+        "that were not seen in it.",
     ),
     **_of_preset(
         "alpha2",
@@ -108,7 +115,7 @@ OUTPUTS: Described = {
     ),
     "uncertainty": (
         uncertainty.SourceUncertainty,
-        "For each sink and source: the share, its interval, the priors, and a flag where the sink "
+        "For each sink and source: the share, its interval, a verdict, and a flag where the sink "
         "needs care. It also names the samples left out. View it with plot-sources.",
     ),
     "per_sink_assignments": (
@@ -135,9 +142,10 @@ def register(plugin: Plugin) -> None:
         name="Estimate where each community came from",
         description=(
             "Estimates the share of each sink sample that came from each source environment, and "
-            "from unknown ones, by Gibbs sampling. The default preset, 'tuned', learns its priors "
-            "from your sources; 'sourcetracker2' reproduces that tool. Shares are of reads, not "
-            "of cells, and show resemblance rather than the direction of transfer."
+            "from unknown ones, and says how sure that is. The default preset, 'tuned', "
+            "allows for sources that have changed; 'sourcetracker2' reproduces that tool. "
+            "Shares are of reads, not of cells, and show resemblance rather than the direction of "
+            "transfer."
         ),
         citations=citations,
         examples={
@@ -168,3 +176,35 @@ def register(plugin: Plugin) -> None:
         examples={"join_two_halves": examples.join_two_halves},
         **signature({"parts": (List[_Part], "Every partition of one run.")}, {}, OUTPUTS),
     )
+    plugin.visualizers.register_function(
+        function=plot_sources,
+        name="Plot where each sink came from",
+        description=(
+            "Shows the result of `gibbs`: each source's verdicts, shares and intervals, groups of "
+            "sinks, and the sinks that need care. After a leave-one-out run it opens with the "
+            "samples that look mislabelled."
+        ),
+        citations=citations,
+        examples={"plot_sources": examples.plot_sources},
+        **signature(
+            inputs={
+                "uncertainty": (uncertainty.SourceUncertainty, "The uncertainty made by `gibbs`."),
+                "per_sink_assignments": (
+                    FeatureTable[Frequency],
+                    "The assignments made with it, to show what each source brought to a sink.",
+                ),
+                "taxonomy": (FeatureData[Taxonomy], "Lineages of the assignments' features."),
+            },
+            parameters={
+                "sample_metadata": (Metadata, "Columns to group and sort the sinks by."),
+                "subject_column": (
+                    Str,
+                    "The column that says whose sample each sink is. It adds tests between groups, "
+                    "in which a subject counts once. If every sink is independent, name the "
+                    "column of ids.",
+                ),
+                "time_column": (Str, "A column of numbers, to follow each subject over time."),
+            },
+        ),
+    )
+    sources_blanks.register(plugin)

@@ -83,3 +83,73 @@ def join_two_halves(use: Any) -> None:
         return use.init_artifact(f"part{partition}", make)
 
     _run(use, "collate_gibbs", parts=[half(0), half(1)])
+
+
+def plot_sources(use: Any) -> None:
+    def output(name: str) -> Any:
+        def make() -> Artifact:
+            from qiime2.plugins import quikr
+
+            return getattr(quikr.actions.gibbs(table(), metadata()), name)
+
+        return use.init_artifact(name, make)
+
+    report = _visualize(
+        use,
+        "plot_sources",
+        uncertainty=output("uncertainty"),
+        per_sink_assignments=output("per_sink_assignments"),
+        sample_metadata=use.init_metadata("metadata", metadata),
+    )
+    report.assert_has_line_matching("proportions.tsv", "door-handle\tskin\t.*")
+
+
+def _with_blank() -> tuple[Artifact, Metadata]:
+    """A fifth of the swab is the kit, and a little of the stool has leaked into the blank."""
+    samples = {
+        "stool": [5000, 3000, 2000, 0, 0, 0, 0],
+        "swab": [0, 0, 0, 800, 100, 60, 40],
+        "blank": [50, 30, 20, 0, 450, 270, 180],
+    }
+    features = [f"feature-{number + 1}" for number in range(7)]
+    counts = biom.Table(np.array(list(samples.values())).T, features, list(samples))
+    kinds = pd.DataFrame({"kind": ["sample", "sample", "blank"]}, pd.Index(samples, name="id"))
+    return Artifact.import_data("FeatureTable[Frequency]", counts), Metadata(kinds)
+
+
+def remove_what_a_blank_explains(use: Any) -> None:
+    cleaned, _, stats = use.action(
+        use.UsageAction("quikr", "decontaminate"),
+        use.UsageInputs(
+            feature_table=use.init_artifact("counts", lambda: _with_blank()[0]),
+            sample_metadata=use.init_metadata("metadata", lambda: _with_blank()[1]),
+            control_column="kind",
+            control_value="blank",
+        ),
+        use.UsageOutputNames(table="table", removed="removed", stats="stats"),
+    )
+    cleaned.assert_output_type("FeatureTable[Frequency]")
+    stats.assert_has_line_matching("stats.tsv", "stool\tsample\tnone\t10000\t10000\t0\t.*")
+
+
+def plot_contaminants(use: Any) -> None:
+    def output(name: str) -> Any:
+        def make() -> Artifact:
+            from qiime2.plugins import quikr
+
+            return getattr(quikr.actions.decontaminate(*_with_blank(), "kind", "blank"), name)
+
+        return use.init_artifact(name, make)
+
+    outputs = {name: output(name) for name in ("table", "removed", "stats")}
+    report = _visualize(use, "plot_contaminants", **outputs)
+    report.assert_has_line_matching("contaminants.tsv", ".*feature-5.*")
+
+
+def _visualize(use: Any, action: str, **inputs: Any) -> Any:
+    (report,) = use.action(
+        use.UsageAction("quikr", action),
+        use.UsageInputs(**inputs),
+        use.UsageOutputNames(visualization="visualization"),
+    )
+    return report
