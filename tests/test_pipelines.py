@@ -79,11 +79,42 @@ def test_a_metadata_mistake_is_found_before_the_reads_are_classified(quikr, inpu
         quikr.track_sources(unreadable, inputs[1], Metadata(ROLES), source_category_column="Site")
 
 
-def test_a_partition_holds_only_its_own_samples_and_cannot_be_given_twice(quikr, inputs):
-    (calls,) = quikr.reconstruct_partition(*inputs, partition=1, num_partitions=2)
-    assert list(counts_of(quikr.collate_compositions([calls], inputs[1]).table)) == ["002", "empty"]
-    with pytest.raises(ValueError, match="'002' is in two partitions"):
-        quikr.collate_compositions([calls, calls], inputs[1])
+@pytest.mark.parametrize("num_partitions", [1, 3])
+def test_profile_variants_is_denoise_and_classify(quikr, inputs, num_partitions):
+    results = quikr.profile_variants(
+        *inputs, trunc_len=200, confidence=0.9, num_partitions=num_partitions
+    )
+    denoised = quikr.denoise(*inputs, trunc_len=200)
+    (named,) = quikr.classify(denoised.representative_sequences, inputs[1], 0.9)
+    assert content(results) == content(denoised) | {"taxonomy": labels_of(named)}
+    assert sorted(counts_of(results.table)["001"].values()) == [100, 200]
+
+
+@pytest.mark.parametrize("variants", [False, True])
+def test_a_missing_repeated_or_foreign_part_is_named(quikr, inputs, variants):
+    def part(number, reads=inputs[0], **options):
+        action = quikr.denoise_partition if variants else quikr.reconstruct_partition
+        return action(reads, kmer_matrix=inputs[1], partition=number, num_partitions=3, **options)[
+            0
+        ]
+
+    def collate(*parts):
+        if variants:
+            return quikr.collate_variants(list(parts))
+        return quikr.collate_compositions(list(parts), inputs[1])
+
+    first, second, third = map(part, range(3))
+    assert list(counts_of(collate(third, first, second).table)) == list(SAMPLES)
+    other_settings = part(1, **{"trunc_len": 99} if variants else {"confidence": 0.9})
+    other_reads = part(1, reads_artifact(READS | {"door": READS["001"]}))
+    for parts, fault in [
+        ((first, third), "'1' of 3 is missing"),
+        ((first, second, second, third), "'1' of 3 is given more than once"),
+        ((first, other_settings, third), "'1 of 3' comes from another run"),
+        ((first, other_reads, third), "'1 of 3' comes from another run"),
+    ]:
+        with pytest.raises(ValueError, match=fault):
+            collate(*parts)
 
 
 def two_workers(folder):
@@ -160,19 +191,19 @@ def test_after_a_worker_is_killed_the_run_resumes_without_redoing_partitions(
 
     def run(config):
         with cache, cache.create_pool("run", reuse=True), config:
-            return quikr.profile.parallel(reads, matrix, num_partitions=4)._result()
+            return quikr.profile_variants.parallel(reads, matrix, num_partitions=4)._result()
 
     doomed = two_workers(tmp_path)
     with ThreadPoolExecutor(1) as watcher, pytest.raises(WorkerLost):
         watcher.submit(kill_the_worker_that_reads, "large_S1", doomed)
         run(doomed)
-    finished = stored(cache, "PartialComposition")
+    finished = stored(cache, "PartialVariants")
     # The other worker may still have been starting on its first partition.
     assert len(finished) in (2, 3)
 
     resumed = run(two_workers(tmp_path))
-    assert len(stored(cache, "PartialComposition") - finished) == 4 - len(finished)
-    assert content(resumed) == content(quikr.reconstruct(reads, matrix))
+    assert len(stored(cache, "PartialVariants") - finished) == 4 - len(finished)
+    assert content(resumed).items() >= content(quikr.denoise(reads, matrix)).items()
 
 
 @pytest.mark.current_lane

@@ -10,8 +10,10 @@ import pytest
 from scipy import sparse
 
 from benchmarks.common import l1, load_reference, tally
+from benchmarks.loads import V4
 from benchmarks.vsearch import best_alignments
-from q2_quikr.composition import Sequences, reconstruct, train
+from q2_quikr.composition import Sequences, classify, denoise, reconstruct, train
+from q2_quikr.sequences.primers import cut_amplicons
 from q2_quikr.io.fastq import read_batches
 from tests.synthetic import import_text, other_strand
 
@@ -54,11 +56,11 @@ def by_lineage(result):
 @pytest.mark.parametrize(
     ("files", "method", "most"),
     [
-        (MISEQ[:1], "clustered", 0.08),
-        (MISEQ, "clustered", 0.08),
-        (PACBIO, "clustered", 0.08),
-        (MISEQ[:1], "whole-sample", 0.25),
-        (MISEQ, "whole-sample", 0.25),
+        (MISEQ[:1], "clustered", 0.015),
+        (MISEQ, "clustered", 0.015),
+        (PACBIO, "clustered", 0.005),
+        (MISEQ[:1], "whole-sample", 0.04),
+        (MISEQ, "whole-sample", 0.04),
     ],
 )
 def test_mock_communities(shared_data, name, files, method, most):
@@ -75,7 +77,7 @@ def test_its_reads_with_primers_on_and_a_shorter_reference(shared_data, mock, ma
     paths = [shared_data / ITS / f"{mock}_R{mate + 1}.fastq.gz" for mate in range(mates)]
     hits = best_alignments(genes, paths[0], identity=0.9)
     expected = Counter({(str(hit),): reads for hit, reads in hits.items()})
-    assert l1(expected, by_lineage(run(reference, paths))) <= 0.10
+    assert l1(expected, by_lineage(run(reference, paths))) <= 0.03
 
 
 @pytest.mark.parametrize("name", [*TRAINSETS, "ref-silva138.2-seed"])
@@ -84,6 +86,74 @@ def test_its_reads_with_a_16s_reference_are_an_error(shared_data, name, mates):
     paths = [shared_data / ITS / f"mock1_R{mate + 1}.fastq.gz" for mate in range(mates)]
     with pytest.raises(ValueError, match="ITS reads with a 16S reference"):
         run(trained(name)[1], paths)
+
+
+@pytest.mark.parametrize(
+    ("files", "genes", "least"),
+    [
+        (MISEQ, "mock-hmp-v4-miseq/HMP_MOCK.v35.fasta", 22),
+        (
+            ["mock-zymo-fl-nanopore/reads.fastq.gz"],
+            "mock-zymo-fl-nanopore/true-sequences.fasta.gz",
+            25,
+        ),
+    ],
+)
+def test_the_variants_of_a_mock_are_its_true_genes(shared_data, files, genes, least):
+    found = denoise({"s": partial(read_batches, "s", tuple(shared_data / file for file in files))})
+    true = "|".join(texts(shared_data / genes)).upper()
+    exact = np.array([each in true or other_strand(each) in true for each in found.sequences])
+    assert exact.sum() >= least and (~exact).sum() <= 1
+    assert found.counts.toarray()[0] @ exact > 0.85 * found.stats.at["s", "reads"]
+
+
+def test_its_variants_overhang_their_references_and_get_their_species(shared_data):
+    with dnaio.open(shared_data / ITS / "mock_ITS2.fasta") as records:
+        genes = {record.id: record.sequence for record in records}
+    labels = [
+        f"k__Fungi; g__{name.split('_')[0]}; s__kind {name.replace('_', '')}" for name in genes
+    ]
+    reference = train(list(genes), Sequences.from_text(genes.values()), labels)
+    paths = tuple(shared_data / ITS / f"mock1_R{mate}.fastq.gz" for mate in (1, 2))
+    found = denoise({"s": partial(read_batches, "s", paths)})
+    named = classify(reference, Sequences.from_text(found.sequences)).lineages
+    present = {
+        label.split("; ")[-1]
+        for label, gene in zip(labels, genes.values(), strict=True)
+        if any(gene in variant for variant in found.sequences)
+    }
+    assert len(present) >= 13 and present <= {lineage[-1] for lineage in named if lineage}
+    assert found.stats.at["s", "f-primer"].startswith("ITS3_KYO2")
+
+
+def test_real_phix_barcodes_and_failed_cycles_are_handled(shared_data):
+    files = tuple(sorted((shared_data / "study-v4-barcoded").glob("*.gz")))
+    (genome,) = texts(shared_data / "ref-phix" / "phix.fasta")
+    phix = [genome[start : start + 151] for start in range(0, 5000, 50)]
+    samples = {
+        "s": partial(read_batches, "s", files),
+        "phix": Sequences.from_text(map(other_strand, phix)),
+    }
+    found = denoise(samples)
+    assert {each[:2] + each[-2:] for each in found.sequences[:50]} <= {
+        "TAGG",
+        "GAGG",
+        "CAGG",
+        "AAGG",
+    }
+    assert set(map(len, found.sequences[:50])) <= {252, 253, 254}
+    assert found.stats.at["phix", "phix"] == 100 and found.stats.at["s", "phix"] == 0
+
+
+def test_a_chloroplast_gets_no_genus_from_a_reference_without_any(shared_data):
+    reference, _ = trained(TRAINSETS[0])
+    plastid = np.array(
+        ["Chloroplast" in label for label in (";".join(each[2:]) for each in reference.lineages)]
+    )
+    rest = reference.take(np.flatnonzero(~plastid))
+    v4, _ = cut_amplicons(reference.sequences.take(np.flatnonzero(plastid)), *V4)
+    named = classify(train(rest.ids, rest.sequences, rest.labels), v4).lineages
+    assert len(named) > 50 and not [each for each in named if len(each) > 4]
 
 
 def test_flipped_reads_and_phix_change_nothing_else(shared_data):

@@ -34,13 +34,15 @@ _HIDDEN = {
 _EXACT = 0.25
 _NOVEL = {
     "species": 0.5,
-    "genus": 0.3,
+    "genus": 0.35,
     "family": 0.12,
     "order": 0.05,
     "class": 0.02,
     "phylum": 0.005,
 }
 _MOST_WEIGHT = 8.0
+# Unnamed lineages are the large ones, which the draw of trials does least justice to.
+_UNNAMED_WEIGHT = 2.0
 _RIDGE = 0.3
 _NEWTON_STEPS = 25
 
@@ -120,7 +122,9 @@ def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
     expected = _NOVEL.get(names.ranks[level], drawn[2])
     shares = np.array([_EXACT, max(1 - _EXACT - expected, 0), expected])
     # Any name is wrong for an organism that the reference itself leaves unnamed.
-    return np.where(named, np.minimum(shares / np.maximum(drawn, 1e-9), _MOST_WEIGHT)[cases], 1.0)
+    return np.where(
+        named, np.minimum(shares / np.maximum(drawn, 1e-9), _MOST_WEIGHT)[cases], _UNNAMED_WEIGHT
+    )
 
 
 def fit_logistic(

@@ -27,9 +27,8 @@ _ROOM_FOR_PRIMER = 45
 _LEAST_READS = 3
 # A lone read is put down to its quality if more than this share of its bases are poor.
 _POOR_READ = 0.05
-# A consensus of few reads keeps some of their gaps. It needs this many reads for each gap that a
-# read has in a thousand bases.
-_READS_PER_GAP = 1.0
+# A consensus of few reads keeps some of their gaps. It needs so many times the root of their rate.
+_READS_FOR_GAPS = 70.0
 # Single reads were cut by their qualities if this share end elsewhere than their variant does.
 _RAGGED = 0.3
 _STRAND_SETTERS = 64
@@ -69,7 +68,7 @@ def judge(variants: Variants, trunc_len: int) -> Judged:
     if variants.layout.paired:
         # A spacer longer than the one put in is the place of bases that a mate lacks.
         poor += np.maximum(spacer_ends - spacer_starts - SPACER, 0)
-    least = max(_LEAST_READS, _READS_PER_GAP * 1000 * variants.model.gap_rate)
+    least = max(_LEAST_READS, _READS_FOR_GAPS * np.sqrt(variants.model.gap_rate))
     reasons = {
         PHIX: phix,
         NO_PRIMER: variants.layout.primed & (2 * variants.primed < reads),

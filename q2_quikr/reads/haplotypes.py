@@ -205,7 +205,9 @@ def _weigh(
         if 2 * together > reads:
             touched[size] = other
             size += 1
-            if abs(other // KINDS - allele // KINDS) >= _APART:
+            apart = abs(other // KINDS - allele // KINDS) >= _APART
+            # Among a few noisy reads, any two share some errors.
+            if apart and 4 * together >= 3 * reads:
                 region, chance = (
                     other // KINDS // width,
                     max(_bound(model, space.sites, other), _LINKED),

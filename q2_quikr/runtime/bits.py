@@ -138,6 +138,12 @@ def bytes_between(octets: np.ndarray, position: int, keep: int, low: int, high: 
     return _between(octets, position, keep, low, high)
 
 
+@_instruction(lambda builder, place: builder.shl(_I64(1), builder.and_(place, _I64(WORD - 1))))
+def bit(place: int) -> int:
+    """Return a word with only bit `place % 64` set."""
+    return _signed(1 << int(place) % WORD)
+
+
 @step
 def low_bits(count: int) -> int:
     """Return a word whose lowest `count` bits are set: none below 0, and all above 64."""

@@ -23,7 +23,7 @@ BLOCK = np.dtype([(name, np.int64) for name in ("low", "high", "odd", "fair")])
 
 
 class Packed(NamedTuple):
-    """Sequence `i` fills `blocks[starts[i]:starts[i + 1]]`. A spare block follows the last."""
+    """Sequence `i` fills `blocks[starts[i]:starts[i + 1]]`. Two spare blocks follow the last."""
 
     blocks: np.ndarray
     starts: np.ndarray
@@ -43,7 +43,7 @@ class Stretch(NamedTuple):
 def pack(sequences: ScoredSequences) -> Packed:
     lengths = sequences.lengths
     starts = offsets_of(-(-lengths // WORD))
-    packed = Packed(np.zeros(starts[-1] + 1, BLOCK), starts, lengths)
+    packed = Packed(np.zeros(starts[-1] + 2, BLOCK), starts, lengths)
     spare = np.zeros(WORD, np.uint8)
     codes, qualities = (np.append(each, spare) for each in (sequences.codes, sequences.qualities))
     _pack(codes, qualities, sequences.offsets, packed)

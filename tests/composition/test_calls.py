@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, reconstruct, train
+from tests.reads.plain import scored
 from tests.synthetic import (
     COMMUNITY,
     GENES,
@@ -178,3 +179,28 @@ def test_a_feature_is_named_by_the_mean_confidence_of_its_reads():
         return reconstruct(reference, reads).lineages[0][-1]
 
     assert (last_level(2), last_level(1500)) == ("s__S0", "g__G0")
+
+
+def test_chimeras_add_no_feature_and_count_for_their_longer_part(classify):
+    a, b = GENES["r0"][WINDOW], GENES["r20"][WINDOW]
+    chimeras = [a[:place] + b[place:] for place in (60, 80, 100, 160, 190)]
+    counts, lineages, _ = classify([a] * 50 + [b] * 40 + chimeras)
+    assert (counts, lineages["r0"][-1]) == ({"r0": 52, "r20": 43}, "s__S0")
+
+
+def test_a_lone_reads_own_errors_are_not_taken_for_novelty():
+    reference = train(list(GENES), Sequences.from_text(GENES.values()), list(LABELS.values()))
+    read = substituted(GENES["r0"][WINDOW], *range(10, 250, 22))
+
+    def named(qualities):
+        found = reconstruct(reference, {"s": scored([read], [qualities])})
+        return len(found.lineages[0]), found.stats.at["s", "novel"]
+
+    doubtful = np.where(np.arange(250) % 22 == 10, 8, 38)
+    assert named(np.full(250, 14))[0] >= 6 and named(doubtful) == (7, 0)
+    assert named(np.full(250, 38)) == (5, 1)
+
+
+def test_whole_sample_keeps_a_taxon_whose_amplicon_is_shorter(classify):
+    reads = amplicons({"r0": 200}) + amplicons({"r20": 10}, slice(300, 530))
+    assert classify(reads, method="whole-sample")[0] == {"r0": 200, "r20": 10}

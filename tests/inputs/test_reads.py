@@ -126,6 +126,33 @@ def test_mates_of_unequal_number_are_named(quikr, matrix):
         quikr.reconstruct(reads, matrix)
 
 
+def pairs_named(first, second):
+    def file(names, reads):
+        records = (
+            f"@{name}\n{read}\n+\n{'I' * 250}\n" for name, read in zip(names, reads, strict=False)
+        )
+        return gzip.compress("".join(records).encode())
+
+    return reads_artifact({"s": (file(first, amplicons()), file(second, SECOND_MATES))}, PAIRED)
+
+
+@pytest.mark.parametrize("form", ["M:1:{} {}:N:0", "read{}/{}", "SRR1.{}.{}", "{}_mate{}"])
+def test_mates_may_be_named_in_any_usual_way(quikr, matrix, form):
+    reads = pairs_named(*([form.format(read, mate) for read in range(20)] for mate in (1, 2)))
+    assert counts_of(quikr.reconstruct(reads, matrix).table) == {"s": {"r0": 20}}
+
+
+@pytest.mark.parametrize("lacking", [0, 7])
+def test_mates_out_of_step_are_refused_with_the_first_record(quikr, matrix, lacking):
+    second = [f"x{read}/2" for read in range(21) if read != lacking]
+    reads = pairs_named([f"x{read}/1" for read in range(20)], second)
+    told = (
+        f"'s' are out of step: read {lacking + 1} is 'x{lacking}/1' in s_.* but 'x{lacking + 1}/2'"
+    )
+    with pytest.raises(ValueError, match=told):
+        quikr.reconstruct(reads, matrix)
+
+
 def test_a_read_past_the_limit_is_refused(quikr, matrix):
     with pytest.raises(ValueError, match="'long' has a read of over 50,000 bases"):
         quikr.reconstruct(reads_artifact({"long": ["ACGT" * 12_501]}), matrix)

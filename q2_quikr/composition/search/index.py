@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.bits import WORD, prefetch, set_bits, wrapping_product
+from ...runtime.bits import WORD, bit, prefetch, set_bits, wrapping_product
 from ...runtime.jit import as_int, kernel_in_place, step
 from ...runtime.threads import map_in_threads, slices
 from ...sequences.codes import Sequences
@@ -17,7 +17,7 @@ _SYNCMER_WORD = 5
 # References whose bits fill a cache line of a row.
 _BLOCK = 512
 _BLOCKS_PER_TASK = 16
-_MOST_SEEN_BITS = 1 << 30
+_ROOMY_BITS = 1 << 27
 
 
 class Index(NamedTuple):
@@ -56,13 +56,14 @@ class Sampler(NamedTuple):
 def build_index(sequences: Sequences, order: np.ndarray, jobs: int = 1) -> Index:
     """Index the references so that `order` gives the one in each slot."""
     row_of, blocks = sampled_rows(), -(-len(order) // _BLOCK)
-    seen_bits = min(1 << len(sequences.codes).bit_length() - 1, _MOST_SEEN_BITS)
+    # The more sequences a reference has, the more of their 16-mers they share.
+    seen_bits = max(min(4 * len(sequences.codes), _ROOMY_BITS), len(sequences.codes), WORD)
     # Unlike `zeros`, `full` asks for large pages, which makes scattered reads far quicker.
     index = Index(
         references=order,
         row_of=row_of,
         bits=np.empty((int(row_of.max()) + 1, blocks * _BLOCK // WORD), np.int64),
-        seen=np.full(max(seen_bits // WORD, 1), 0),
+        seen=np.full((1 << seen_bits.bit_length() - 1) // WORD, 0),
     )
     longest = sequences.lengths.max()
 
@@ -101,14 +102,12 @@ def sample(sequence: np.ndarray, index: Index, sampler: Sampler) -> int:
     for place in range(found):
         first, second = as_int(octamers[starts[place]]), octamers[starts[place] + OCTAMER]
         # The high bits of a product depend on all the bits of its factor.
-        hashed = wrapping_product(first << 2 * OCTAMER | second, 0x2545F4914F6CDD1D) >> 28
+        hashed = wrapping_product(first << 2 * OCTAMER | second, 0x2545F4914F6CDD1D) >> 26
         sampler.rows[place], sampler.words[place] = (
             row_of[first],
             hashed >> 12 & len(index.seen) - 1,
         )
-        sampler.bits[place] = (
-            0 if second == NO_KMER else 1 << (hashed & 63) | 1 << (hashed >> 6 & 63)
-        )
+        sampler.bits[place] = 0 if second == NO_KMER else bit(hashed) | bit(hashed >> 6)
         prefetch(index.seen, sampler.words[place])
     return found
 
@@ -130,7 +129,7 @@ def _fill(
             for place in range(
                 sample(codes[offsets[reference] : offsets[reference + 1]], index, sampler)
             ):
-                block[sampler.rows[place], slot >> 6 & words - 1] |= 1 << (slot & 63)
+                block[sampler.rows[place], slot >> 6 & words - 1] |= bit(slot)
                 if sampler.bits[place] & ~index.seen[sampler.words[place]]:
                     set_bits(index.seen, sampler.words[place], sampler.bits[place])
         for row in range(len(block)):

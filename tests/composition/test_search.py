@@ -1,0 +1,115 @@
+"""The index, the shortlist, windows and the fit of one query, against sets and SciPy."""
+
+import numpy as np
+import pytest
+import scipy.optimize
+
+from q2_quikr.composition import Sequences, kmer_names
+from q2_quikr.composition.evidence import Examiner
+from q2_quikr.composition.fitting import fit
+from q2_quikr.composition.search.candidates import identities
+from q2_quikr.composition.search.index import sampled_rows
+from q2_quikr.composition.search.screening import share_long_words
+from q2_quikr.composition.search.shortlist import shortlist
+from q2_quikr.composition.training import select
+from tests.composition.test_matrix import equation_4
+from tests.composition.test_nnls import augmented
+from tests.reads.plain import edit_distance, edited
+from tests.synthetic import GENES, mutated, random_dna
+
+ROWS = dict(zip(kmer_names(8), sampled_rows().tolist(), strict=False))
+
+
+def words(text, k=8):
+    return [text[start : start + k] for start in range(len(text) - k + 1)]
+
+
+def rows_of(text):
+    return {ROWS[word] for word in words(text)} - {0}
+
+
+@pytest.fixture(scope="module")
+def genes():
+    """More than one block of the index holds."""
+    rng = np.random.default_rng(0)
+    return [mutated(rng, gene[:400], 0.02) for gene in rng.choice(list(GENES.values()), 600)]
+
+
+@pytest.fixture(scope="module")
+def examiner(genes):
+    ids, labels = [f"{row:03}" for row in range(600)], [f"F; G{row // 3:03}" for row in range(600)]
+    return Examiner(select(ids, Sequences.from_text(genes), labels, 5, (None, None), 1), jobs=2)
+
+
+def test_the_index_has_a_bit_for_each_sampled_word_of_each_reference(examiner, genes):
+    index, _ = examiner.searchable
+    held = np.unpackbits(index.bits.view(np.uint8), axis=1, bitorder="little")
+    assert 0.24 < len(held) / 4**8 < 0.26 and not held[:, 600:].any()
+    assert [set(np.flatnonzero(held[:, slot])) for slot in range(0, 600, 13)] == list(
+        map(rows_of, genes[::13])
+    )
+
+
+def test_the_screen_passes_relatives_and_stops_junk(examiner, genes):
+    rng = np.random.default_rng(0)
+    queries = [mutated(rng, gene, 0.05) for gene in genes[:50]] + [
+        random_dna(rng, 250) for _ in range(200)
+    ]
+    passed = share_long_words(examiner.searchable[0], Sequences.from_text(queries))
+    assert passed[:50].all() and passed[50:].mean() < 0.15
+
+
+@pytest.mark.parametrize("hidden", [(0, 0), (70, 530)])
+def test_the_shortlist_is_the_best_references_and_then_the_best_of_other_lineages(
+    examiner, genes, hidden
+):
+    rng = np.random.default_rng(0)
+    queries, held = (
+        [mutated(rng, gene[50:], 0.03) for gene in genes[:12]],
+        list(map(rows_of, genes)),
+    )
+    listed = shortlist(*examiner.searchable, Sequences.from_text(queries), np.tile(hidden, (12, 1)))
+    for number, query in enumerate(queries):
+        scores = {
+            slot: len(rows_of(query) & held[slot])
+            for slot in range(600)
+            if slot not in range(*hidden)
+        }
+        ranked = sorted(scores, key=lambda slot: -scores[slot])
+        expected = ranked[:8]
+        for slot in ranked:
+            if len(expected) < 12 and slot // 3 not in {each // 3 for each in expected}:
+                expected.append(slot)
+        assert listed["slot"][listed["query"] == number].tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_windows_distances_and_weights_are_those_of_the_known_stretch(examiner, genes, seed):
+    rng = np.random.default_rng(seed)
+    start, (a, b) = rng.integers(150), rng.choice(genes, 2)
+    query = a[start : start + 140] + b[start + 140 : start + 250]
+    candidates = examiner.examine(Sequences.from_text([query])).candidates
+    found = candidates.comparisons
+    first, last = found.parts[["span_start", "span_end"]][0, 0].tolist()
+    windows = [genes[row][start + first : start + last] for row in found.references]
+    assert first < 8 and last > 242
+    assert found.windows[["start", "end"]][:, 0].tolist() == [(start + first, start + last)] * len(
+        windows
+    )
+    shared = np.array([sum(word in query for word in words(window)) for window in windows])
+    np.testing.assert_allclose(candidates.distances, 1 - (shared / (last - first - 7)) ** (1 / 8))
+
+    matrix = np.column_stack([equation_4(window, 5) for window in windows])
+    weights, _ = scipy.optimize.nnls(*augmented(matrix, equation_4(query[first:last], 5), 100))
+    np.testing.assert_allclose(fit(candidates, 5, 100), weights, atol=1e-8)
+
+
+def test_identity_is_that_of_an_alignment_of_each_mate(examiner, genes):
+    rng = np.random.default_rng(0)
+    mates = [edited(rng, genes[7][place : place + 150], 5) for place in (0, 240)]
+    findings = examiner.examine(Sequences.from_text([("N" * 10).join(mates)]))
+    edits = edit_distance(mates[0], genes[7][:150]) + edit_distance(mates[1], genes[7][240:390])
+    assert findings.of_chosen(findings.candidates.comparisons.references, -1).tolist() == [7]
+    assert identities(findings.candidates, findings.chosen) == pytest.approx(
+        1 - edits / len("".join(mates))
+    )

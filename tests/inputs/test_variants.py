@@ -1,0 +1,152 @@
+"""`denoise` and `classify` as actions, and the artifacts that they make."""
+
+import json
+from hashlib import md5
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Metadata
+from qiime2.plugin import ValidationError
+
+from tests.synthetic import (
+    COMMUNITY,
+    GENES,
+    LABELS,
+    WINDOW,
+    amplicons,
+    counts_of,
+    other_strand,
+    reads_artifact,
+    sequences_artifact,
+    substituted,
+)
+
+IDS = {name: md5(GENES[name][WINDOW].encode()).hexdigest() for name in COMMUNITY}
+
+
+@pytest.fixture(scope="module")
+def reads():
+    return reads_artifact({"001": amplicons(errors=0.002), "NA": amplicons({"r0": 9}), "empty": []})
+
+
+def test_ids_are_the_md5_of_the_sequences_and_samples_stay_as_typed(quikr, reads):
+    table, sequences, stats = quikr.denoise(reads)
+    expected = {IDS[name]: count for name, count in COMMUNITY.items()}
+    assert counts_of(table) == {"001": expected, "NA": {IDS["r0"]: 9}, "empty": {}}
+    assert sequences.view(pd.Series).map(str).to_dict() == {
+        IDS[name]: GENES[name][WINDOW] for name in IDS
+    }
+    assert stats.view(Metadata).to_dataframe()["kept"].to_dict() == {
+        "001": 600,
+        "NA": 9,
+        "empty": 0,
+    }
+
+
+def test_classify_returns_every_id_with_its_evidence(quikr, matrix, tmp_path):
+    exact = GENES["r4"][WINDOW]
+    queries = {
+        "001": other_strand(exact),
+        "NA": substituted(exact, *range(20, 240, 22)),
+        "1e5": "ACGT",
+    }
+    quikr.classify(sequences_artifact(queries), matrix).classification.export_data(str(tmp_path))
+    found = pd.read_csv(tmp_path / "taxonomy.tsv", sep="\t", dtype=str, na_filter=False)
+    assert found.drop(columns="Confidence").to_numpy().tolist() == [
+        ["001", LABELS["r4"], "1.0", "r4"],
+        ["NA", "d__D; p__P; c__C; o__O; f__F0", "0.96", "r4"],
+        ["1e5", "Unassigned", "0.0", "none"],
+    ]
+    assert list(found) == ["Feature ID", "Taxon", "Confidence", "Identity", "Reference"]
+
+
+@pytest.mark.debian_lane
+def test_variants_and_their_names_go_into_q2_taxa(quikr, matrix, reads):
+    from qiime2.plugins import taxa
+
+    table, _, taxonomy, *_ = quikr.profile_variants(reads, matrix)
+    (kept,) = taxa.actions.filter_table(table, taxonomy, include="g__G1;")
+    assert counts_of(kept)["001"] == {IDS["r4"]: 150}
+    metadata = Metadata(
+        pd.DataFrame({"x": list("abc")}, pd.Index(["001", "NA", "empty"], name="id"))
+    )
+    assert (
+        str(taxa.actions.barplot(table, taxonomy, metadata).visualization.type) == "Visualization"
+    )
+
+
+def test_a_matrix_says_that_it_is_too_small_to_calibrate(matrix):
+    assert matrix.view(Metadata).to_dataframe()["calibration"].item().startswith("cautious")
+
+
+@pytest.mark.parametrize(
+    ("action", "output", "file", "damage", "fault"),
+    [
+        (
+            "denoise",
+            "stats",
+            "stats.tsv",
+            ("NA\t9\t9", "NA\t9\t8"),
+            "'NA' has reads that do not add up",
+        ),
+        ("denoise", "stats", "stats.tsv", ("chimeric", "other"), "lacks the columns chimeric"),
+        ("reconstruct", "stats", "stats.tsv", ("NA\t", "001\t"), "'001' is repeated"),
+        (
+            "denoise_partition",
+            "variants",
+            "variants.json",
+            ('"reads": [9]', '"reads": [8]'),
+            "'NA' do not add up",
+        ),
+        (
+            "denoise_partition",
+            "variants",
+            "variants.json",
+            ('"number": 0', '"number": 4'),
+            "4 of 1 is not a part",
+        ),
+        (
+            "reconstruct_partition",
+            "calls",
+            "calls.json",
+            ('"identities": [1.0]', '"identities": []'),
+            "'NA' lacks valid identities",
+        ),
+    ],
+)
+def test_a_damaged_artifact_is_refused_with_the_file_and_the_fault(
+    quikr, matrix, reads, tmp_path, action, output, file, damage, fault
+):
+    part = {"partition": 0, "num_partitions": 1} if action.endswith("partition") else {}
+    artifact = getattr(getattr(quikr, action)(reads, kmer_matrix=matrix, **part), output)
+    artifact.export_data(str(tmp_path))
+    (tmp_path / file).write_text((tmp_path / file).read_text().replace(*damage))
+    with pytest.raises(ValidationError, match=f"{file} is damaged: .*{fault}"):
+        Artifact.import_data(artifact.type, str(tmp_path)).validate()
+
+
+def test_parts_and_stats_in_their_first_form_still_serve(quikr, matrix, tmp_path):
+    """Written by hand, so that they outlive any change to the writers."""
+    stats = {
+        "reads": 7,
+        "assigned": 7,
+        "unassigned": 0,
+        "too-short": 0,
+        "flipped": 0,
+        "misfit": 0.0,
+        "overhang": 0.0,
+    }
+    parts = []
+    for name in ("format_version", "b"):
+        sample = {"features": ["r0", "r4"], "reads": [5, 2], "depths": [7, 5], "stats": stats}
+        (tmp_path / "calls.json").write_text(json.dumps({name: sample}))
+        parts.append(Artifact.import_data("PartialComposition", str(tmp_path)))
+    table, taxonomy, stored = quikr.collate_compositions(parts, matrix)
+    assert counts_of(table) == dict.fromkeys(("format_version", "b"), {"r0": 5, "r4": 2})  # noqa: RUF024
+    assert taxonomy.view(pd.DataFrame).to_dict() == {
+        "Taxon": {"r0": LABELS["r0"], "r4": "d__D; p__P; c__C; o__O; f__F0"}
+    }
+    stored.validate()
+    assert stored.view(pd.DataFrame).loc["b"].to_dict() == stats
+    with pytest.raises(ValueError, match="'b' is in two partitions"):
+        quikr.collate_compositions([*parts, parts[1]], matrix)
