@@ -27,7 +27,9 @@ NOT_TUNED = re.compile(
 )
 FOLDERS = ("reads", "composition", "sequences")
 # Only these files bear on the names of error-free sequences.
-NAMING = re.compile(r"composition/(search|calibration|confidence|evidence|fitting|nnls|classif)")
+NAMING = re.compile(
+    r"composition/(search/(?!screen)|calibration|confidence|evidence|fitting|nnls|classif)"
+)
 
 
 class Change(NamedTuple):
@@ -39,22 +41,60 @@ class Change(NamedTuple):
 
 SWITCHES = [
     Change("No NNLS", "composition/evidence.py", "weights=weights,", "weights=0 * weights,"),
-    Change("No votes in the choice", "composition/evidence.py", "(votes[j] + weights[j])", "weights[j]"),
+    Change(
+        "No votes in the choice", "composition/evidence.py", "(votes[j] + weights[j])", "weights[j]"
+    ),
     Change("No bound on ties", "composition/confidence.py", "ties / 2, ties**2)", "1, 1)"),
-    Change("No term for unnamed votes", "composition/confidence.py", '_log_odds(evidence["unnamed_votes"]) - _log_odds(0.0)', "0.0"),
-    Change("No term for nearer references", "composition/confidence.py", 'np.log1p(evidence["nearer"])', "0.0"),
-    Change("No errors excused", "composition/reconstruction.py", "place(sequences, error_rates,", "place(sequences, 0 * error_rates,"),
-    Change("No junk screen", "composition/reconstruction.py", "        self._classifier = Classifier(", "        from .search import screening\n        screening._LEAST_SCREENED = 1e9\n        self._classifier = Classifier("),
+    Change(
+        "No term for unnamed votes",
+        "composition/confidence.py",
+        '_log_odds(evidence["unnamed_votes"]) - _log_odds(0.0)',
+        "0.0",
+    ),
+    Change(
+        "No term for nearer references",
+        "composition/confidence.py",
+        'np.log1p(evidence["nearer"])',
+        "0.0",
+    ),
+    Change(
+        "No errors excused",
+        "composition/reconstruction.py",
+        "place(sequences, error_rates,",
+        "place(sequences, 0 * error_rates,",
+    ),
+    Change("No junk screen", "composition/search/screening.py", ">= _LEAST_SCREENED", "< 0"),
     Change("No polishing", "reads/refinement.py", "range(_POLISHING_ROUNDS)", "range(0)"),
-    Change("No haplotypes", "reads/refinement.py", "np.flatnonzero(~consensus.changed)", "np.arange(0)"),
-    Change("No linked differences", "reads/haplotypes.py", "if partner == _END:", "if partner != allele:"),
+    Change(
+        "No haplotypes", "reads/refinement.py", "np.flatnonzero(~consensus.changed)", "np.arange(0)"
+    ),
+    Change(
+        "No linked differences",
+        "reads/haplotypes.py",
+        "if partner == _END:",
+        "if partner != allele:",
+    ),
     Change("No strays", "reads/refinement.py", "strays = pileup.strays &", "strays = False &"),
     Change("No chimeras", "reads/chimeras.py", "chimeras & ~copies", "chimeras & False"),
-    Change("No copies folded", "reads/chimeras.py", "np.where(copies, ", "np.where(copies & False, "),
-    Change("No merging of a consensus", "reads/variants.py", "lengths != mates.NO_OVERLAP", "lengths < 0"),
-    Change("No primers with gaps", "reads/layout.py", "for gaps in (False, True)", "for gaps in (False,)"),
-    Change("No poor bases hidden", "reads/searchable.py", "poor <= _MOST_HIDDEN * bases", "poor < 0"),
-]  # fmt: skip
+    Change(
+        "No copies folded", "reads/chimeras.py", "np.where(copies, ", "np.where(copies & False, "
+    ),
+    Change(
+        "No merging of a consensus",
+        "reads/variants.py",
+        "lengths != mates.NO_OVERLAP",
+        "lengths < 0",
+    ),
+    Change(
+        "No primers with gaps",
+        "reads/layout.py",
+        "for gaps in (False, True)",
+        "for gaps in (False,)",
+    ),
+    Change(
+        "No poor bases hidden", "reads/searchable.py", "poor <= _MOST_HIDDEN * bases", "poor < 0"
+    ),
+]
 
 
 def moves() -> Iterator[Change]:
@@ -67,7 +107,10 @@ def moves() -> Iterator[Change]:
             doubled = (1 + value) / 2 if 0.4 < value < 1 else 2 * value
             for moved in () if NOT_TUNED.search(name) else (halved, doubled):
                 yield Change(
-                    f"`{name}` {value:g} to {moved:g}", file, found[0], f"{name} = {moved}"
+                    f"`{name}` {value:g} to {moved:g}",
+                    file,
+                    f"\n{found[0]}\n",
+                    f"\n{name} = {moved}\n",
                 )
 
 

@@ -99,7 +99,7 @@ def trial_of(name: str, region: str, seed: int, depth: int = GENUS) -> Trial:
 
 
 def rates(trial: Trial, named: list[Lineage]) -> tuple[float, float, float]:
-    """Return the percentages right and wrong where the taxon is known, and named where it is not."""
+    """Return the % right and wrong where the taxon is known, and the % named where it is not."""
     given = np.array([len(lineage) >= trial.depth for lineage in named])
     right = np.array([a[: trial.depth] == b for a, b in zip(named, trial.truth, strict=True)])
     shares = right[trial.known], (given & ~right)[trial.known], given[~trial.known]

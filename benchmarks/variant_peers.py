@@ -25,7 +25,7 @@ def dada2(samples: Sequence[Sequence[Path]], lengths: tuple[int, int]) -> Tables
 
 
 def unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
-    """Pool the samples to find variants, and map each sample's reads to those, as its manual says."""
+    """Pool the samples to find variants, and map each one's reads to those, as is advised."""
     started = _child_seconds()
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -25,15 +25,16 @@ def denoise(
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
 ) -> Outputs:  # type: ignore[valid-type]
-    whole = denoise_partition(reads, 0, 1, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
+    whole = denoise_partition(reads, kmer_matrix, 0, 1, f_primer, r_primer, trunc_len, jobs)
     return collate_variants([whole])  # type: ignore[arg-type]
 
 
 def denoise_partition(
     reads: DemultiplexedReads,
-    partition: int,
-    num_partitions: int,
+    # Inputs come before parameters, or the framework cannot match a finished part when it resumes.
     kmer_matrix: Reference = None,  # type: ignore[assignment]
+    partition: int = 0,
+    num_partitions: int = common.NUM_PARTITIONS,
     f_primer: str | None = None,
     r_primer: str | None = None,
     trunc_len: int | None = None,
@@ -45,7 +46,7 @@ def denoise_partition(
 
     settings = TrimSettings(f_primer, r_primer, trunc_len or 0)
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
-        classifier = kmer_matrix and Classifier(kmer_matrix, FitSettings(), jobs)
+        classifier = Classifier(kmer_matrix, FitSettings(), jobs) if kmer_matrix else None
         found = denoise_samples(streams, classifier, settings, jobs)
     run = fingerprint(reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), settings)
     samples = {

@@ -126,9 +126,12 @@ def collate_compositions(partitions: SamplePart, kmer_matrix: Reference) -> Outp
             raise ValueError(
                 f"Sample {name!r} was reconstructed with another kmer_matrix. Give that one."
             )
-        values = (np.array(sample[field]) for field in ("identities", "confidences"))
         calls[name] = SampleCalls(
-            references, np.array(sample["reads"], np.int64), *values, sample["stats"]
+            references=references,
+            reads=np.array(sample["reads"], np.int64),
+            identities=np.array(sample["identities"]),
+            confidences=np.array(sample["confidences"]),
+            stats=sample["stats"],
         )
     table, taxonomy, stats = _outputs(calls, kmer_matrix, shared.get("confidence", _SUPPORTED))
     return table, taxonomy if shared else taxonomy[["Taxon"]], stats

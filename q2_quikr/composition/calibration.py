@@ -103,7 +103,7 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
             hidden[rows] = np.searchsorted(taxa, taxa[slots[rows], None] + [0, 1])
 
     room = sequences.lengths[references]
-    lengths = np.minimum(np.exp(rng.uniform(*np.log(_LENGTHS), _TRIALS)).astype(np.int64), room)
+    lengths = np.minimum(rng.choice(np.geomspace(*_LENGTHS, 99), _TRIALS).astype(np.int64), room)
     starts = rng.integers(room - lengths + 1)
     queries = cut(sequences, references, starts, starts + lengths)
     for pair in np.flatnonzero((rng.random(_TRIALS) < _PAIRS) & (lengths > 30 * SPACER)):

@@ -177,7 +177,7 @@ class Classifier:
     ) -> np.ndarray:
         index, _ = self.examiner.searchable
         screen = is_screening(index) and self.examiner.min_similarity >= defaults.MIN_SIMILARITY
-        placed = np.zeros(len(sequences), self._placement)
+        placed: np.ndarray = np.zeros(len(sequences), self._placement)
         placed["reference"], rows = UNASSIGNED, np.arange(len(sequences))
 
         def place(part: slice) -> np.ndarray:

@@ -85,7 +85,7 @@ def denoise(
     (True, [[100, 40]])
     """
     settings = TrimSettings(f_primer, r_primer, trunc_len)
-    classifier = reference and Classifier(reference, FitSettings(), jobs)
+    classifier = Classifier(reference, FitSettings(), jobs) if reference else None
     return tabulate(denoise_samples(samples, classifier, settings, jobs))
 
 
@@ -98,42 +98,57 @@ def denoise_samples(
 
     def denoise_one(name: str, jobs: int) -> SampleVariants:
         variants = find_variants(samples[name], plan, jobs)
-        if exact.ends_are_ragged(variants):
-            raise ValueError(_why_ends_are_unknown(name, variants))
         judged = exact.judge(variants, settings.trunc_len)
-        fates, turned = judged.fates, np.zeros(len(variants.reads), bool)
         if classifier:
-            rows = np.flatnonzero(fates == exact.KEPT)
-            placed = classifier.place(*believable_bases(variants, rows), jobs)
-            fates[rows[placed["reference"] == UNASSIGNED]] = exact.OFF_TARGET
-            turned[rows] = placed["turned"]
-            # Reads that are set aside anyway are only screened, which costs far less.
-            rows = np.flatnonzero(np.isin(fates, (exact.NO_PRIMER, exact.LOW_QUALITY, exact.RARE)))
-            fates[rows[~classifier.may_match(cut(variants.sequences, rows), jobs)]] = (
-                exact.OFF_TARGET
-            )
-        kept = np.flatnonzero(fates == exact.KEPT)
-        sequences, numbers = unite(
-            cut(judged.sequences, kept, flipped=turned[kept]), variants.reads[kept]
-        )
-        reads = np.bincount(numbers, variants.reads[kept], len(sequences)).astype(np.int64)
-        joined = find_spacers(sequences)[0] < sequences.lengths
-        by_fate = np.bincount(fates, variants.reads, len(exact.FATES)).astype(np.int64).tolist()
-        counts = dict(zip(exact.FATES, by_fate, strict=True))
-        counts = {"kept": counts.pop("kept"), "too-short": variants.distinct.too_short, **counts}
-        stats = {
-            "reads": sum(counts.values()),
-            **counts,
-            "joined": int(reads @ joined),
-            "variants": len(reads),
-            "error-rate": round(variants.error_rate, 6),
-            "f-primer": _primers_of(variants.layout, reverse=False),
-            "r-primer": _primers_of(variants.layout, reverse=True),
-            "note": " ".join(_notes(counts, variants.layout, settings)) or "none",
-        }
-        return SampleVariants(sequences.to_text(), reads.tolist(), stats)
+            judged = _against_reference(judged, variants, classifier, jobs)
+        if exact.ends_are_ragged(variants, judged.fates):
+            raise ValueError(_why_ends_are_unknown(name, variants))
+        return _account_for(variants, judged, settings)
 
     return map_samples(denoise_one, list(samples), jobs)
+
+
+def _against_reference(
+    judged: exact.Judged, variants: Variants, classifier: Classifier, jobs: int
+) -> exact.Judged:
+    """Turn the variants to the reference's strand, and set aside what matches nothing."""
+    fates, turned = judged.fates.copy(), np.zeros(len(judged.fates), bool)
+    rows = np.flatnonzero(fates == exact.KEPT)
+    placed = classifier.place(*believable_bases(variants, rows), jobs)
+    fates[rows[placed["reference"] == UNASSIGNED]] = exact.OFF_TARGET
+    turned[rows] = placed["turned"]
+    # Reads that are set aside anyway are only screened, which costs far less.
+    rows = np.flatnonzero(np.isin(fates, (exact.NO_PRIMER, exact.LOW_QUALITY, exact.RARE)))
+    fates[rows[~classifier.may_match(cut(variants.sequences, rows), jobs)]] = exact.OFF_TARGET
+    return exact.Judged(cut(judged.sequences, flipped=turned), fates)
+
+
+def _account_for(
+    variants: Variants, judged: exact.Judged, settings: TrimSettings
+) -> SampleVariants:
+    kept = np.flatnonzero(judged.fates == exact.KEPT)
+    sequences, numbers = unite(cut(judged.sequences, kept), variants.reads[kept])
+    reads = np.bincount(numbers, variants.reads[kept], len(sequences)).astype(np.int64)
+    by_fate = np.bincount(judged.fates, variants.reads, len(exact.FATES)).astype(np.int64).tolist()
+    counts = {"kept": 0, "too-short": variants.distinct.too_short}
+    counts |= zip(exact.FATES, by_fate, strict=True)
+    notes = _notes(counts, variants.layout, settings)
+    if not variants.layout.primed and exact.ends_are_degenerate(sequences, reads):
+        notes.append(
+            "Many variants differ only at their ends, as if an unknown primer were still there. "
+            "If so, give f_primer and r_primer."
+        )
+    stats = {
+        "reads": sum(counts.values()),
+        **counts,
+        "joined": int(reads @ (find_spacers(sequences)[0] < sequences.lengths)),
+        "variants": len(reads),
+        "error-rate": round(variants.error_rate, 6),
+        "f-primer": _primers_of(variants.layout, reverse=False),
+        "r-primer": _primers_of(variants.layout, reverse=True),
+        "note": " ".join(notes) or "none",
+    }
+    return SampleVariants(sequences.to_text(), reads.tolist(), stats)
 
 
 def _primers_of(layout: Layout, reverse: bool) -> str:
@@ -168,8 +183,11 @@ def _why_ends_are_unknown(name: str, variants: Variants) -> str:
     distinct = variants.distinct
     lengths = np.repeat(distinct.packed.lengths, np.minimum(distinct.copies, 100))
     short, long = np.percentile(lengths, [10, 90]).astype(int)
+    ways = "If they start with spacers and an unpublished primer, give f_primer and r_primer."
+    if not variants.layout.paired:
+        ways = f"Give trunc_len, such as {short}, or the reads as they were before trimming. {ways}"
     return (
         f"The reads of sample {name!r} end in different places, most after {short} to {long} "
-        "bases, and no primer marks their end. One organism would get different ids in different "
-        f"samples. Give trunc_len, such as {short}, or the reads as they were before trimming."
+        "bases, and no primer marks their ends. One organism would get different ids in different "
+        f"samples. {ways}"
     )

@@ -66,7 +66,7 @@ def find_parents(
     """`sequences` are in order of `reads`, most first."""
     strands = _Strands(pack(sequences), pack(cut(sequences, flipped=True)))
     parents = np.minimum(np.searchsorted(-reads, -_SKEW * reads, "right"), _MOST_PARENTS)
-    findings = np.empty(len(reads), _FINDING)
+    findings: np.ndarray = np.empty(len(reads), _FINDING)
 
     def compare(part: slice) -> None:
         space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))

@@ -50,7 +50,8 @@ class _Draft(NamedTuple):
 
 def find_consensus(pileup: Pileup, model: ErrorModel, jobs: int = 1) -> Consensus:
     count, longest = len(pileup.positions) - 1, np.diff(pileup.positions).max()
-    draft = _Draft(*np.empty((2, 2 * len(pileup.centres)), np.uint8), np.zeros(count, _OUTCOME))
+    codes, qualities = np.empty((2, 2 * len(pileup.centres)), np.uint8)
+    draft = _Draft(codes, qualities, np.zeros(count, _OUTCOME))
 
     def vote(part: slice) -> None:
         support = np.zeros(KINDS * (longest + 1), np.int64)

@@ -15,7 +15,7 @@ from .layout import Layout, survey
 from .phix import is_phix
 from .preparation import Recipe, trim
 from .published import Primer
-from .variants import ScoredBatch, Variants
+from .variants import ScoredBatch, Variants, unite
 
 FATES = ("kept", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
 KEPT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
@@ -29,8 +29,11 @@ _LEAST_READS = 3
 _POOR_READ = 0.05
 # A consensus of few reads keeps some of their gaps. It needs so many times the root of their rate.
 _READS_FOR_GAPS = 70.0
-# Single reads were cut by their qualities if this share end elsewhere than their variant does.
-_RAGGED = 0.3
+# Ends are unknown if this share of the reads, and so many, end elsewhere than their variant does.
+_RAGGED, _RAGGED_READS = 0.3, 30
+_PRIMER = 25
+# Strands are mixed if this share of some reads lie against the rest.
+_MIXED = 0.04
 _STRAND_SETTERS = 64
 
 
@@ -48,11 +51,13 @@ def plan_exact(
     """Choose ends that depend on the primers and the run, and never on qualities."""
     layout = survey(first, sought)
     limit = 0 if layout.paired else trunc_len or limit_of(layout)
-    if votes is None and not layout.primed:
+    if votes is None and not layout.primed and len(first[0]):
         # With neither primers nor a reference, the reads can only be turned to match each other.
         rows = spread(len(first[0]), _STRAND_SETTERS)
-        inserts, _, _ = trim([cut(mate, rows) for mate in first], Recipe(layout, None))
-        votes = strand_votes(cut(inserts, flipped=against_the_rest(inserts))) if len(rows) else None
+        inserts = trim([cut(mate, rows) for mate in first], Recipe(layout, None)).inserts
+        against = against_the_rest(inserts)
+        if _MIXED < against.mean() < 1 - _MIXED:
+            votes = strand_votes(cut(inserts, flipped=against))
     return Recipe(layout, votes, limit)
 
 
@@ -79,23 +84,31 @@ def judge(variants: Variants, trunc_len: int) -> Judged:
     return Judged(sequences, np.select(list(reasons.values()), list(reasons), KEPT))
 
 
-def ends_are_ragged(variants: Variants) -> bool:
-    """Say whether the single reads of one sequence end in different places, as if trimmed."""
+def ends_are_ragged(variants: Variants, fates: np.ndarray) -> bool:
+    """Say whether the reads of one variant differ in length, with no primer to show its ends."""
     layout, distinct = variants.layout, variants.distinct
-    if layout.paired or layout.long_reads or layout.far_primers:
+    if layout.long_reads or layout.far_primers or (layout.paired and layout.primed):
         return False
     off = np.abs(distinct.packed.lengths - variants.sequences.lengths[variants.of_read])
     # Gaps are errors, not ends.
     ragged = off > 3 * variants.model.gap_rate * distinct.packed.lengths
-    clustered = distinct.copies * (variants.reads[variants.of_read] > 1)
-    return bool(clustered @ ragged > max(_RAGGED * clustered.sum(), 10))
+    kept = distinct.copies * ((fates == KEPT) & ~variants.joined)[variants.of_read]
+    return bool(kept @ ragged > max(_RAGGED * kept.sum(), _RAGGED_READS))
+
+
+def ends_are_degenerate(sequences: ScoredSequences, reads: np.ndarray) -> bool:
+    """Say whether many variants differ only where a primer would be, as its mixed bases do."""
+    inner, numbers = unite(cut(sequences, None, _PRIMER, sequences.lengths - _PRIMER), reads)
+    commonest = np.zeros(len(inner), np.int64)
+    np.maximum.at(commonest, numbers, reads)
+    return len(inner) > 1 and bool(commonest.sum() < (1 - _RAGGED) * reads.sum())
 
 
 def limit_of(layout: Layout) -> int:
     """Reads that the sequencer did not stop are taken to be whole amplicons."""
     if not layout.cycles:
         return 0
-    return _fixed_length(layout) if layout.primed else layout.cycles
+    return _fixed_length(layout) if layout.primers else layout.cycles
 
 
 def _fixed_length(layout: Layout) -> int:

@@ -25,7 +25,9 @@ _NEARLY = 0.7
 # The most bases of barcode and spacer before a primer; in long reads, of adapter too.
 _LEAD, _INNER_LEAD, _FAR_LEAD, _LONG_LEAD = 40, 12, 32, 150
 _LONGEST_PRIMER = 60
-_CYCLES = np.array([75, 100, 125, 150, 200, 250, 300])
+# Runs have these lengths, or one more. The sequencer stopped the reads if this share got so far.
+_CYCLES = (75, 100, 125, 150, 200, 250, 300)
+_STOPPED = 0.3
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,15 @@ def survey(mates: Sequence[ScoredSequences], sought: Sequence[Primer]) -> Layout
         return Layout(paired=len(mates) > 1)
     long_reads = bool(np.median(reads.lengths) > LONG_READ)
     primers, share = _primers_in(reads, sought, lead_of(long_reads, far=False))
-    adapter, far_primers = None, ()
+    adapter = None
+    far_primers: tuple[Primer, ...] = ()
     if len(mates) == 1:
         adapter = None if long_reads else _adapter_in(reads)
         lead = lead_of(long_reads, far=True)
         far_ends = far_ends_of(reads, before_adapter(reads, adapter), lead)
         far_primers, _ = _primers_in(far_ends, sought, lead)
-    stopped = (np.abs(reads.lengths[:, None] - _CYCLES - 0.5) < 2).mean(axis=0)
+    longest = max(int(mate.lengths.max()) for mate in mates)
+    cycles = next((cycles for cycles in _CYCLES if longest - cycles in (0, 1)), 0)
     lowest, highest = reads.qualities.min(), reads.qualities.max()
     return Layout(
         primers=primers,
@@ -90,8 +94,8 @@ def survey(mates: Sequence[ScoredSequences], sought: Sequence[Primer]) -> Layout
         primed=share > 0.5,
         paired=len(mates) > 1,
         long_reads=long_reads,
-        longest=max(int(mate.lengths.max()) for mate in mates),
-        cycles=int(_CYCLES[stopped.argmax()]) if stopped.max() > 0.8 else 0,
+        longest=longest,
+        cycles=cycles if np.mean(reads.lengths >= cycles) > _STOPPED else 0,
         quality_shift=31 * bool(lowest >= 31 and 60 < highest < 76 and not long_reads),
     )
 

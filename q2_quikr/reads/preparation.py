@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,28 +67,44 @@ def prepare(batch: Sequence[ScoredSequences], recipe: Recipe) -> Inserts:
     return Inserts(packed, tallies, usable, _sample_qualities(inserts, usable, tallies["hash"]))
 
 
-def trim(
-    batch: Sequence[ScoredSequences], recipe: Recipe
-) -> tuple[ScoredSequences, np.ndarray, np.ndarray]:
-    """Return the inserts, each one's strand by its primers (1, -1 or 0), and if it had them."""
+class Trimmed(NamedTuple):
+    """The inserts, each one's strand by its primers (1, -1 or 0), and whether it had them."""
+
+    inserts: ScoredSequences
+    strands: np.ndarray
+    primed: np.ndarray
+
+
+def trim(batch: Sequence[ScoredSequences], recipe: Recipe) -> Trimmed:
     layout = recipe.layout
     if layout.quality_shift:
         shift = np.uint8(layout.quality_shift)
         batch = [replace(m, qualities=np.maximum(m.qualities, shift) - shift) for m in batch]
     lead = lead_of(layout.long_reads, far=False)
     hits = [find_primers(mate, layout.primers, lead) for mate in batch]
-    near = _strands(hits[0], layout.primers)
-    if len(batch) == 2:
-        far = _strands(hits[1], layout.primers)
-        ends = [np.minimum(mate.lengths, layout.longest) for mate in batch]
-        first = cut(batch[0], None, hits[0].ends, ends[0])
-        second = cut(batch[1], None, hits[1].ends, ends[1], flipped=True)
-        lengths = mates.find_lengths(first, second) if recipe.merge else np.zeros_like(near)
-        expected = len({primer.reverse for primer in layout.primers})
-        primed = np.abs(near - far) >= expected
-        return mates.combine(first, second, lengths, layout.longest), np.sign(near - far), primed
+    return (
+        _trim_pairs(batch, hits, recipe)
+        if len(batch) == 2
+        else _trim_reads(batch[0], hits[0], recipe)
+    )
 
-    (reads,), starts = batch, hits[0].ends
+
+def _trim_pairs(batch: Sequence[ScoredSequences], hits: list[Hits], recipe: Recipe) -> Trimmed:
+    layout = recipe.layout
+    near, far = (_strands(each, layout.primers) for each in hits)
+    ends = [np.minimum(mate.lengths, layout.longest) for mate in batch]
+    first = cut(batch[0], None, hits[0].ends, ends[0])
+    second = cut(batch[1], None, hits[1].ends, ends[1], flipped=True)
+    lengths = mates.find_lengths(first, second) if recipe.merge else np.zeros_like(near)
+    primed = np.abs(near - far) >= len({primer.reverse for primer in layout.primers})
+    return Trimmed(
+        mates.combine(first, second, lengths, layout.longest), np.sign(near - far), primed
+    )
+
+
+def _trim_reads(reads: ScoredSequences, hits: Hits, recipe: Recipe) -> Trimmed:
+    layout, starts = recipe.layout, hits.ends
+    near = _strands(hits, layout.primers)
     ends, far = before_adapter(reads, layout.adapter), np.zeros_like(near)
     if layout.far_primers:
         lead = lead_of(layout.long_reads, far=True)
@@ -101,7 +118,7 @@ def trim(
         primed &= far != 0
     if starts.any() or (ends < reads.lengths).any():
         reads = cut(reads, None, starts, ends)
-    return reads, np.sign(near - far), primed
+    return Trimmed(reads, np.sign(near - far), primed)
 
 
 def _strands(hits: Hits, primers: Sequence[Primer]) -> np.ndarray:

@@ -118,4 +118,4 @@ def calls() -> qiime2.Artifact:
 def variants() -> qiime2.Artifact:
     from qiime2.plugins import quikr
 
-    return quikr.actions.denoise_partition(reads(), 0, 1).variants
+    return quikr.actions.denoise_partition(reads()).variants

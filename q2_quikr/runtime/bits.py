@@ -39,7 +39,9 @@ def _instruction(emit: Callable[..., Any]) -> Callable[[Function], Function]:
         return types.int64(types.StarArgTuple.from_types(plain)), generate
 
     def replace(function: Function) -> Function:
-        return function if config.DISABLE_JIT else cast(Function, extending.intrinsic(typed))
+        return (
+            function if vars(config)["DISABLE_JIT"] else cast(Function, extending.intrinsic(typed))
+        )
 
     return replace
 

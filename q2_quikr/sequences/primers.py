@@ -89,7 +89,7 @@ def find_sites(
     firsts, lasts = offsets[:-1] + starts, np.minimum(offsets[:-1] + ends, offsets[1:])
     accepts = (1 << np.arange(len(allowed), dtype=np.int64)) @ allowed
     search = _Search(accepts, len(allowed), min(3, len(allowed) // _BASES_PER_MISMATCH), gaps)
-    sites = np.empty(len(sequences), SITE)
+    sites: np.ndarray = np.empty(len(sequences), SITE)
     _find_sites(sequences.codes, firsts, lasts, search, sites)
     sites["end"] -= offsets[:-1] * (sites["end"] != NO_SITE)
     return sites

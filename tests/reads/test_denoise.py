@@ -102,6 +102,27 @@ def test_other_primers_are_cut_if_given_and_named_if_not_found():
     )
 
 
+def test_an_unknown_primer_is_noticed():
+    primers = "ACTGGGATTAGCTACACC", "TTGACGAGCATTCAGGCA"
+    spaced = [
+        random_dna(np.random.default_rng(row), row % 5) + primers[0] + each
+        for row, each in enumerate(Counter(community(160)).elements())
+    ]
+    with pytest.raises(ValueError, match="spacers and an unpublished primer, give f_primer"):
+        found((Sequences.from_text(spaced), Sequences.from_text(map(other_strand, spaced))))
+    mixed = [
+        substituted(primers[0], *[5][: row % 2]) + each
+        for row, each in enumerate(Counter(community(160)).elements())
+    ]
+    assert "as if an unknown primer" in found(Sequences.from_text(mixed))[1]["note"]
+
+
+def test_unrelated_amplicons_without_primers_stay_on_their_strand():
+    rng = np.random.default_rng(0)
+    members = {random_dna(rng, 220): 400} | {random_dna(rng, 220): 3 for _ in range(20)}
+    assert found(Sequences.from_text(Counter(members).elements()))[0] == members
+
+
 def test_single_reads_end_at_the_far_primer_or_at_one_length_in_every_run():
     assert_about(found(run_of(community(150), cycles=250)[0])[0], community(150))
     for cycles in (250, 300):
@@ -154,8 +175,14 @@ def test_every_read_that_is_left_out_has_its_reason():
     table, stats = found(Sequences.from_text(reads), reference=reference)
     assert table == {other_strand(a): 60, other_strand(b): 50}
     assert stats["too-short":"rare"].to_dict() == {
-        "too-short": 3, "no-primer": 7, "low-quality": 0, "phix": 4, "off-target": 5, "chimeric": 6, "rare": 1,
-    }  # fmt: skip
+        "too-short": 3,
+        "no-primer": 7,
+        "low-quality": 0,
+        "phix": 4,
+        "off-target": 5,
+        "chimeric": 6,
+        "rare": 1,
+    }
 
 
 def test_a_novel_organism_is_not_off_target():
@@ -188,7 +215,7 @@ def test_a_sample_that_loses_most_reads_is_told_why_and_an_empty_one_is_zeros():
     assert result.stats.at["thin", "note"].startswith(
         "Only 0 of 9 reads are kept: 9 resemble too few"
     )
-    with pytest.raises(ValueError, match="No sample has a variant. In 'thin': Only 0 of 9"):
+    with pytest.raises(ValueError, match=r"No sample has a variant. In 'thin': Only 0 of 9"):
         denoise({"thin": Sequences.from_text(samples["thin"])})
 
 

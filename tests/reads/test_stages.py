@@ -1,7 +1,6 @@
 """Each stage from reads to variants, against a plain version of it."""
 
 from collections import Counter
-from os.path import commonprefix
 
 import numpy as np
 import pytest
@@ -131,6 +130,10 @@ def test_shared_differences_part_a_haplotype_where_errors_cannot_explain_them(
     assert np.flatnonzero(leaving[: reads + 1] != STAYS).tolist() == list(range(reads * parts))
 
 
+def shared_start(a, b):
+    return [*map(str.__eq__, a, b), False].index(False)
+
+
 def test_chimeras_are_what_two_commoner_sequences_spell(seed):
     rng = np.random.default_rng(seed)
     root = random_dna(rng, 260)
@@ -143,8 +146,8 @@ def test_chimeras_are_what_two_commoner_sequences_spell(seed):
     reads = np.array([500] * 6 + [5] * len(rare))
     found = find_parents(scored(parents + rare), reads, reads < 0)
     for text, parent in zip(rare, found.chimera_of[6:], strict=True):
-        starts = np.array([len(commonprefix([text, each])) for each in parents])
-        ends = np.array([len(commonprefix([text[::-1], each[::-1]])) for each in parents])
+        starts = np.array([shared_start(text, each) for each in parents])
+        ends = np.array([shared_start(text[::-1], each[::-1]) for each in parents])
         alone = (starts + ends >= np.minimum(len(text), list(map(len, parents)))).any()
         if alone or starts.max() + ends.max() >= len(text):
             longer = starts if starts.max() >= ends.max() else ends

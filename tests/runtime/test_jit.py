@@ -44,7 +44,7 @@ def start(package, home=None, **options):
 
 
 def outcome(process):
-    """Return the kernel's result, whether it came from the cache, and whether compiling was told."""
+    """Return the kernel's result, its hits in the cache, and whether compiling was announced."""
     output, errors = process.communicate()
     assert process.returncode == 0, errors
     return *map(int, output.split()), "is compiling" in errors

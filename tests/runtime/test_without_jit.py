@@ -39,4 +39,4 @@ def test_kernels_run_as_plain_python(tmp_path):
 
     plain = printed(NUMBA_DISABLE_JIT="1")
     assert plain == printed()
-    assert plain.startswith("[[13  8]]") and plain.endswith("True\n")
+    assert plain.startswith("[[13  8  1]]") and plain.endswith("True\n")
