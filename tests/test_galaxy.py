@@ -122,6 +122,27 @@ def test_gibbs_gives_what_the_api_gives(quikr, tmp_path):
     )
 
 
+def test_decontaminate_gives_what_the_api_gives_and_its_report_runs(quikr, tmp_path):
+    metadata = example_data.sample_metadata()
+    metadata.save(str(tmp_path / "metadata.tsv"))
+    controls = {"control_column": "Env", "control_value": "skin"}
+    run_tool(
+        "decontaminate",
+        tmp_path,
+        **saved(tmp_path, "feature_table"),
+        sample_metadata=[{"type": "tsv", "source": dataset(tmp_path / "metadata.tsv")}],
+        **controls,
+        batch_column=None,
+    )
+    expected = quikr.decontaminate(example_data.feature_table(), metadata, **controls)
+    pd.testing.assert_frame_equal(frame(tmp_path / "table.qza"), expected.table.view(pd.DataFrame))
+
+    outputs = {name: dataset(tmp_path / f"{name}.qza") for name in ("table", "removed", "stats")}
+    run_tool("plot_contaminants", tmp_path, **outputs, taxonomy=NO_DATASET)
+    Visualization.load(tmp_path / "visualization.qzv").export_data(tmp_path / "report")
+    assert "keyboard" in (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
+
+
 def test_a_report_runs_with_its_optional_fields_left_empty(tmp_path):
     (table,) = saved(tmp_path, "feature_table").values()
     run_tool(

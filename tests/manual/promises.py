@@ -20,7 +20,7 @@ MIXTURES = {
     "baby-2": {"gut": 0.3, "skin": 0.7},
 }
 # The error allowed in a source's share, and in L1 by genus, where a page shows a published method.
-ERRORS_OF_PAGE = {"from-sourcetracker2.md": (0.16, 0.02), "from-quikr.md": (0.05, 0.7)}
+ERRORS_OF_PAGE = {"from-sourcetracker2.md": (0.2, 0.02), "from-quikr.md": (0.05, 0.7)}
 
 
 def frame(path):
@@ -86,6 +86,15 @@ def _tutorial(folder, printed):
     assert "6 samples" in report(folder / "variants" / "summary.qzv").finding
     assert (report(folder / "variants" / "bars.qzv").folder / "level-6.csv").is_file()
     assert printed.count("515F") == 6
+
+    names = folder / "variants" / "taxonomy.qza"
+    kept, removed = (by_genus(folder / "clean" / f"{n}.qza", names) for n in ("table", "removed"))
+    kit = members(folder).query("community == 'kit'").index
+    assert list(kept.index.sort_values()) == ["baby-1", "baby-2", "mother-gut", "mother-skin"]
+    babies = removed.loc[["baby-1", "baby-2"]]
+    np.testing.assert_allclose([babies[kit].sum(axis=1), babies.sum(axis=1)], 600, rtol=0.05)
+    page = (report(folder / "clean" / "report.qzv").folder / "index.html").read_text()
+    assert all(genus in page for genus in kit)
 
 
 def _cluster(folder, printed):

@@ -12,7 +12,6 @@ from qiime2 import Artifact
 
 from q2_quikr.types import denoising_stats
 from q2_quikr.types import stats as reconstruction_stats
-from q2_quikr.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
 
 AWKWARD = ["</script><b>x</b>", "a.b[0] \"c\" 'd'", "=1+1", "001", "1e5", "NA", "x_1"]
 
@@ -48,27 +47,6 @@ def _stats(kind, layout, samples):
     frame = pd.DataFrame([blank | given for given in samples.values()], list(samples))
     frame["reads"] = frame[list(layout.fates)].sum(axis=1)
     return Artifact.import_data(kind, frame.astype(types))
-
-
-def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
-    """Make a result from `{sink: {source: share}}` and further `{column: {name: value}}`."""
-    rows = pd.DataFrame(
-        [(sink, source, share) for sink in sinks for source, share in sinks[sink].items()],
-        columns=["sink", "source", "proportion"],
-    )
-    rows = rows.reindex(columns=list(COLUMNS)).assign(
-        id=rows["sink"] + ":" + rows["source"],
-        low=(rows["proportion"] - 0.05).clip(lower=0),
-        high=(rows["proportion"] + 0.1).clip(upper=1),
-    )
-    for by, columns in (("sink", of_sink), ("source", of_source)):
-        rows = rows.assign(**{name: rows[by].map(columns[name]) for name in columns})
-    usual = {"flag": "ok", "reads": 100, "rhat": 1, "priors": "as given"}
-    rows = rows.fillna({name: usual.get(name, kind()) for name, kind in COLUMNS.items()})
-    left_out = pd.DataFrame(list(notes), columns=list(NOTE_COLUMNS))
-    return Artifact.import_data(
-        "SourceUncertainty", Tracking(rows.astype(COLUMNS).set_index("id"), left_out)
-    )
 
 
 def study(samples, features=600):

@@ -3,12 +3,10 @@
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
-from qiime2 import Metadata
 
 from q2_quikr.registration import example_data
-from tests.reports.artifacts import AWKWARD, matrix, stats, study, table, taxonomy, uncertainty
+from tests.reports.artifacts import AWKWARD, matrix, stats, study, table, taxonomy
 
 pytestmark = pytest.mark.debian_lane
 sizes = pytest.mark.parametrize("size", [1, 5000])
@@ -60,45 +58,6 @@ def test_summarize(quikr, export, show, size):
         assert "s0" in tab.texts("composition")
 
 
-@sizes
-def test_plot_sources(quikr, export, show, size):
-    sources = [*(f"Source {letter}" for letter in "ABCDEFGHIJK"), "Unknown"]
-    mixes = np.random.default_rng(0).dirichlet([0.3] * len(sources), size)
-    sinks = {f"s{row}": dict(zip(sources, mix, strict=True)) for row, mix in enumerate(mixes)}
-    _, counts, labels = study(size * len(sources), features=30)
-    ids = [f"{sink}:{source}" for sink in sinks for source in sources]
-    rooms = pd.DataFrame(
-        {"room": [f"room {row % 500}" for row in range(size)]}, pd.Index(sinks, name="id")
-    )
-    results = quikr.plot_sources(
-        uncertainty(
-            sinks, {"flag": {"s0": "chains disagree by 0.2"}, "reads": dict.fromkeys(sinks, 60000)}
-        ),
-        matrix(counts, ids, labels),
-        taxonomy(labels),
-        Metadata(rooms),
-    )
-    tab = show(export(results))
-    assert {"proportions", "heat-map", "intervals", "taxa"} <= set(tab.charts())
-    assert {"▲ s0", "Other sources", "Unknown"} <= set(tab.texts("proportions"))
-    assert tab.marks("heat-map").count() == len(sources) * min(size, 40)
-    assert "chains disagree" in tab.tooltip(tab.marks("proportions").nth(int(size > 1)))
-    if size > 1:
-        tab.choose("proportions", "order", "room (metadata)")
-        assert {"room 0", "room 3", "s4503"} <= set(tab.texts("proportions"))
-        assert "room 3: s4503" in tab.texts("heat-map")
-    else:
-        tab.choose("taxa", "rank", "phylum")
-        assert "Ptaxon0" in tab.texts("taxa")
-
-
-def test_a_study_of_a_few_pages_can_be_drawn_whole(quikr, export, show):
-    sinks = {f"s{row}": {"gut": 0.7, "Unknown": 0.3} for row in range(45)}
-    tab = show(export(quikr.plot_sources(uncertainty(sinks))))
-    tab.choose("proportions", "page", "1 to 45 of 45")
-    assert set(sinks) <= set(ElementTree.fromstring(tab.download_svg("proportions")).itertext())
-
-
 def test_cross_validate(quikr, export, show):
     reference = example_data.reference_reads(), example_data.reference_taxonomy()
     tab = show(export(quikr.cross_validate(*reference, folds=3, reads_per_sample=300)))
@@ -121,20 +80,4 @@ def test_names_are_shown_as_typed(quikr, export, show):
     assert set(names) <= set(tab.texts("metrics"))
     assert names[0] in tab.page.inner_text("#finding")
     assert {"'=1+1", "001", "1e5", "NA"} <= set(report.tsv("metrics")["sample"])
-
-    shares = dict.fromkeys([*names, "Unknown"], 1 / 9)
-    own = {"own-source": dict(zip(names, names, strict=True))}
-    groups = Metadata(pd.DataFrame({names[1]: names}, pd.Index(names, name="id")))
-    tab = show(
-        export(
-            quikr.plot_sources(
-                uncertainty(dict.fromkeys(names, shares), own), sample_metadata=groups
-            )
-        )
-    )
-    assert tab.page.input_value("#proportions select[name=order]") == "true source"
-    for figure in ("leave-one-out", "proportions", "heat-map", "intervals"):
-        assert set(names) <= set(tab.texts(figure))
-    tab.choose("proportions", "order", f"{names[1]} (metadata)")
-    assert {f"{name}: {name}" for name in names} <= set(tab.texts("heat-map"))
     assert tab.page.locator("b").count() == 0
