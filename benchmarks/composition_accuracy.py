@@ -11,13 +11,14 @@ import joblib
 import numpy as np
 
 from q2_quikr import composition
+from q2_quikr.defaults.composition import METHODS
 from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
 from q2_quikr.io.fastq import read_batches
 from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.primers import cut_amplicons
 
-from .common import BUILD, DATA, Reference, l1, load_reference, print_table, tally
+from .common import BUILD, DATA, Reference, l1, load_reference, print_table, tally, verdicts
 from .peers import PEERS
 from .vsearch import best_alignments
 from .workloads import REGIONS, TRAINSET, named
@@ -83,15 +84,16 @@ def simulated_rows(name: str, seed: int):
     for held_out, region in product((False, True), REGIONS):
         known, _ = training_set(load_reference(name), held_out, seed)
         trained = composition.train(known.ids, known.sequences, known.labels)
-        errors = [
-            [
-                l1(truth, our_counts(trained, [path])),
-                l1(truth, our_counts(trained, [path], method="whole-sample")),
-                *(l1(truth, named(counts)) for counts in peers.values()),
-            ]
-            for path, truth, peers in simulate_and_run_peers(name, region, held_out, seed)
-        ]
-        yield "held out" if held_out else "known", region, *np.mean(errors, axis=0)
+        errors, shares = [], []
+        for path, truth, peers in simulate_and_run_peers(name, region, held_out, seed):
+            tables = [our_counts(trained, [path]), *map(named, peers.values())]
+            shares.append([verdicts(truth, table) for table in tables])
+            nearest = (our_counts(trained, [path], method=each, confidence=0) for each in METHODS)
+            errors.append([l1(truth, table) for table in (*nearest, *tables)])
+        cells = (
+            " / ".join(f"{100 * share:.1f}" for share in each) for each in np.mean(shares, axis=0)
+        )
+        yield "held out" if held_out else "known", region, *np.mean(errors, axis=0), *cells
 
 
 def mock_rows(name: str):
@@ -99,18 +101,17 @@ def mock_rows(name: str):
     trained = composition.train(reference.ids, reference.sequences, reference.labels)
     for mock, paths in MOCKS.items():
         expected = aligned_lineages(name, paths[0])
-        methods = ("clustered", "whole-sample")
-        yield name, mock, *(l1(expected, our_counts(trained, paths, method=m)) for m in methods)
+        nearest = (our_counts(trained, paths, method=each, confidence=0) for each in METHODS)
+        yield name, mock, *(l1(expected, table) for table in nearest)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=SEED)
     seed = parser.parse_args().seed
-    print_table(
-        ["Members", "Region", "clustered", "whole-sample", "naive Bayes", "kraken2"],
-        list(simulated_rows(TRAINSET, seed)),
-    )
+    print("Genus L1, and then % right / unresolved / wrong. The first two have confidence 0.\n")
+    tools = ["default", "naive Bayes", "kraken2"]
+    print_table(["Members", "Region", *METHODS, *tools, *tools], simulated_rows(TRAINSET, seed))
     print_table(
         ["Reference", "Mock", "clustered", "whole-sample"],
         [row for name in (TRAINSET, "ref-rdp-trainset19") for row in mock_rows(name)],

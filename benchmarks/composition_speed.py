@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import dnaio
 import numpy as np
 import scipy.optimize
+from qiime2 import Artifact
 from qiime2.plugins import quikr
 
 from q2_quikr import lineages
@@ -22,15 +23,17 @@ from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
 from q2_quikr.sequences.reference import Reference as Trained
 
-from . import workloads
-from .common import BUILD, Reference, l1, load_reference, print_table
-from .measure import timed
+from . import loads, workloads
+from .common import BUILD, GREENGENES, Reference, l1, load_reference, print_table
+from .measure import timed, with_peak_memory
 from .peers import PEERS
+from .sequencing import substituted, text_of
 from .workloads import REGIONS, TRAINSET, by_lineage, files_of, mean_error, named
 
 FOLDER = BUILD / "speed"
 # The slow classifiers get this many reads, less the time that they take for one.
 SLOW_READS = 1000
+ASVS = 10_000
 
 
 def read_with_dnaio(paths) -> None:
@@ -123,8 +126,32 @@ def training_row():
     return work, "kraken2-build", ours, theirs, theirs / ours, ""
 
 
+def classify_row():
+    """`classify-sklearn` is given a model of the region, and timed on a share of the sequences."""
+    reference = load_reference(GREENGENES)
+    rng = np.random.default_rng(0)
+    genes, _ = loads.community(rng, reference, REGIONS["V4"], ASVS)
+    texts = [text_of(substituted(rng, gene, rng.uniform(0, 0.05))) for gene in genes]
+    bayes = PEERS["naive Bayes"](FOLDER / "bayes-greengenes")
+    bayes.train(reference, *REGIONS["V4"])
+    start_up, _ = timed(partial(bayes.name, texts[:1]), 1)
+    seconds, _ = timed(partial(bayes.name, texts[:SLOW_READS]), 1)
+    theirs = start_up + (seconds - start_up) * len(texts) / SLOW_READS
+    (FOLDER / "asvs.fasta").write_text(
+        "".join(f">{row}\n{text}\n" for row, text in enumerate(texts))
+    )
+    ours, peak = with_peak_memory(classify_saved, FOLDER / "asvs.fasta", FOLDER / "gg.qza")
+    work = f"`classify`, {len(texts):,} ASVs on Greengenes"
+    return work, "classify-sklearn, scaled up", ours, theirs, theirs / ours, f"peak {peak:.2f} GB"
+
+
+def classify_saved(fasta: Path, matrix: Path) -> float:
+    inputs = Artifact.import_data("FeatureData[Sequence]", fasta), Artifact.load(matrix)
+    return timed(partial(quikr.actions.classify, *inputs), 2)[0]
+
+
 def jobs_rows(reference, matrix):
-    for samples, size in ((40, 25_000), (160, 25_000), (1, 1_000_000), (1, 4_000_000)):
+    for samples, size in ((40, 25_000), (1, 1_000_000), (1, 4_000_000)):
         reads, _ = workloads.simulated(reference, samples, size)
         one, two = (
             timed(partial(quikr.actions.reconstruct, reads, matrix, jobs=j))[0] for j in (1, 2)
@@ -145,8 +172,13 @@ def command_rows(matrix):
         command = partial(run, "qiime", "quikr", "reconstruct", *inputs, *outputs)
         cached, _ = timed(command)
         first, _ = timed(partial(command, NUMBA_CACHE_DIR=f"{folder}/numba"), 1)
+        pipeline = partial(run, "qiime", "quikr", "profile-variants", *inputs, "--output-dir")
+        variants = [
+            timed(partial(pipeline, f"{folder}/{name}", NUMBA_CACHE_DIR=f"{folder}/other"), 1)[0]
+            for name in ("first", "second")
+        ]
         helps = [
-            timed(partial(run, python, "-m", "q2cli", "--help", XDG_CONFIG_HOME=config), 8)[0]
+            timed(partial(run, python, "-m", "q2cli", "--help", XDG_CONFIG_HOME=config), 4)[0]
             for python, config in (
                 (sys.executable, f"{folder}/a"),
                 (sys._base_executable, f"{folder}/b"),
@@ -154,6 +186,7 @@ def command_rows(matrix):
         ]
     yield "`qiime quikr reconstruct` on the mouse study", cached
     yield "Compiling, on its first run", first - cached
+    yield "Compiling, on the first `profile-variants`", variants[0] - variants[1]
     yield "Added to `qiime --help`", helps[0] - helps[1]
 
 
@@ -162,6 +195,7 @@ def main() -> None:
     reference, taxonomy = workloads.trainset()
     (matrix,) = quikr.actions.train(reference, taxonomy)
     rows = [*classifier_rows(reference, taxonomy, matrix), solver_row(), training_row()]
+    rows.append(classify_row())
     print_table(["Work", "Peer", "Ours, s", "Peer, s", "Ratio", "Accuracy"], rows, digits=2)
     print_table(["Work", "One job, s", "Two, s", "Ratio"], list(jobs_rows(reference, matrix)), 2)
     print_table(["Command", "Seconds"], list(command_rows(matrix)), digits=2)

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import dnaio
 import numpy as np
 
 from q2_quikr.lineages import Lineage
+from q2_quikr.sequences.codes import encode
 from q2_quikr.sequences.primers import cut_amplicons
 
 from .common import BUILD, DATA, GENUS, Reference
@@ -109,3 +111,18 @@ def simulated(name: str, reference: Reference, seed: int, times: float = 1) -> L
     texts, qualities, truth = draw(np.random.default_rng(seed), reference, round(reads * times))
     path = write_reads(FOLDER / f"{draw.__name__}-{seed}-{times}.fastq.gz", texts, qualities)
     return Load([path], len(texts), Counter(truth))
+
+
+def repeated(load: Load, times: int) -> Load:
+    """Real reads cannot be had in greater number, so they are given again, with other qualities."""
+    rng, files = np.random.default_rng(0), []
+    for path in load.files:
+        with dnaio.open(path) as records:
+            found = [(encode(each.sequence), each.qualities.encode()) for each in records] * times
+        reads = [np.frombuffer(codes, np.uint8) for codes, _ in found]
+        qualities = [
+            np.frombuffer(scores, np.uint8) - 33 + rng.integers(2, size=len(scores))
+            for _, scores in found
+        ]
+        files.append(write_reads(FOLDER / f"{times}-{path.name}", reads, qualities))
+    return Load(files, times * load.reads)

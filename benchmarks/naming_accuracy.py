@@ -12,12 +12,18 @@ import joblib
 import numpy as np
 
 from q2_quikr import composition, lineages
+from q2_quikr.composition.classification import Classifier
+from q2_quikr.composition.names import cut_lineage
+from q2_quikr.composition.settings import FitSettings
+from q2_quikr.defaults.composition import CONFIDENCE
 from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.codes import SPACER, Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
 from .common import BUILD, GENUS, GREENGENES, Reference, load_reference, print_table
 from .peers import Kraken2, NaiveBayes, Sintax
+from .sequencing import substituted
+from .variant_accuracy import mouse_files, streams
 
 FOLDER = BUILD / "naming"
 # Constants were chosen on seeds below 100.
@@ -106,15 +112,17 @@ def rates(trial: Trial, named: list[Lineage]) -> tuple[float, float, float]:
     return tuple(100 * each.mean() for each in shares)
 
 
-def calibration_error(trial: Trial, found: composition.Classification) -> float:
+def calibration_error(trial: Trial, nearest: list[Lineage], confidences: np.ndarray) -> float:
     """Return the mean gap, over tenths of confidence, between that and the share that are right."""
-    named = np.array([len(lineage) >= trial.depth for lineage in found.nearest])
-    right = np.array(
-        [a[: trial.depth] == b for a, b in zip(found.nearest, trial.truth, strict=True)]
-    )
-    confidences = found.confidences[named, trial.depth - 1]
+    named = np.array([len(lineage) >= trial.depth for lineage in nearest])
+    right = np.array([a[: trial.depth] == b for a, b in zip(nearest, trial.truth, strict=True)])
+    confidences = confidences[named, trial.depth - 1]
     bins = np.minimum(10 * confidences, 9).astype(int)
     return np.abs(np.bincount(bins, confidences - right[named])).sum() / named.sum()
+
+
+def cell_of(trial: Trial, named: list[Lineage]) -> str:
+    return "{:.1f} / {:.1f} / {:.1f}".format(*rates(trial, named))
 
 
 @cache
@@ -148,18 +156,51 @@ def rows_of(name: str, seed: int, cases: tuple[tuple[str, int], ...], peers: lis
             else peer_names(peer, name, seed, cases)[place]
             for peer in peers
         ]
-        cells = (
-            "{:.1f} / {:.1f} / {:.1f}".format(*rates(trial, each))
-            for each in (found.lineages, *theirs)
-        )
+        cells = (cell_of(trial, each) for each in (found.lineages, *theirs))
         rank = "genus" if depth == GENUS else "species" if depth > GENUS else "family"
         yield (
             Path(name).name,
             region,
             rank,
             len(trial.texts),
-            calibration_error(trial, found),
+            calibration_error(trial, found.nearest, found.confidences),
             *cells,
+        )
+
+
+def noisy_rows(seed: int):
+    """Lone reads, whose errors `reconstruct` knows of from their qualities."""
+    trial, rng = trial_of(TRAINSET, "V4", seed), np.random.default_rng(seed)
+    classifier = Classifier(trained(TRAINSET, seed), FitSettings(), 1)
+    names, clean = classifier.examiner.names, Sequences.from_text(trial.texts)
+    for errors, known in ((0.01, True), (0.04, True), (0.04, False)):
+        reads = Sequences(substituted(rng, clean.codes, errors), clean.offsets)
+        placed = classifier.place(reads, np.full(len(reads), errors * known), 1)
+        nearest = [names.lineages[each] for each in names.lineage_of[placed["reference"]]]
+        named = [
+            cut_lineage(*each, CONFIDENCE)[0]
+            for each in zip(nearest, placed["confidences"], strict=True)
+        ]
+        gap = calibration_error(trial, nearest, placed["confidences"])
+        yield f"{errors:.0%}", "yes" if known else "no", gap, cell_of(trial, named)
+
+
+def mouse_rows():
+    """Of the mouse study's reads, the shares with a genus, by their feature's identity."""
+    reference = reference_named(TRAINSET)
+    matrix = composition.train(reference.ids, reference.sequences, reference.labels)
+    for confidence in (0, CONFIDENCE):
+        found = composition.reconstruct(
+            matrix, streams([files[:1] for files in mouse_files()]), confidence=confidence
+        )
+        shares = np.ravel(found.counts.sum(axis=0)) / found.counts.sum()
+        depths, far = np.array(list(map(len, found.lineages))), found.identities < 0.945
+        yield (
+            confidence,
+            shares @ far,
+            shares @ (far & (depths >= GENUS)),
+            shares @ (depths >= GENUS),
+            shares @ (depths >= GENUS - 1),
         )
 
 
@@ -186,6 +227,11 @@ def main() -> None:
             for row in rows_of(name, options.seed, special.get(name, at_genus), options.peers)
         ),
     )
+    print_table(
+        ["Errors in V4 reads", "Known of", "Calibration error", "Ours"], noisy_rows(options.seed)
+    )
+    header = ["Mouse study, confidence", "Under 94.5% identity", "Those with a genus"]
+    print_table([*header, "All with a genus", "All with a family"], mouse_rows())
 
 
 if __name__ == "__main__":

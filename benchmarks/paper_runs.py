@@ -75,12 +75,12 @@ def classify(
     trained = composition.train(reference.ids, reference.sequences, reference.labels, k=k)
     # The result's rows are in order of name.
     reads = {f"{number:04}": sample.reads for number, sample in enumerate(samples)}
-    result = composition.reconstruct(trained, reads, **OURS[method])
+    result = composition.reconstruct(trained, reads, **OURS[method], confidence=0)
     answers = []
     for sample, counts in zip(samples, result.counts.toarray(), strict=True):
         answer = tally(result.lineages, counts)
         # The paper's filter drops short reads on purpose, so they are not held against it.
-        if OURS[method]["method"] == "clustered":
+        if OURS[method].get("fit_window", True):
             answer[()] += len(sample.reads) - counts.sum()
         answers.append(answer)
     return answers

@@ -160,13 +160,19 @@ def genes_in(name: str) -> str:
     return genes + "|" + genes[::-1].translate(str.maketrans("ACGT", "TGCA"))
 
 
+def repeated_reads(path: Path) -> str:
+    with dnaio.open(path) as records:
+        copies = Counter(record.sequence for record in records)
+    return "|".join(read for read, count in copies.items() if count >= 3)
+
+
 def mock_rows():
-    """Where the true genes are not known, DADA2's variants stand for them."""
+    """Where the true genes are not known, one is a sequence that three reads spell exactly."""
     for mock, (pattern, truth, lengths) in MOCKS.items():
         files = [sorted(DATA.glob(pattern))]
         results = {"`denoise`": ours(files)} | ({"DADA2": dada2(files, lengths)} if lengths else {})
         theirs = results["DADA2"][0][0] if lengths else {}
-        genes = genes_in(truth) if truth else "|".join(theirs)
+        genes = genes_in(truth) if truth else repeated_reads(files[0][0])
         for tool, ((table,), seconds) in results.items():
             true = {each for each in table if each in genes}
             missed = sum(each in genes and each not in table for each in theirs)

@@ -160,6 +160,9 @@ class Classifier:
             )
         return placed
 
+    def forget(self) -> None:
+        self._remembered.clear()
+
     def may_match(self, sequences: Sequences, jobs: int) -> np.ndarray:
         """Mark the sequences that may match a reference, without finding which."""
         index, _ = self.examiner.searchable

@@ -89,7 +89,7 @@ class Reconstructor:
         self._genes = (
             None if settings.fit_window else count_columns(reference.sequences, reference.k, jobs)
         )
-        self._classifier = Classifier(reference, settings, jobs)
+        self.classifier = Classifier(reference, settings, jobs)
 
     def from_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
         def call(name: str, jobs: int) -> SampleCalls:
@@ -102,7 +102,7 @@ class Reconstructor:
             parents = follow(variants.chimera_of)
             real = np.flatnonzero(parents == np.arange(len(parents)))
             sequences, error_rates = believable_bases(variants, real)
-            placements = self._classifier.place(sequences, error_rates, jobs)
+            placements = self.classifier.place(sequences, error_rates, jobs)
             profile = None
             if self._genes is not None:
                 assigned = np.isin(parents, real[placements["reference"] != UNASSIGNED])
@@ -119,7 +119,7 @@ class Reconstructor:
         self, sample_ids: Sequence[str], counts: sparse.csr_matrix, sequences: Sequences
     ) -> dict[str, SampleCalls]:
         """Features are denoised already, so each is placed as it is, once for all samples."""
-        placements = self._classifier.place_either_strand(sequences, self._jobs)
+        placements = self.classifier.place_either_strand(sequences, self._jobs)
         known = sequences.lengths - sequences.count(sequences.codes == AMBIGUOUS)
         row_of = {name: row for row, name in enumerate(sample_ids)}
 
@@ -134,11 +134,11 @@ class Reconstructor:
 
     def _plan(self, first: ScoredBatch) -> Recipe:
         if self._genes is None:
-            return Recipe(survey(first, PRIMERS), self._classifier.votes)
+            return Recipe(survey(first, PRIMERS), self.classifier.votes)
         # The published method takes reads as they are.
         longest = max(int(mate.lengths.max(initial=0)) for mate in first)
         return Recipe(
-            Layout(paired=len(first) > 1, longest=longest), self._classifier.votes, merge=False
+            Layout(paired=len(first) > 1, longest=longest), self.classifier.votes, merge=False
         )
 
     def _call(
@@ -148,7 +148,7 @@ class Reconstructor:
         placements, reads = placed.placements[kept], placed.reads[kept]
         if self._settings.method == "clustered" or not len(kept):
             return calls_of(placements, reads, stats)
-        examiner = self._classifier.examiner
+        examiner = self.classifier.examiner
         sequences = cut(placed.sequences, kept, flipped=placements["turned"])
         if self._genes is None:
             shared = solve_windows(examiner, sequences, placements, reads)

@@ -8,7 +8,7 @@ from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
-from ..sequences.packed import UNKNOWN, summaries, unpack
+from ..sequences.packed import unpack
 from . import nnls
 from .columns import Columns, as_sparse, count_columns
 from .evidence import Examiner
@@ -24,12 +24,12 @@ Shares = tuple[np.ndarray, np.ndarray]
 def read_profile(variants: Variants, assigned: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
     """Return equation (6) for the reads of the `assigned` variants that pass the paper's filter.
 
-    That keeps those no shorter than the mean less 2 sd. Each variant's reads that pass, and those
+    That keeps those no shorter than the mean less 2 sd, and so all pairs, which have one length.
+    Each variant's reads that pass, and those
     of them that were turned, come too.
     """
     distinct, of_read = variants.distinct, variants.of_read
-    hashes, bases = summaries(distinct.packed)
-    lengths = distinct.packed.lengths - bases[:, UNKNOWN]
+    hashes, lengths = distinct.tallies["hash"], distinct.packed.lengths
     reads = np.bincount(lengths, distinct.copies, 1)
     mean = np.arange(len(reads)) @ reads / max(reads.sum(), 1)
     deviation = np.sqrt((np.arange(len(reads)) - mean) ** 2 @ reads / max(reads.sum(), 1))

@@ -15,6 +15,7 @@ from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import ScoredSequences
 from ..sequences.cutting import cut
 from ..sequences.packed import Packed, mismatches, pack, stretch_at
+from .haplotypes import LEAST_BOUND, LINKED
 
 NO_PARENT = -1
 
@@ -29,12 +30,12 @@ _COUNTED = 7
 _LONE_ERRORS = 3
 # Two parents must leave so many fewer mismatches than one, for each that they leave.
 _GAIN_PER_ERROR = 2
-# A parent with so many mismatches in the 64 bases at each end explains nothing.
-_UNRELATED = 12
+# A parent with so many mismatches in a glimpse of each end explains nothing.
+_GLIMPSE, _UNRELATED = 40, 12
 _PAIRS_PER_TASK = 2_000_000
 
 _FINDING = np.dtype(
-    [(name, np.int64) for name in ("nearest", "alone", "covered", "major", "minor", "together")]
+    [(name, np.int64) for name in ("nearest", "alone", "covered", "major", "together")]
 )
 _BEST = np.dtype([("reach", np.int64), ("parent", np.int64)])
 
@@ -65,24 +66,36 @@ def find_parents(
 ) -> Parentage:
     """`sequences` are in order of `reads`, most first."""
     strands = _Strands(pack(sequences), pack(cut(sequences, flipped=True)))
-    parents = np.minimum(np.searchsorted(-reads, -_SKEW * reads, "right"), _MOST_PARENTS)
-    findings: np.ndarray = np.empty(len(reads), _FINDING)
 
-    def compare(part: slice) -> None:
-        space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))
-        _compare(strands, np.arange(part.start, part.stop), parents, space, findings)
+    def findings_at(skew: int, rows: np.ndarray) -> np.ndarray:
+        parents = np.minimum(np.searchsorted(-reads, -skew * reads, "right"), _MOST_PARENTS)
+        findings = np.zeros(len(reads), _FINDING)
 
-    list(map_in_threads(compare, slices(len(reads), _PAIRS_PER_TASK // _MOST_PARENTS), jobs))
-    alone, together = findings["alone"], findings["together"]
+        def compare(part: slice) -> None:
+            space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))
+            _compare(strands, rows[part], parents, space, findings)
+
+        list(map_in_threads(compare, slices(len(rows), _PAIRS_PER_TASK // _MOST_PARENTS), jobs))
+        return findings
+
+    def two_explain(findings: np.ndarray) -> np.ndarray:
+        alone, together = findings["alone"], findings["together"]
+        return (together <= allowed) & (alone > together * (1 + _GAIN_PER_ERROR))
+
     allowed = np.where(reads > 1, 1, _LONE_ERRORS)
+    found = findings_at(_SKEW, np.arange(len(reads)))
+    close = (found["alone"] <= _CLOSE) & (reads > 1)
+    stricter = findings_at(_SKEW_WHEN_CLOSE, np.flatnonzero(close))
+    chimeras = np.where(close, two_explain(stricter), two_explain(found))
+
     # A true variant may differ by a gap alone, but mates that fit one parent just failed to merge.
-    copies = (findings["covered"] > 0) | (joined & (alone < allowed))
-    rarer = np.maximum(findings["major"], findings["minor"])
-    chimeras = (together <= allowed) & (alone > together * (1 + _GAIN_PER_ERROR) - (together > 1))
-    chimeras &= (alone > _CLOSE) | (reads[rarer] >= _SKEW_WHEN_CLOSE * reads)
+    copies = (found["covered"] > 0) | (joined & (found["alone"] < allowed))
+    # Reads that strayed into other clusters were never weighed against their own sequence's errors.
+    errors = reads[found["nearest"]] * LEAST_BOUND * LINKED ** np.maximum(found["alone"] - 1, 0)
+    copies |= close & (reads <= errors + 2 * np.sqrt(errors) + 2)
     return Parentage(
-        np.where(copies, findings["nearest"], NO_PARENT),
-        np.where(chimeras & ~copies, findings["major"], NO_PARENT),
+        np.where(copies, found["nearest"], NO_PARENT),
+        np.where(chimeras & ~copies, np.where(close, stricter["major"], found["major"]), NO_PARENT),
     )
 
 
@@ -96,7 +109,7 @@ def _compare(
 ) -> None:
     """Find the fewest mismatches that one parent leaves, `alone`, and that two leave, `together`.
 
-    `major` is the parent of the longer part, and `minor` the other.
+    `major` is the parent of the longer part.
     """
     reaches, best = space.reaches, space.best
     for row in rows:
@@ -128,13 +141,12 @@ def _compare(
                     if reaches[end, allowed] > best[end, allowed]["reach"]:
                         best[end, allowed]["reach"] = reaches[end, allowed]
                         best[end, allowed]["parent"] = parent
-        finding["major"], finding["minor"], finding["together"] = NO_PARENT, NO_PARENT, _COUNTED
+        finding["major"], finding["together"] = NO_PARENT, _COUNTED
         for left in range(_LONE_ERRORS + 1):
             for right in range(min(_LONE_ERRORS + 1, finding["together"] - left)):
                 a, b = best[0, left], best[1, right]
                 if a["reach"] + b["reach"] >= length:
-                    longer, other = (a, b) if a["reach"] >= b["reach"] else (b, a)
-                    finding["major"], finding["minor"] = longer["parent"], other["parent"]
+                    finding["major"] = a["parent"] if a["reach"] >= b["reach"] else b["parent"]
                     finding["together"] = left + right
                     break
 
@@ -145,7 +157,10 @@ def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
         stretch_at(sequences.blocks, WORD * sequences.starts[a]),
         stretch_at(sequences.blocks, WORD * sequences.starts[b]),
     )
-    return count_ones(mismatches(first, second) & first.fair & second.fair) >= _UNRELATED
+    return (
+        count_ones(mismatches(first, second) & first.fair & second.fair & (1 << _GLIMPSE) - 1)
+        >= _UNRELATED
+    )
 
 
 @step

@@ -22,9 +22,9 @@ _SIGNIFICANT = 10.0
 # average, or as this many gaps; and PCR can give any of them this share of the reads.
 _HOT_SPOT = 3.0
 _HOT_SPOT_GAPS = 10.0
-_LEAST_BOUND = 0.003
+LEAST_BOUND = 0.003
 # The chance of each further shared error, once there is one: bad reads have many.
-_LINKED = 0.03
+LINKED = 0.03
 # Differences nearer than this may be one event, differently aligned.
 _APART = 10
 # A base is judged on the best grade that this share of the reads reach there.
@@ -167,7 +167,7 @@ def _bound(model: ErrorModel, sites: np.ndarray, allele: int) -> float:
     site = sites[allele // KINDS]
     gaps = model.gap_rate * (site["run"] ** 2 + 2 if allele % KINDS >= DELETION else 1)
     bound = _HOT_SPOT * model.rates[site["grade"]] + _HOT_SPOT_GAPS * gaps
-    return min(max(bound, _LEAST_BOUND), 0.6)
+    return min(max(bound, LEAST_BOUND), 0.6)
 
 
 @step
@@ -210,7 +210,7 @@ def _weigh(
             if apart and 4 * together >= 3 * reads:
                 region, chance = (
                     other // KINDS // width,
-                    max(_bound(model, space.sites, other), _LINKED),
+                    max(_bound(model, space.sites, other), LINKED),
                 )
                 space.chances[region] = min(space.chances[region], chance)
     for region in range(_REGIONS):

@@ -65,3 +65,9 @@ def test_whole_sample_without_windows_is_appendix_a(classify):
     assert (stats["too-short"], sum(counts.values())) == (30, 1000)
     ours = [counts.get(name, 0) for name in GENES]
     np.testing.assert_allclose(ours, 1000 * weights / weights.sum(), atol=1)
+
+
+def test_the_published_filter_counts_an_unknown_base_as_length(classify):
+    reads = amplicons({"r0": 99}, slice(0, 880))
+    reads.append(reads[0][:50] + "N" + reads[0][51:])
+    assert classify(reads, method="whole-sample", fit_window=False)[2]["too-short"] == 0
