@@ -133,7 +133,8 @@ def classify_row():
     genes, _ = loads.community(rng, reference, REGIONS["V4"], ASVS)
     texts = [text_of(substituted(rng, gene, rng.uniform(0, 0.05))) for gene in genes]
     bayes = PEERS["naive Bayes"](FOLDER / "bayes-greengenes")
-    bayes.train(reference, *REGIONS["V4"])
+    if not any(bayes.folder.iterdir()):
+        bayes.train(reference, *REGIONS["V4"])
     start_up, _ = timed(partial(bayes.name, texts[:1]), 1)
     seconds, _ = timed(partial(bayes.name, texts[:SLOW_READS]), 1)
     theirs = start_up + (seconds - start_up) * len(texts) / SLOW_READS

@@ -23,7 +23,7 @@ CONSTANT = re.compile(r"^(_?[A-Z_]+) = ([\d_.e-]+)$", re.MULTILINE)
 NOT_TUNED = re.compile(
     r"PER_TASK|AT_ONCE|PER_BATCH|LOOKAHEAD|BYTES|BITS|BUCKET|_BLOCK$|_TILE|_BAND|_DIGITS|REMEMBERED"
     r"|QUALITIES|STRIDE|_K$|NEWTON|_REGIONS|_SORTED|USUAL_LENGTH|^NO_|^UN[CAN]|STAYS|_END$|_NO_COL"
-    r"|OCTAMER|GRADES|PRIMER|_TRACE|SPACER|AMBIGUOUS|NOT_AL|PER_NAT|_EVEN_ODDS|_CAUTIOUS|_COUNTED"
+    r"|OCTAMER|GRADES|PRIMER|_TRACE|SPACER|AMBIGUOUS|NOT_AL|PER_NAT|_EVEN_ODDS|_CAUTIOUS|_COUNTED|_FLAT|_DEPEND|_WORKING|_PER_PASS|MIN_MATCHED|_FIRST_READS"
 )
 FOLDERS = ("reads", "composition", "sequences")
 # Only these files bear on the names of error-free sequences.
@@ -105,13 +105,9 @@ def moves() -> Iterator[Change]:
             name, value = found[1], json.loads(found[2].replace("_", ""))
             halved = value // 2 if isinstance(value, int) else value / 2
             doubled = (1 + value) / 2 if 0.4 < value < 1 else 2 * value
-            for moved in () if NOT_TUNED.search(name) else (halved, doubled):
-                yield Change(
-                    f"`{name}` {value:g} to {moved:g}",
-                    file,
-                    f"\n{found[0]}\n",
-                    f"\n{name} = {moved}\n",
-                )
+            for way, moved in () if NOT_TUNED.search(name) else (("down", halved), ("up", doubled)):
+                label = f"`{name}` {way} from {value:g} to {moved:g}"
+                yield Change(label, file, f"\n{found[0]}\n", f"\n{name} = {moved}\n")
 
 
 def score(card: str, change: Change | None = None) -> dict[str, float]:
@@ -152,7 +148,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="only the changes that match this")
     pattern = parser.parse_args().pattern
     changes = [each for each in (*SWITCHES, *moves()) if re.search(pattern, each.file + each.label)]
-    for card in ("reads", "names"):
+    for card in ("names", "reads"):
         some = [each for each in changes if bool(NAMING.search(each.file)) == (card == "names")]
         if some:
             usual = score(card)

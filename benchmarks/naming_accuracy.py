@@ -34,6 +34,8 @@ V3_V4 = ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC")
 PRIMERS = {"V4": ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"), "V3-V4": V3_V4, "pairs": V3_V4}
 REGIONS = ("V4", "V3-V4", "whole gene")
 PEERS = {"SINTAX": Sintax, "naive Bayes": NaiveBayes, "kraken2": Kraken2}
+BAYES_CASES = {(TRAINSET, region, GENUS) for region in REGIONS}
+BAYES_CASES |= {(name, "V4", GENUS) for name in (SILVA, GREENGENES)}
 # The shares of families, of genera, of species and of sequences that are held out.
 HELD_OUT = {GENUS - 1: 0.04, GENUS: 0.1, GENUS + 1: 0.05, None: 0.1}
 KNOWN, NOVEL, PER_TAXON, MATE = 600, 400, 3, 130
@@ -149,14 +151,15 @@ def rows_of(name: str, seed: int, cases: tuple[tuple[str, int], ...], peers: lis
     for place, (region, depth) in enumerate(cases):
         trial = trial_of(name, region, seed, depth)
         found = composition.classify(trained(name, seed), Sequences.from_text(trial.texts))
-        # Only naive Bayes is trained for each region, as its authors advise.
-        theirs = [
-            peer_names(peer, name, seed, cases[place : place + 1])[0]
-            if peer == "naive Bayes"
-            else peer_names(peer, name, seed, cases)[place]
-            for peer in peers
-        ]
-        cells = (cell_of(trial, each) for each in (found.lineages, *theirs))
+        cells = [cell_of(trial, found.lineages)]
+        for peer in peers:
+            if peer != "naive Bayes":
+                cells.append(cell_of(trial, peer_names(peer, name, seed, cases)[place]))
+            # It is trained for each region, as its authors advise, which takes minutes.
+            elif (name, region, depth) in BAYES_CASES:
+                cells.append(cell_of(trial, peer_names(peer, name, seed, ((region, depth),))[0]))
+            else:
+                cells.append("")
         rank = "genus" if depth == GENUS else "species" if depth > GENUS else "family"
         yield (
             Path(name).name,

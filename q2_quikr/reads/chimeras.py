@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits, trailing_zeros, without_lowest_one
-from ..runtime.jit import kernel_in_place, step
+from ..runtime.jit import hot_step, kernel_in_place
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import ScoredSequences
@@ -151,7 +151,7 @@ def _compare(
                     break
 
 
-@step
+@hot_step
 def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
     first, second = (
         stretch_at(sequences.blocks, WORD * sequences.starts[a]),
@@ -163,7 +163,7 @@ def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
     )
 
 
-@step
+@hot_step
 def _reach(blocks: np.ndarray, pair: Pair, reaches: np.ndarray) -> None:
     """Set how many bases match from the start, for each number of mismatches between fair bases."""
     shorter, found = min(pair.read_length, pair.other_length), 0

@@ -15,7 +15,7 @@ from ..runtime.bits import (
     without_lowest_one,
     wrapping_product,
 )
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices, stop_if_abandoned
 from ..sequences.alignment import (
     NOT_ALIGNED,
@@ -208,7 +208,7 @@ def _assign(
     return clusters
 
 
-@step
+@hot_step
 def _list_seeds(reads: Packed, read: int, octets: np.ndarray, seeds: np.ndarray) -> int:
     """List a read's seeds, and start fetching their buckets. Return how many there are."""
     length, found = min(reads.lengths[read], 1 << 16), 0
@@ -240,7 +240,7 @@ def _file(entries: np.ndarray, octets: np.ndarray, seeds: np.ndarray, cluster: i
             entry["tag"], entry["start"], entry["cluster"] = tag, seeds[number]["start"], cluster
 
 
-@step
+@hot_step
 def _next_founder(
     entries: np.ndarray, octets: np.ndarray, poll: _Poll, progress: tuple[int, int, int]
 ) -> tuple[int, int, int]:
@@ -278,7 +278,7 @@ def _next_founder(
     return chosen, polled, voted
 
 
-@step
+@hot_step
 def _try(
     state: _State,
     model: ErrorModel,

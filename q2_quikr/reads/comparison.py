@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..runtime.bits import WORD, low_bits
-from ..runtime.jit import as_int, step
+from ..runtime.jit import as_int, hot_step, step
 from ..sequences.alignment import Pair
 from ..sequences.packed import POOR, grade_in, mismatches, stretch_at
 from .errors import RADIUS, ErrorModel, cost_of
@@ -21,7 +21,7 @@ def most_edits(pair: Pair, expected_errors: float) -> int:
     )
 
 
-@step
+@hot_step
 def cost_of_runs(
     model: ErrorModel, reads: np.ndarray, others: np.ndarray, pair: Pair, runs: np.ndarray
 ) -> float:

@@ -72,11 +72,14 @@ def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
 def _with_room(array: np.ndarray, length: int) -> np.ndarray:
     if length <= len(array):
         return array
-    if array.nbytes > _COPIED_BYTES:
+    if array.nbytes >= _COPIED_BYTES:
         # Growing in place is slower, but never holds the array twice.
         array.resize(length + length // 8, refcheck=False)
         return array
-    grown = np.empty(4 * length, array.dtype)
+    # Pages that stay untouched take no memory.
+    grown = np.empty(
+        max(min(16 * length, _COPIED_BYTES // array.itemsize + 1), length), array.dtype
+    )
     grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
     return grown
 

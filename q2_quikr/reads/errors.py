@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import count_ones
-from ..runtime.jit import step
+from ..runtime.jit import hot_step
 from ..sequences.packed import (
     FAIR,
     GOOD,
@@ -89,7 +89,7 @@ def _model_of(rates: np.ndarray, gap_rate: float) -> ErrorModel:
     return ErrorModel(rates * known, costs / costs[GOOD] * known, votes * known, float(gap_rate))
 
 
-@step
+@hot_step
 def cost_of(model: ErrorModel, differing: int, a: Stretch, b: Stretch) -> float:
     """Weigh each marked mismatch by the lower of its two grades."""
     fair, good = count_ones(differing & a.fair & b.fair), count_ones(differing & a.good & b.good)
@@ -97,7 +97,7 @@ def cost_of(model: ErrorModel, differing: int, a: Stretch, b: Stretch) -> float:
     return (count_ones(differing) - fair) * costs[POOR] + (fair - good) * costs[FAIR] + good
 
 
-@step
+@hot_step
 def tolerance_of(model: ErrorModel, reads: Packed, read: int) -> Tolerance:
     counts = count_grades(reads, read)
     whole = mean = variance = errors = 0.0

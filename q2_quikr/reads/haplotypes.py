@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS
 from ..sequences.packed import GOOD, POOR
@@ -224,7 +224,7 @@ def _weigh(
     return linked
 
 
-@step
+@hot_step
 def _count_together(
     pileup: Pileup, space: _Workspace, allele: int, partner: int
 ) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits
-from ..runtime.jit import kernel_in_place, step
+from ..runtime.jit import hot_step, kernel_in_place
 from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import AMBIGUOUS, SPACER, ScoredSequences
 from ..sequences.cutting import cut
@@ -84,7 +84,7 @@ def _find_lengths(first: Packed, second: Packed, lengths: np.ndarray) -> None:
                         break
 
 
-@step
+@hot_step
 def _score(first: Packed, second: Packed, pair: Pair, offset: int, base: int, end: int) -> int:
     """Score up to 64 bases of the first mate, with the second starting at `offset` of it."""
     a = stretch_at(first.blocks, pair.read_base + base)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, low_bits, prefetch, trailing_zeros, without_lowest_one
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.alignment import (
     NOT_ALIGNED,
@@ -170,7 +170,7 @@ def _align(
         task.ends[place] = used
 
 
-@step
+@hot_step
 def _cover(reads: np.ndarray, pair: Pair, runs: np.ndarray, copies: int, steps: np.ndarray) -> None:
     """Mark where the read's cover of the centre starts and stops, for each grade."""
     for number in range(len(runs)):
@@ -200,7 +200,7 @@ def _cover(reads: np.ndarray, pair: Pair, runs: np.ndarray, copies: int, steps: 
                     steps[base + diagonal + place, grade] += copies * (2 * (plane >> place & 1) - 1)
 
 
-@step
+@hot_step
 def _list_differences(
     reads: np.ndarray, centres: np.ndarray, pair: Pair, runs: np.ndarray, differences: np.ndarray
 ) -> int:

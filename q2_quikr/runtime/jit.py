@@ -44,8 +44,13 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(**_STEP_OPTIONS)(function))
 
 
+def hot_step(function: Function) -> Function:
+    """Compile a step that is called so often that passing its arguments would show."""
+    return cast(Function, numba.njit(forceinline=True, **_STEP_OPTIONS)(function))
+
+
 def inline(function: Function) -> Function:
-    """Paste a function into its callers. Unlike a step, it may return a slice of an array."""
+    """Paste a function into its callers, which spares compiling it for each set of literals."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from .packed import Packed, matching_bases, mismatches, stretch_at
 
 RUN = np.dtype([("start", np.int64), ("end", np.int64), ("diagonal", np.int64)])
@@ -59,7 +59,7 @@ def edit_distances(reads: Packed, others: Packed) -> np.ndarray:
     return edits
 
 
-@step
+@hot_step
 def pair_of(reads: Packed, read: int, others: Packed, other: int) -> Pair:
     return Pair(
         WORD * reads.starts[read],
@@ -69,7 +69,7 @@ def pair_of(reads: Packed, read: int, others: Packed, other: int) -> Pair:
     )
 
 
-@step
+@hot_step
 def align_without_gaps(
     reads: np.ndarray, others: np.ndarray, pair: Pair, diagonal: int, runs: np.ndarray
 ) -> bool:

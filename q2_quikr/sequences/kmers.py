@@ -6,7 +6,7 @@ the words do: AC is 0b0001, and GT 0b1011.
 
 import numpy as np
 
-from ..runtime.jit import kernel_in_place, step
+from ..runtime.jit import hot_step, kernel_in_place
 
 NO_KMER = -1
 # Sequences are turned and compared by their 8-mers, whatever `k` the matrix has.
@@ -14,7 +14,7 @@ OCTAMER = 8
 OCTAMERS = 4**OCTAMER
 
 
-@step
+@hot_step
 def walk(sequence: np.ndarray, k: int, kmers: np.ndarray) -> int:
     """Write the k-mer that starts at each base, or `NO_KMER` if it holds an ambiguous one.
 

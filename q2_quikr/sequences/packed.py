@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, bytes_between, count_ones, low_bits, mix, splice, trailing_zeros
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from .codes import AMBIGUOUS, ScoredSequences, offsets_of
 
 # How far a base can be believed. An ambiguous base is unknown, and matches anything.
@@ -66,7 +66,7 @@ def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
     return hashes, bases
 
 
-@step
+@hot_step
 def stretch_at(blocks: np.ndarray, base: int) -> Stretch:
     """Return the 64 bases from `base` on, counted from the first block.
 
@@ -100,7 +100,7 @@ def grade_in(stretch: Stretch, place: int) -> int:
     return (stretch.known >> place & 1) + (stretch.fair >> place & 1) + (stretch.good >> place & 1)
 
 
-@step
+@hot_step
 def count_grades(packed: Packed, row: int) -> tuple[int, int, int]:
     """Return how many of a sequence's bases are poor, fair and good."""
     poor = fair = good = 0
@@ -112,7 +112,7 @@ def count_grades(packed: Packed, row: int) -> tuple[int, int, int]:
     return poor, fair, good
 
 
-@step
+@hot_step
 def matching_bases(a: np.ndarray, a_base: int, b: np.ndarray, b_base: int, most: int) -> int:
     """Return how many bases match from these two on, up to `most`."""
     matched = 0

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ..runtime.jit import as_int, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place
 from ..runtime.threads import map_in_threads, slices
 from .codes import AMBIGUOUS, Sequences
 from .cutting import cut
@@ -14,8 +14,9 @@ _SETTERS = 1024
 # Standard deviations of evidence needed to turn a reference. Unrelated ones are left as given.
 _CLEAR_EVIDENCE = 6.0
 # The votes of so many bases at each end settle a strand, if they add up to a landslide.
-_END = 40
-_LANDSLIDE = 300
+# That is 64 8-mers, of which every third is the same set from either side.
+_END, _END_STRIDE = 71, 3
+_LANDSLIDE = 200
 _BASES_PER_TASK = 8_000_000
 
 
@@ -85,11 +86,13 @@ def _tables() -> tuple[np.ndarray, np.ndarray]:
     return other_strand, np.all([(bases == base).sum(axis=1) < 7 for base in range(4)], axis=0)
 
 
-@step
-def _tally(sequence: np.ndarray, votes: np.ndarray, kmers: np.ndarray) -> tuple[int, int]:
-    """Return the sum of a sequence's votes, and of their squares."""
+@hot_step
+def _tally(
+    sequence: np.ndarray, votes: np.ndarray, kmers: np.ndarray, stride: int
+) -> tuple[int, int]:
+    """Return the sum of the votes of every `stride`-th 8-mer, and of their squares."""
     total = squares = 0
-    for place in range(walk(sequence, as_int(OCTAMER), kmers)):
+    for place in range(0, walk(sequence, as_int(OCTAMER), kmers), stride):
         vote = as_int(votes[kmers[place]])
         total += vote
         squares += vote * vote
@@ -101,7 +104,7 @@ def _weigh(
     codes: np.ndarray, offsets: np.ndarray, votes: np.ndarray, kmers: np.ndarray, z: np.ndarray
 ) -> None:
     for row in range(len(z)):
-        total, squares = _tally(codes[offsets[row] : offsets[row + 1]], votes, kmers)
+        total, squares = _tally(codes[offsets[row] : offsets[row + 1]], votes, kmers, as_int(1))
         z[row] = total / np.sqrt(max(squares, 1))
 
 
@@ -110,10 +113,11 @@ def _mark_backward(
     codes: np.ndarray, offsets: np.ndarray, votes: np.ndarray, kmers: np.ndarray, marks: np.ndarray
 ) -> None:
     for row in range(len(marks)):
-        sequence = codes[offsets[row] : offsets[row + 1]]
-        total = _tally(sequence[:_END], votes, kmers)[0] + _tally(sequence[-_END:], votes, kmers)[0]
-        if abs(total) < _LANDSLIDE:
-            total = _tally(sequence, votes, kmers)[0]
+        sequence, total = codes[offsets[row] : offsets[row + 1]], 0
+        for end in (sequence[:_END], sequence[-_END:]):
+            total += _tally(end, votes, kmers, as_int(_END_STRIDE))[0]
+        if abs(total) < _LANDSLIDE or len(sequence) < _END:
+            total = _tally(sequence, votes, kmers, as_int(1))[0]
         # A tie goes to whichever strand comes first in the alphabet.
         for i in range(len(sequence)):
             if total:
