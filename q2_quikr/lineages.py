@@ -56,7 +56,11 @@ _NO_LOWER_NAME = re.compile(
 )
 # PR2 and mothur fill a gap with a higher name and one of these endings.
 _FILLER = re.compile(r"_(X+|ph|cl|or|fa|ge)(?=(:[a-z]+)?$)")
+_MAY_HOLD_FILLER = re.compile(r"_(X+|ph|cl|or|fa|ge)\b")
 _SINTAX = re.compile(r"(?:tax=)?((?:[a-z]:[^,;]*,)*[a-z]:[^,;]*),?;?")
+
+# A taxonomy repeats its higher levels in every label.
+_remembered = lru_cache(maxsize=1 << 16)
 
 
 def split(label: str) -> Lineage:
@@ -71,24 +75,24 @@ def split(label: str) -> Lineage:
     >>> split("tax=d:Bacteria,p:Bacillota")
     ('d__Bacteria', 'p__Bacillota')
     """
-    levels: list[str] = []
-    above: list[str] = []
-    for level in levels_of(label):
-        name = name_of(level)
-        if _is_placeholder(name, bool(above)) or _is_filler(name, above):
-            level = prefix_of(level)
-        levels.append(level)
-        above.append(name)
-    while levels and not name_of(levels[-1]):
-        levels.pop()
-    return tuple(levels)
+    top, *lower = levels_of(label)
+    kept = [_without_placeholder(top, False), *map(_lower_level, lower)]
+    if _MAY_HOLD_FILLER.search(label):
+        names = list(map(name_of, (top, *lower)))
+        kept = [
+            prefix_of(level) if _is_filler(names[depth], names[:depth]) else level
+            for depth, level in enumerate(kept)
+        ]
+    while kept and not name_of(kept[-1]):
+        kept.pop()
+    return tuple(kept)
 
 
 def levels_of(label: str) -> list[str]:
     """Return a label's trimmed levels, placeholders included. SINTAX's ranks become prefixes."""
-    sintax = _SINTAX.fullmatch(label.strip())
+    sintax = ":" in label and _SINTAX.fullmatch(label.strip())
     if not sintax:
-        return [level.strip() for level in label.split(";")]
+        return list(map(str.strip, label.split(";")))
     levels = [f"{field[0]}__{field[2:].strip()}" for field in sintax[1].split(",")]
     if [level[0] for level in levels[:2]] == ["k", "d"]:
         # SINTAX has no letter for a supergroup, so PR2 uses d for it, and k for the domain.
@@ -100,11 +104,13 @@ def join(lineage: Lineage) -> str:
     return "; ".join(lineage) or UNASSIGNED
 
 
+@_remembered
 def prefix_of(level: str) -> str:
     prefix = _PREFIX.match(level)
     return prefix[0] if prefix else ""
 
 
+@_remembered
 def name_of(level: str) -> str:
     """Return a level without its rank prefix; empty where the rank is unnamed.
 
@@ -135,11 +141,12 @@ def rank_names(lineages: Iterable[Lineage]) -> list[str]:
     """
     distinct = set(lineages)
     layout = _layout_of(distinct)
-    votes: list[Counter[str]] = []
-    for lineage in distinct:
-        votes.extend(Counter() for _ in range(len(lineage) - len(votes)))
-        for depth, rank in enumerate(_ranks_in(lineage, layout)):
-            votes[depth][rank] += 1
+    # Lineages with the same top level and the same prefixes below it have the same ranks.
+    shapes = Counter((*lineage[:1], *map(prefix_of, lineage[1:])) for lineage in distinct)
+    votes: list[Counter[str]] = [Counter() for _ in range(max(map(len, shapes), default=0))]
+    for shape, count in shapes.items():
+        for depth, rank in enumerate(_ranks_in(shape, layout)):
+            votes[depth][rank] += count
     names: list[str] = []
     for depth, counts in enumerate(votes, 1):
         rank = max(sorted(counts), key=counts.__getitem__)
@@ -178,15 +185,21 @@ def height_of(rank: str) -> int:
     return _HEIGHTS[rank] if rank in _HEIGHTS else len(_HEIGHTS) + int(rank.removeprefix("level "))
 
 
-@lru_cache(maxsize=1 << 16)
-def _is_placeholder(name: str, has_parent: bool) -> bool:
-    words = name.replace("_", " ")
-    return bool(_NO_NAME.search(words) or (has_parent and _NO_LOWER_NAME.search(words)))
+@_remembered
+def _lower_level(level: str) -> str:
+    return _without_placeholder(level, has_parent=True)
+
+
+@_remembered
+def _without_placeholder(level: str, has_parent: bool) -> str:
+    words = name_of(level).replace("_", " ")
+    is_placeholder = _NO_NAME.search(words) or (has_parent and _NO_LOWER_NAME.search(words))
+    return prefix_of(level) if is_placeholder else level
 
 
 def _is_filler(name: str, above: Sequence[str]) -> bool:
     # The parent must be there, since GTDB's Clostridium_X is a genus.
-    return "_" in name and bool(_FILLER.search(name)) and _FILLER.sub("", name) in above
+    return bool(_FILLER.search(name)) and _FILLER.sub("", name) in above
 
 
 def _without_root(lineage: Lineage) -> Lineage:
@@ -205,11 +218,13 @@ def _ranks_in(lineage: Lineage, layout: Sequence[str]) -> list[str]:
 def _layout_of(lineages: Collection[Lineage]) -> Sequence[str]:
     """Tell the layout by the names at the second level, or else by the deepest lineage."""
     deep = [lineage for lineage in map(_without_root, lineages) if len(lineage) > 1]
-    seconds = [name_of(lineage[1]) for lineage in deep]
-    if 2 * sum(bool(_KINGDOM.fullmatch(name)) for name in seconds) > len(deep):
+    starts = Counter(lineage[:2] for lineage in deep)
+    seconds = {name_of(second) for _, second in starts}
+    kingdoms = sum(n for (_, second), n in starts.items() if _KINGDOM.fullmatch(name_of(second)))
+    if 2 * kingdoms > len(deep):
         return _WITH_KINGDOM
     deepest = max(map(len, deep), default=0)
-    prokaryotes = sum(name_of(lineage[0]) in PROKARYOTES for lineage in deep)
+    prokaryotes = sum(n for (top, _), n in starts.items() if name_of(top) in PROKARYOTES)
     if deepest > len(_PR2_5):
         return RANKS
     if not _SUPERGROUPS_OF_PR2_5.isdisjoint(seconds):

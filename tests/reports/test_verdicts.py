@@ -1,11 +1,14 @@
 """Each verdict of `summarize`, on a sample whose reads were made to deserve it."""
 
+import gzip
+
 import numpy as np
 
 from tests.synthetic import (
     GENES,
     WINDOW,
     amplicons,
+    fastq,
     mutated,
     random_dna,
     reads_artifact,
@@ -21,7 +24,8 @@ def test_each_kind_of_trouble_is_told_from_the_others(quikr, export):
         "three": amplicons({"r0": 3}),
         "host": amplicons() + [random_dna(rng, 250) for _ in range(300)],
         "novel": [mutated(rng, GENES["r0"][WINDOW], 0.08)] * 200,
-        "noisy": amplicons(errors=0.04),
+        # A slash is Q14, or 4% errors.
+        "noisy": gzip.compress(fastq(amplicons(errors=0.04)).replace("I", "/").encode()),
         "joined": [read[:120] + "N" * 10 + read[-100:] for read in amplicons()],
     }
     (matrix,) = quikr.train(sequences_artifact(), taxonomy_artifact())
