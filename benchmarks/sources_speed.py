@@ -25,14 +25,14 @@ from . import sources_data as data
 from .common import BUILD, DATA, ROOT, print_table
 from .measure import timed, with_peak_memory
 
-_PEER_SINKS = 2
+_PEER_SINKS = 1
 _SAMPLER_PARAMETERS = ("alpha1", "alpha2", "beta", "restarts", "draws_per_restart", "burnin")
 _FIRST_RUN = """
 import time
 from q2_quikr.sources import track_sources
 for _ in range(2):
     start = time.perf_counter()
-    track_sources([[9, 1, 0], [0, 1, 9]], ["a", "b"], [[5, 1, 4]])
+    track_sources([[90, 10, 0], [0, 10, 90]], ["a", "b"], [[5, 1, 4]])
     print(time.perf_counter() - start)
 """
 
@@ -163,12 +163,36 @@ def compare(
 
 def depth() -> None:
     runs = [({"depth": reads}, {"sink_rarefaction_depth": 0}) for reads in (1_000, 1_000_000)]
-    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (20, 60))
+    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (10, 60))
 
 
 def jobs() -> None:
     runs = [({}, {"jobs": count}) for count in (2, 1)]
     compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up", (20, 200))
+
+
+def ten_sources() -> None:
+    """Time ten of Bäckhed's mothers as the sources of twenty samples, in three ways."""
+    counts, metadata = data.load("st-mothers-backhed")
+    is_mother = metadata["SourceSink"] == "source"
+    mothers, infants = metadata.index[is_mother], metadata.index[~is_mother][:20]
+    sinks = pd.DataFrame({"SourceSink": "sink", "family": metadata["family"]}).loc[infants]
+    names = [f"mother {number % 10}" for number in range(len(mothers))]
+    sources = pd.DataFrame({"SourceSink": "source", "Env": names}, mothers)
+    grouped = sources.assign(Env=[*names[:9], *["mother"] * 11])
+    grouped["family"] = [np.nan] * 9 + list(range(1, 12))
+    run(made_up_study(1, 3, 300)[0], 1)  # Loads the compiled code.
+    rows = []
+    for label, roles, parameters in (
+        ("Plain", pd.concat([sources[:10], sinks]), {}),
+        ("`loo`", sources, {"loo": True}),
+        ("One source by group, 11 groups", pd.concat([grouped, sinks]), {"group_column": "family"}),
+    ):
+        inputs = data.as_inputs(counts.loc[roles.index], roles)
+        seconds, shares = run(inputs, 1, **parameters)
+        rows.append([label, len(shares), seconds / len(shares)])
+    print("Ten real sources, one thread\n")
+    print_table(["Run", "Sinks", "Seconds a sink"], rows, digits=2)
 
 
 def first_run() -> None:
@@ -189,13 +213,13 @@ def measure_sizes(title: str, runs: list[tuple[dict, dict]]) -> None:
 
 
 def growth() -> None:
-    sizes = [{"sinks": sinks, "sources": count} for sinks, count in ((15, 5), (150, 5), (15, 50))]
+    sizes = [{"sinks": sinks, "sources": count} for sinks, count in ((8, 5), (80, 5), (8, 50))]
     runs = [(size | {"features": 10_000, "depth": 5_000}, {"preset": "tuned"}) for size in sizes]
     measure_sizes("Growth", runs)
 
 
 def largest() -> None:
-    size = {"sinks": 1_000, "sources": 100, "features": 100_000, "depth": 2_000}
+    size = {"sinks": 100, "sources": 100, "features": 100_000, "depth": 2_000}
     # Chains run one after another in the same memory, so more would only add time.
     short = {"restarts": 1, "burnin": 20, "draws_per_restart": 10}
     runs = [(size, {"preset": preset} | short) for preset in PRESETS]
@@ -204,7 +228,7 @@ def largest() -> None:
 
 TABLES = {
     table.__name__: table
-    for table in (against_sourcetracker2, depth, jobs, first_run, growth, largest)
+    for table in (against_sourcetracker2, ten_sources, depth, jobs, first_run, growth, largest)
 }
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ def _sinks_by_group(
         "group-means",
         "Sinks by group",
         "A dot is a sink, and a bar its group's mean. Hollow sinks are too shallow to count in the "
-        "mean or in n. Give subject_column for a test between groups.",
+        "mean or in n. A test between groups needs subject_column.",
         pd.concat(drawn),
         (dots + means).properties(width=charts.WIDTH, height=alt.Step(22)),
         [
@@ -131,7 +131,9 @@ def _time_course(
     every = "all subjects"
     names = in_natural_order(rows["subject"].unique())
     base = charts.chart().encode(
-        alt.X("time:Q", title=str(times.name)).scale(zero=False, nice=False, padding=12),
+        alt.X("time:Q", title=str(times.name), axis=alt.Axis(tickCount=6)).scale(
+            zero=False, nice=False, padding=12
+        ),
         charts.keyed_colour("series", "Source"),
     )
     y = alt.Y("share:Q", title="Share of the sink", axis=charts.SHARE_AXIS).scale(domain=[0, 1])

@@ -56,7 +56,7 @@ def trust(uncertainty: pd.DataFrame, sources: pd.DataFrame) -> str:
     compared = known.dropna(subset="unrelated").head(1)
     for name, share, unrelated in compared[["share", "unrelated"]].itertuples():
         sentences.append(
-            f"Another group's {name} gets {percent(unrelated)}, against "
+            f"Other groups' samples of {name} get {percent(unrelated)}, against "
             f"{percent(share)} for a sink's own."
         )
     return " ".join(sentences)

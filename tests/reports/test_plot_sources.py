@@ -47,8 +47,8 @@ def test_the_finding_accounts_for_the_whole_sink_and_says_what_is_shown(quikr, e
     report = export(quikr.plot_sources(uncertainty({"s": shares}, (), columns)))
     assert report.finding == (
         "The sink draws 30% from a, 25% from b, 20% from c, 15% from other sources and 10% from "
-        "no known source. Shown to be present: a. 3 of 5 verdicts cannot be decided. Another "
-        "group's a gets 4%, against 30% for a sink's own."
+        "no known source. Shown to be present: a. 3 of 5 verdicts cannot be decided. Other "
+        "groups' samples of a get 4%, against 30% for a sink's own."
     )
     assert "95% interval for the true share" in report.methods
     assert "other groups' samples" in report.methods
