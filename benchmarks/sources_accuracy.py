@@ -5,6 +5,7 @@ Then come the real studies, and the removal of contamination.
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -40,7 +41,7 @@ def score(trial: Trial, number: int = 0, jobs: int = 1) -> Iterator[dict[str, fl
     # One sink of each trial is run again with another seed.
     repeated = number % len(trial.sinks)
     (again,) = _track(trial, trial.sinks[[repeated]], random_seed=1)
-    own = np.equal(trial.groups, trial.groups[0], dtype=object) if trial.groups else slice(None)
+    own = np.array(trial.groups) == trial.groups[0] if trial.groups else slice(None)
     names = np.array(trial.environments)[own]
     pooled = pd.DataFrame(trial.sources[own]).groupby(names).sum().to_numpy()
     for row, truth in enumerate(trial.truth):
@@ -125,15 +126,33 @@ def mixtures(seed: int, trials: int, tuning: bool, jobs: int) -> None:
     print_table(["Design", *header, "Unsettled", "Seeds agree to 0.1 / 0.02"], rows)
 
 
+def replicates(seed: int, trials: int, jobs: int) -> None:
+    """Explain the same sinks by one sample of each source, and by three."""
+    rows = []
+    for design in designs(np.random.default_rng(seed)):
+        if design.kind != kinds.REPLICATES:
+            continue
+        errors = []
+        for three in islice(design.trials, trials):
+            one = replace(three, sources=three.sources[::3], environments=three.environments[::3])
+            for trial in (one, three):
+                shares = [each.proportion for each in _track(trial, trial.sinks[:-1], jobs=jobs)]
+                errors.append(np.abs(shares - trial.truth[:-1]).sum(axis=1).mean())
+        rows.append([design.study, np.mean(errors[::2]), np.mean(errors[1::2])])
+    print("Mean L1 of the same sinks, by the samples that each source has\n")
+    print_table(["Data", "One", "Three"], rows, digits=2)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=100, help="tuning used seeds below 100")
+    parser.add_argument("--seed", type=int, default=101, help="tuning used seeds up to 100")
     parser.add_argument("--trials", type=int, default=12, help="sets of six sinks for each design")
     parser.add_argument("--tuning", action="store_true", help="only the mixtures that tuning used")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
     mixtures(arguments.seed, arguments.trials, arguments.tuning, arguments.jobs)
     if not arguments.tuning:
+        replicates(arguments.seed, arguments.trials, arguments.jobs)
         sources_studies.main()
         sources_blanks.report(arguments.seed)
 

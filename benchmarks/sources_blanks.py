@@ -183,5 +183,5 @@ def report(seed: int, count: int = 6) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=100, help="tuning used seeds below 100")
+    parser.add_argument("--seed", type=int, default=101, help="tuning used seeds up to 100")
     report(parser.parse_args().seed)

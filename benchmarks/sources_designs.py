@@ -31,7 +31,7 @@ def _deep(name: str, reads: int) -> tuple[np.ndarray, pd.DataFrame]:
 
 
 def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[Design]:
-    """Yield every design. The priors were tuned on no others than those that `tuning` gives.
+    """Yield every design. The model was fitted on no others than those that `tuning` gives.
 
     Those leave out the feeding study, the transplant, and half the people of the Crohn's study.
     """

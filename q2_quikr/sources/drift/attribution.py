@@ -43,7 +43,8 @@ class Coefficients(NamedTuple):
     claim_unchanged: float = -6.3
     claim_surely: float = -2.7
     claim_sources: float = -2.8
-    claim_strangers: float = -2.5
+    claim_strangers: float = -8.0
+    claim_strangers_luck: float = 3.6
     claim_luck: float = 3.2
     claim_alien: float = 0.3
 
@@ -119,9 +120,10 @@ def attribute(
     )
     # A stranger who is very like the sources is suspect, unless real strangers are like that too.
     distance = draws.drift[..., [STRANGER]] - STRANGER_DRIFT.mean
+    beside_strangers = fitted.claim_strangers + fitted.claim_strangers_luck * luck
     stranger = expit(
         fitted.claim
-        + (fitted.claim_strangers if context.strangers else fitted.claim_drift * distance)
+        + (beside_strangers if context.strangers else fitted.claim_drift * distance)
         + fitted.claim_unchanged * unchanged
         + fitted.claim_surely * surely
         + fitted.claim_sources * sources

@@ -19,9 +19,9 @@ _MOST_OTHER_GROUPS = 19
 # The sweeps of each further chain, which asks what would be without a source or with another.
 _BRIEFLY = np.arange(60) >= 30
 # An interval leaves out this part of the draws on each side, over the root of the number of
-# sources up to four, since more give more ways to err. With a source that is plainly unchanged the
+# sources up to nine, since more give more ways to err. With a source that is plainly unchanged the
 # draws can be taken at their word. Both were set to miss about 5% of real mixtures' shares.
-_TAIL, _TAIL_IF_UNCHANGED, _UNCHANGED = 0.018, 0.025, 0.02
+_TAIL, _TAIL_IF_UNCHANGED, _UNCHANGED = 0.027, 0.025, 0.02
 # Chains that differ by much less than this have settled.
 _RESOLUTION = 0.03
 # A source is supported by this much evidence, if this quantile of its share is a good part of
@@ -80,7 +80,7 @@ def fit(rng: np.random.Generator, sink: Sample, sources: Sources, settings: Sett
     log_drift = (run.draws.drift[:, :ALIEN] * present).sum(axis=0) / present.sum(axis=0).clip(1)
     drift = np.exp(log_drift) * present.any(axis=0)
     unchanged = present.all(axis=0)[:-1] & (drift[:-1] + account.context.variety < _UNCHANGED)
-    tail = _TAIL_IF_UNCHANGED if unchanged.any() else _TAIL / np.sqrt(min(len(unchanged), 4))
+    tail = _TAIL_IF_UNCHANGED if unchanged.any() else _TAIL / np.sqrt(min(len(unchanged), 9))
     low, sure, high = np.quantile(shares, [tail, _SURE_QUANTILE, 1 - tail], axis=0)
     if account.barred.any():
         # Barring features errs against a blank, so its interval reaches as far as it would without.
