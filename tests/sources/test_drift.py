@@ -71,7 +71,7 @@ def convolved(mixture, profiles, sink, states):
 
 
 def from_the_prior(rng, mixture, count):
-    """Draw states as docs/source-tracking.md describes them, and a weight for which are present."""
+    """Draw states as docs/source-model.md describes them, and a weight for which are present."""
     components = mixture.components
     shape = (count, len(components.missed))
     present = rng.random(shape) < 0.5

@@ -11,6 +11,7 @@ from ..samples import Sample, values_at
 from ..settings import Settings
 from .attribution import Context, Credit, attribute, luck_for
 from .chains import Run, evidence, run_chains, starts
+from .intervals import intervals, tail_for, typical_drift
 from .mixture import ALIEN, STRANGER, Mixture, lay_out
 from .profiles import Profile, stranger_profile
 
@@ -18,10 +19,6 @@ from .profiles import Profile, stranger_profile
 _MOST_OTHER_GROUPS = 19
 # The sweeps of each further chain, which asks what would be without a source or with another.
 _BRIEFLY = np.arange(60) >= 30
-# An interval leaves out this part of the draws on each side, over the root of the number of
-# sources up to nine, since more give more ways to err. With a source that is plainly unchanged the
-# draws can be taken at their word. Both were set to miss about 5% of real mixtures' shares.
-_TAIL, _TAIL_IF_UNCHANGED, _UNCHANGED = 0.027, 0.025, 0.02
 # Chains that differ by much less than this have settled.
 _RESOLUTION = 0.03
 # A source is supported by this much evidence, if this quantile of its share is a good part of
@@ -76,41 +73,37 @@ def fit(rng: np.random.Generator, sink: Sample, sources: Sources, settings: Sett
         unrelated[source], p_value[source] = their_shares.mean(), (1 + rivals) / (1 + len(scores))
         stands_out[source] = rivals == 0 or p_value[source] <= _RIVALS
 
-    present = run.draws.size[:, :ALIEN] > 0
-    log_drift = (run.draws.drift[:, :ALIEN] * present).sum(axis=0) / present.sum(axis=0).clip(1)
-    drift = np.exp(log_drift) * present.any(axis=0)
-    unchanged = present.all(axis=0)[:-1] & (drift[:-1] + account.context.variety < _UNCHANGED)
-    tail = _TAIL_IF_UNCHANGED if unchanged.any() else _TAIL / np.sqrt(min(len(unchanged), 9))
-    low, sure, high = np.quantile(shares, [tail, _SURE_QUANTILE, 1 - tail], axis=0)
+    readings = [shares]
     if account.barred.any():
         # Barring features errs against a blank, so its interval reaches as far as it would without.
         lenient = account_of(sink, sources._replace(blanks=[False] * len(sources.own)), stranger)
         again = run_chains(rng, lenient.mixture, run.ends, settings.kept)
-        ends = np.quantile(_credited(rng, lenient, again)[0], [tail, 1 - tail], axis=0)
-        low, high = np.minimum(low, ends[0]), np.maximum(high, ends[1])
-    # The reads are only a sample of the community, and no model of it is right to a percent.
-    variance = (mean * (1 - mean)).clip(0)
-    margin = (1 + np.sqrt(sink.reads * variance)) / sink.reads + 0.005 + 0.08 * variance
+        readings.append(_credited(rng, lenient, again)[0])
+    low, high = intervals(readings, mean, tail_for(run.draws, account.context.variety), sink.reads)
+    sure = np.quantile(shares, _SURE_QUANTILE, axis=0)
     chains = shares.reshape(settings.restarts, -1, len(mean))
     return Posterior(
         mean=mean,
         sd=shares.std(axis=0),
-        low=(np.minimum(low, mean) - margin).clip(0, 1),
-        high=(np.maximum(high, mean) + margin).clip(0, 1),
+        low=low,
+        high=high,
         rhat=split_rhat(chains, resolution=max(1 / sink.reads, _RESOLUTION)),
         chain_gap=np.ptp(chains.mean(axis=1), axis=0),
         assigned=assigned,
         evidence=gains,
         unrelated=unrelated,
         p_value=p_value,
-        drift=drift,
+        drift=typical_drift(run.draws),
         supported=(gains >= _EVIDENCE) & (sure >= _SURE_PART * mean) & stands_out,
         refuted=gains < _EVIDENCE,
     )
 
 
 def account_of(sink: Sample, sources: Sources, stranger: Profile) -> Account:
-    abundance = np.array([values_at(sink.features, *each[:2]) for each in sources.own])
+    """Lay out a sink beside `sources.own`."""
+    abundance = np.array(
+        [values_at(sink.features, each.features, each.mean) for each in sources.own]
+    )
     barred = leaked_features(sink.counts, abundance) & np.array(sources.blanks)[:, None]
     likeness = np.sqrt(abundance * sink.counts).sum(axis=1) ** 4 + 1e-30
     context = Context(
