@@ -40,9 +40,8 @@ class Change(NamedTuple):
 
 
 SWITCHES = [
-    Change("No NNLS", "composition/evidence.py", "weights=weights,", "weights=0 * weights,"),
     Change(
-        "No votes in the choice", "composition/evidence.py", "(votes[j] + weights[j])", "weights[j]"
+        "No NNLS: votes instead", "composition/evidence.py", "np.empty(len(weights))", "weights"
     ),
     Change("No bound on ties", "composition/confidence.py", "ties / 2, ties**2)", "1, 1)"),
     Change(

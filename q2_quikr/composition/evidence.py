@@ -143,9 +143,9 @@ def _elect(
 
 @step
 def _descend(ballots: _Ballots, first: int, margin: float, running: np.ndarray) -> int:
-    """Follow the name with most votes and weight down the levels, and pick the nearest there."""
+    """Follow the name with most NNLS weight down the levels, and pick the nearest there."""
     lineages, distances = ballots.lineages[first:], ballots.distances[first:]
-    votes, weights = ballots.votes[first:], ballots.weights[first:]
+    weights = ballots.weights[first:]
     for i in range(len(running)):
         running[i] = distances[i] < np.inf
     for level in range(ballots.names.shape[1]):
@@ -158,7 +158,7 @@ def _descend(ballots: _Ballots, first: int, margin: float, running: np.ndarray) 
             elif running[i]:
                 named, support = min(named, distances[i]), 0.0
                 for j in range(i, len(running) if name != winner else i):
-                    support += (votes[j] + weights[j]) * (running[j] and names[lineages[j]] == name)
+                    support += weights[j] * (running[j] and names[lineages[j]] == name)
                 winner, most = (name, support) if support > most else (winner, most)
         winner = UNNAMED if unnamed + margin < named else winner
         for i in range(len(running)):
