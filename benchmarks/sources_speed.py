@@ -163,12 +163,12 @@ def compare(
 
 def depth() -> None:
     runs = [({"depth": reads}, {"sink_rarefaction_depth": 0}) for reads in (1_000, 1_000_000)]
-    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (10, 60))
+    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (6, 60))
 
 
 def jobs() -> None:
     runs = [({}, {"jobs": count}) for count in (2, 1)]
-    compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up", (20, 200))
+    compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up", (10, 200))
 
 
 def ten_sources() -> None:
@@ -213,13 +213,13 @@ def measure_sizes(title: str, runs: list[tuple[dict, dict]]) -> None:
 
 
 def growth() -> None:
-    sizes = [{"sinks": sinks, "sources": count} for sinks, count in ((8, 5), (80, 5), (8, 50))]
+    sizes = [{"sinks": sinks, "sources": count} for sinks, count in ((4, 5), (40, 5), (4, 50))]
     runs = [(size | {"features": 10_000, "depth": 5_000}, {"preset": "tuned"}) for size in sizes]
     measure_sizes("Growth", runs)
 
 
 def largest() -> None:
-    size = {"sinks": 100, "sources": 100, "features": 100_000, "depth": 2_000}
+    size = {"sinks": 50, "sources": 100, "features": 100_000, "depth": 2_000}
     # Chains run one after another in the same memory, so more would only add time.
     short = {"restarts": 1, "burnin": 20, "draws_per_restart": 10}
     runs = [(size, {"preset": preset} | short) for preset in PRESETS]
