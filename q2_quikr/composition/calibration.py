@@ -35,10 +35,10 @@ _EXACT = 0.25
 _NOVEL = {
     "species": 0.5,
     "genus": 0.35,
-    "family": 0.12,
-    "order": 0.05,
-    "class": 0.02,
-    "phylum": 0.005,
+    "family": 0.18,
+    "order": 0.08,
+    "class": 0.03,
+    "phylum": 0.01,
 }
 _MOST_WEIGHT = 8.0
 # Unnamed lineages are the large ones, which the draw of trials does least justice to.

@@ -64,7 +64,7 @@ class Tolerance(NamedTuple):
 
 
 def model_from_qualities(histogram: np.ndarray, long_reads: bool) -> ErrorModel:
-    grades = np.searchsorted(LEAST_QUALITY, np.arange(len(histogram)), "right") - 1
+    grades = _grades_of(histogram)
     errors = np.bincount(grades, histogram * 10 ** (-np.arange(len(histogram)) / 10), GRADES)
     rates = (errors + _USUAL_RATES) / (np.bincount(grades, histogram, GRADES) + 1)
     if np.count_nonzero(histogram[1:]) <= 2:
@@ -78,6 +78,20 @@ def model_from_counts(
     """Return the rates that reads showed against their consensus."""
     rates = (errors + _PRIOR_BASES * prior.rates) / (bases + _PRIOR_BASES)
     return _model_of(rates, gaps / (bases.sum() + _PRIOR_BASES))
+
+
+def at_least(model: ErrorModel, rate: float) -> ErrorModel:
+    return _model_of(np.maximum(model.rates, rate), model.gap_rate)
+
+
+def mean_rate(model: ErrorModel, histogram: np.ndarray) -> float:
+    """Return the errors of a known base, in reads with this histogram of qualities."""
+    bases = np.bincount(_grades_of(histogram), histogram, GRADES)[POOR:]
+    return float(bases @ model.rates[POOR:] / max(bases.sum(), 1))
+
+
+def _grades_of(histogram: np.ndarray) -> np.ndarray:
+    return np.searchsorted(LEAST_QUALITY, np.arange(len(histogram)), "right") - 1
 
 
 def _model_of(rates: np.ndarray, gap_rate: float) -> ErrorModel:

@@ -1,6 +1,7 @@
 """From distinct reads to groups that each stand for one true sequence."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -8,10 +9,10 @@ from scipy import sparse
 from ..sequences.codes import ScoredSequences
 from ..sequences.cutting import cut
 from ..sequences.packed import pack, summaries, unpack
-from .clustering import cluster
+from .clustering import Clusters, cluster
 from .consensus import find_consensus
 from .dereplication import DistinctReads
-from .errors import ErrorModel, model_from_counts, model_from_qualities
+from .errors import RADIUS, ErrorModel, at_least, mean_rate, model_from_counts, model_from_qualities
 from .haplotypes import STAYS, find_haplotypes
 from .pileup import MEMBER, Groups, pile_up
 
@@ -21,6 +22,9 @@ _POLISHING_ROUNDS = 4
 _MAX_ROUNDS = 16
 # A group that loses a smaller share of its reads keeps its consensus without another look.
 _UPSET = 0.02
+# If hardly any of enough reads gather, but most do as noisy reads, then that is what they are.
+_ENOUGH_READS, _HARDLY_ANY, _MOST, _NOISY_RATE = 100, 0.05, 0.7, 0.07
+_MAX_RETRIES, _UNDERESTIMATE = 3, 1.3
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,9 @@ class Refined:
 
 def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     """Cluster the reads, polish the clusters, cluster those, and split them into haplotypes."""
-    model = model_from_qualities(reads.qualities, long_reads)
     priorities = _priorities(reads.copies, reads.tallies["worth"], reads.tallies["hash"])
-    first = cluster(reads.packed, reads.copies, priorities, model, jobs)
-    members = _members(np.arange(len(priorities)), first.of_read, first.shifts)
-    centres, moved, model = _polish(
-        reads, unpack(reads.packed, first.founders), members, model, jobs
-    )
+    first, centres, moved, model = _first_draft(reads, priorities, long_reads, jobs)
+    members = _members(first)
 
     # Without their own errors, the centres of one sequence's clusters find each other.
     packed, sizes = pack(centres), np.bincount(first.of_read, reads.copies).astype(np.int64)
@@ -65,6 +65,45 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     return Refined(ScoredSequences.concatenate(closed), of_read, model)
 
 
+class _Draft(NamedTuple):
+    """Clusters, each one's consensus and where that starts on its founder, and the errors seen."""
+
+    clusters: Clusters
+    centres: ScoredSequences
+    moved: np.ndarray
+    model: ErrorModel
+
+
+def _first_draft(
+    reads: DistinctReads, priorities: np.ndarray, long_reads: bool, jobs: int
+) -> _Draft:
+    """Qualities may be absent or too kind, so reads that prove worse are gathered again."""
+
+    def draft_with(model: ErrorModel) -> _Draft:
+        found = cluster(reads.packed, reads.copies, priorities, model, jobs)
+        founders = unpack(reads.packed, found.founders)
+        return _Draft(found, *_polish(reads, founders, _members(found), model, jobs))
+
+    def gathered(draft: _Draft) -> float:
+        return 1 - len(draft.centres) / reads.copies.sum()
+
+    assumed = model_from_qualities(reads.qualities, long_reads)
+    draft = draft_with(assumed)
+    # However rich a sample is, some of its reads are alike, unless errors hide that.
+    if reads.copies.sum() >= _ENOUGH_READS and gathered(draft) < _HARDLY_ANY:
+        noisy = at_least(assumed, _NOISY_RATE)
+        other = draft_with(noisy)
+        assumed, draft = (noisy, other) if gathered(other) > _MOST else (assumed, draft)
+    for _ in range(_MAX_RETRIES):
+        seen = mean_rate(draft.model, reads.qualities)
+        if seen < mean_rate(assumed, reads.qualities) + RADIUS / 3:
+            break
+        # The worst reads were not gathered, so the rate that was seen is too low.
+        assumed = at_least(draft.model, _UNDERESTIMATE * seen)
+        draft = draft_with(assumed)
+    return draft
+
+
 def _polish(
     reads: DistinctReads,
     centres: ScoredSequences,
@@ -73,11 +112,12 @@ def _polish(
     jobs: int,
 ) -> tuple[ScoredSequences, np.ndarray, ErrorModel]:
     """Return each cluster's consensus, where it starts on its founder, and the errors seen."""
-    distinct = np.bincount(members["group"], minlength=len(centres))
     sizes = np.bincount(members["group"], reads.copies, len(centres))
-    drawn = (reads.tallies["hash"] & 0xFFFF) * distinct[members["group"]] < _POLISHERS << 16
-    sample = _by_group(members[drawn])
-    sampled = np.bincount(sample["group"], reads.copies[sample["read"]], len(centres))
+    # Each read's copies are thinned by the same share, and rounded up or down by its hash.
+    thinned = reads.copies * np.minimum(_POLISHERS / sizes, 1)[members["group"]]
+    copies = (thinned + (reads.tallies["hash"] & 0xFFFF) / 0x10000).astype(np.int64)
+    sample = _by_group(members[copies > 0])
+    sampled = np.bincount(sample["group"], copies[sample["read"]], len(centres))
     groups, numbers, unsettled = Groups(centres, sample), np.arange(len(centres)), sampled > 1
     latest, drafts = numbers.copy(), [centres]
     moved, gaps = np.zeros((2, len(centres)), np.int64)
@@ -86,9 +126,7 @@ def _polish(
         groups, numbers = _select(groups, unsettled), numbers[unsettled]
         if not len(numbers):
             break
-        found = find_consensus(
-            pile_up(groups, reads.packed, reads.copies, model, jobs), model, jobs
-        )
+        found = find_consensus(pile_up(groups, reads.packed, copies, model, jobs), model, jobs)
         latest[numbers] = sum(map(len, drafts)) + np.arange(len(numbers))
         drafts.append(found.sequences)
         moved[numbers] += found.moved
@@ -142,9 +180,10 @@ def _priorities(copies: np.ndarray, worth: np.ndarray, hashes: np.ndarray) -> np
     return np.minimum(copies, 0x7FFF) << 48 | coarse << 36 | hashes >> 16 & (1 << 36) - 1
 
 
-def _members(reads: np.ndarray, groups: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    members = np.empty(len(reads), MEMBER)
-    members["read"], members["group"], members["shift"] = reads, groups, shifts
+def _members(clusters: Clusters) -> np.ndarray:
+    members = np.empty(len(clusters.of_read), MEMBER)
+    members["read"] = np.arange(len(members))
+    members["group"], members["shift"] = clusters.of_read, clusters.shifts
     return members
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from ..runtime.threads import map_in_threads
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
-from ..sequences.packed import LEAST_QUALITY, UNKNOWN, pack, summaries
+from ..sequences.packed import pack, summaries
 from . import mates
 from .chimeras import NO_PARENT, find_parents
 from .dereplication import DistinctReads, dereplicate
-from .errors import ErrorModel
+from .errors import ErrorModel, mean_rate
 from .layout import Layout
-from .preparation import QUALITIES, Recipe, prepare
+from .preparation import Recipe, prepare
 from .refinement import refine
 
 # The reads of a batch, or its first and second mates.
@@ -60,9 +60,7 @@ class Variants:
     @property
     def error_rate(self) -> float:
         """The mean errors a base in the reads, after merging."""
-        grades = np.searchsorted(LEAST_QUALITY, np.arange(QUALITIES), "right") - 1
-        known = self.distinct.qualities * (grades > UNKNOWN)
-        return float(known @ self.model.rates[grades] / max(known.sum(), 1))
+        return mean_rate(self.model, self.distinct.qualities)
 
 
 def find_variants(reads: Reads, plan: Callable[[ScoredBatch], Recipe], jobs: int = 1) -> Variants:

@@ -7,7 +7,7 @@ import pytest
 import scipy.optimize
 
 from q2_quikr.composition import Sequences, classify, train
-from q2_quikr.composition.calibration import fit_logistic
+from q2_quikr.composition.calibration import draw_trials, fit_logistic, weigh_trials
 from q2_quikr.composition.evidence import Examiner
 from tests.synthetic import GENES, WINDOW, mutated, other_strand, random_dna, substituted
 
@@ -166,3 +166,32 @@ def test_a_calibration_depends_on_neither_order_nor_being_stored(world):
         classify(each, queries) for each in (reference, replace(reference, calibration=None))
     )
     np.testing.assert_array_equal(stored.confidences, remade.confidences)
+
+
+def test_a_partial_reference_does_not_win_by_being_short():
+    query = GENES["r0"][:400]
+    whole = (substituted(query, 350), "F;Whole")
+    assert last_names(trained([whole, (query[:200], "F;Half")]), query, confidence=0) == ["Whole"]
+    whole = (substituted(query, *range(150, 400, 25)), "F;Whole")
+    assert last_names(trained([whole, (query[:90], "F;Scrap")]), query, confidence=0) == ["Whole"]
+
+
+def test_trials_are_weighed_to_the_stated_mix_of_queries(world):
+    examiner = Examiner(trained(world[0]))
+    trials = draw_trials(examiner.reference.sequences, examiner.names)
+    weights, hidden = weigh_trials(trials, examiner.names, 5), np.diff(trials.hidden)[:, 0]
+    # Every genus has four references.
+    shares = [np.average(each, weights=weights) for each in (hidden == 0, hidden >= 4)]
+    assert shares == pytest.approx([0.25, 0.35])
+
+
+def test_a_sequence_that_the_votes_turn_wrongly_is_found_on_its_other_strand():
+    """Most references hold the other strand of this one's ends."""
+    rng, rare = np.random.default_rng(0), GENES["r0"][:400]
+    ends = other_strand(rare[:71]) + other_strand(rare[-71:])
+    labelled = [
+        (random_dna(rng, 200) + ends[:40] + "N" * 9 + ends[71:111], "F;Common") for _ in range(30)
+    ]
+    assert (
+        last_names(trained([*labelled, (rare, "F;Rare")]), rare, other_strand(rare)) == ["Rare"] * 2
+    )

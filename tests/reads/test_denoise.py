@@ -7,6 +7,10 @@ import pytest
 
 from q2_quikr.composition import Sequences, denoise, train
 from q2_quikr.reads import phix
+from q2_quikr.reads.layout import survey
+from q2_quikr.reads.preparation import Recipe
+from q2_quikr.reads.published import PRIMERS
+from q2_quikr.reads.variants import find_variants
 from tests.reads.plain import edited, scored
 from tests.synthetic import GENES, mutated, other_strand, random_dna, substituted
 
@@ -238,3 +242,61 @@ def test_order_jobs_and_other_samples_change_nothing(seed):
     assert alone.stats.loc["s"].equals(together.stats.loc["s"])
     columns = [together.feature_ids.index(name) for name in alone.feature_ids]
     assert together.counts[0, columns].toarray().tolist() == alone.counts.toarray().tolist()
+
+
+def variants_of(reads):
+    reads = reads if isinstance(reads, Sequences) else Sequences.from_text(reads)
+    return find_variants(reads, lambda first: Recipe(survey(first, PRIMERS), None))
+
+
+def test_a_lone_relative_that_a_noisy_founder_let_in_is_parted_again():
+    rng, true = np.random.default_rng(0), GENES["r0"][:400]
+    reads = [mutated(rng, true, 0.03) for _ in range(30)] + [substituted(true, *range(5, 400, 13))]
+    assert variants_of(scored(reads, [np.full(400, 15)] * 31)).reads.tolist() == [30, 1]
+
+
+def test_the_error_rate_is_learnt_where_qualities_are_too_kind():
+    rng = np.random.default_rng(0)
+    reads = [mutated(rng, GENES["r0"][:300], 0.006) for _ in range(400)]
+    found = variants_of(scored(reads, [38 + np.arange(300) % 3] * 400))
+    assert found.error_rate == pytest.approx(0.006, rel=0.25) and found.reads.tolist() == [400]
+
+
+def test_a_primer_that_lacks_a_base_is_still_cut():
+    true = GENES["r0"][:220]
+    reads = [V4[0] + true] * 40 + [V4[0][:8] + V4[0][9:] + true] * 6
+    assert variants_of(reads).primed.tolist() == [46]
+
+
+def test_a_variant_that_two_others_spell_is_a_chimera_only_if_they_are_far_commoner():
+    a = GENES["r0"][:240]
+    b, variant = substituted(a, 10, 40, 70, 100, 220), substituted(a, 220)
+    assert variant in found(Sequences.from_text([a] * 90 + [b] * 80 + [variant] * 30))[0]
+    assert variant not in found(Sequences.from_text([a] * 300 + [b] * 280 + [variant] * 30))[0]
+
+
+def test_reads_that_are_part_of_a_commoner_sequence_count_as_it():
+    true = GENES["r0"][:420]
+    reads = [V4[0] + true + other_strand(V4[1])] * 20 + [V4[0] + true + "ACGTTGCA" * 4] * 5
+    assert found(Sequences.from_text(reads))[0] == {true: 25}
+
+
+def test_mates_that_never_merge_one_by_one_do_as_a_consensus():
+    true, rows = GENES["r0"][:286], range(12)
+    # Each first mate has lost another few of the 14 bases that overlap.
+    firsts = [true[: 136 + row % 3 * 4] + "NNNN" + true[140 + row % 3 * 4 : 150] for row in rows]
+    mates = Sequences.from_text(firsts), Sequences.from_text([other_strand(true)[:150]] * 12)
+    assert found(mates)[0] == {true: 12}
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.04, 0.08])
+def test_noisy_reads_with_no_qualities_give_their_variants_and_their_error_rate(rate):
+    rng, members = (
+        np.random.default_rng(0),
+        {GENES[name][:240]: 100 for name in ("r0", "r4", "r20")},
+    )
+    table, stats = found(
+        Sequences.from_text([mutated(rng, each, rate) for each in Counter(members).elements()])
+    )
+    assert table == pytest.approx(members, rel=0.02 if rate < 0.05 else 0.15)
+    assert stats["error-rate"] == pytest.approx(rate, rel=0.15)

@@ -26,6 +26,8 @@ def test_each_kind_of_trouble_is_told_from_the_others(quikr, export):
         "novel": [mutated(rng, GENES["r0"][WINDOW], 0.08)] * 200,
         # A slash is Q14, or 4% errors.
         "noisy": gzip.compress(fastq(amplicons(errors=0.04)).replace("I", "/").encode()),
+        "noisy-at-q40": amplicons(errors=0.04),
+        "very-noisy": amplicons(errors=0.08),
         "joined": [read[:120] + "N" * 10 + read[-100:] for read in amplicons()],
     }
     (matrix,) = quikr.train(sequences_artifact(), taxonomy_artifact())
@@ -36,5 +38,7 @@ def test_each_kind_of_trouble_is_told_from_the_others(quikr, export):
         "host": "off-target reads",
         "novel": "novel organisms",
         "noisy": "poor quality",
+        "noisy-at-q40": "poor quality",
+        "very-noisy": "poor quality",
         "joined": "fits",
     }
