@@ -60,7 +60,7 @@ def reference_named(name: str) -> Reference:
     found = []
     with dnaio.open(CURATED_FASTA if name == CURATED else name) as records:
         for record in records:
-            lineage = lineages.split(re.split(r"[\t|]", record.name)[-1])
+            lineage = lineages.split(re.split(r"[\t|]|;(?=tax=)", record.name)[-1])
             if name == CURATED:
                 genus, epithet = [*record.name.split(), ""][1:3]
                 if lineage[-1] != genus or len(lineage) != GENUS or not epithet.isalpha():
@@ -212,7 +212,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--references", nargs="*", default=[TRAINSET, SILVA, GREENGENES, CURATED])
-    parser.add_argument("--unite", help="a general release of UNITE, to measure ITS too")
+    parser.add_argument(
+        "--unite", help="UNITE, as its general release or for SINTAX, to measure ITS too"
+    )
     options = parser.parse_args()
     at_genus = tuple((region, GENUS) for region in REGIONS)
     special = {

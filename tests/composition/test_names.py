@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 import scipy.optimize
 
-from q2_quikr.composition import Sequences, classify, train
+from q2_quikr.composition import Sequences, calibration, classify, train
 from q2_quikr.composition.calibration import draw_trials, fit_logistic, weigh_trials
+from q2_quikr.composition.classification import Classifier
 from q2_quikr.composition.evidence import Examiner
+from q2_quikr.composition.settings import FitSettings
 from tests.synthetic import GENES, WINDOW, mutated, other_strand, random_dna, substituted
 
 RUSSULA = "k__Fungi;p__B;c__A;o__R;f__Russulaceae;g__Russula"
@@ -170,10 +172,13 @@ def test_a_calibration_depends_on_neither_order_nor_being_stored(world):
 
 def test_a_partial_reference_does_not_win_by_being_short():
     query = GENES["r0"][:400]
-    whole = (substituted(query, 350), "F;Whole")
+    whole = (substituted(query, 200, 300), "F;Whole")
     assert last_names(trained([whole, (query[:200], "F;Half")]), query, confidence=0) == ["Whole"]
-    whole = (substituted(query, *range(150, 400, 25)), "F;Whole")
-    assert last_names(trained([whole, (query[:90], "F;Scrap")]), query, confidence=0) == ["Whole"]
+    assert last_names(trained([whole, *[(query[:90], "F;Scrap")] * 5]), query) == ["Whole"]
+    examined = Examiner(trained([whole, (query[:90], "F;Scrap")])).examine(
+        Sequences.from_text([query])
+    )
+    assert np.isinf(examined.candidates.distances).tolist() == [False, True]
 
 
 def test_trials_are_weighed_to_the_stated_mix_of_queries(world):
@@ -185,13 +190,15 @@ def test_trials_are_weighed_to_the_stated_mix_of_queries(world):
     assert shares == pytest.approx([0.25, 0.35])
 
 
-def test_a_sequence_that_the_votes_turn_wrongly_is_found_on_its_other_strand():
-    """Most references hold the other strand of this one's ends."""
-    rng, rare = np.random.default_rng(0), GENES["r0"][:400]
-    ends = other_strand(rare[:71]) + other_strand(rare[-71:])
-    labelled = [
-        (random_dna(rng, 200) + ends[:40] + "N" * 9 + ends[71:111], "F;Common") for _ in range(30)
-    ]
-    assert (
-        last_names(trained([*labelled, (rare, "F;Rare")]), rare, other_strand(rare)) == ["Rare"] * 2
-    )
+def test_a_sequence_that_was_turned_wrongly_is_found_on_its_other_strand():
+    classifier = Classifier(trained([(GENES["r0"], "F;G")]), FitSettings(), 1)
+    queries = Sequences.from_text([GENES["r0"][WINDOW], other_strand(GENES["r0"][WINDOW])])
+    placed = classifier.place(queries, np.zeros(2), 1)
+    assert placed[["reference", "identity", "turned"]].tolist() == [(0, 1, False), (0, 1, True)]
+
+
+def test_expecting_more_novel_genera_lowers_the_confidence(world, monkeypatch):
+    queries = Sequences.from_text(text for text, _ in world[1])
+    usual = classify(trained(world[0]), queries).confidences[:, 5].mean()
+    monkeypatch.setitem(calibration._NOVEL, "genus", 0.7)
+    assert classify(trained(world[0]), queries).confidences[:, 5].mean() < usual - 0.03

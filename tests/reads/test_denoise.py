@@ -251,8 +251,9 @@ def variants_of(reads):
 
 def test_a_lone_relative_that_a_noisy_founder_let_in_is_parted_again():
     rng, true = np.random.default_rng(0), GENES["r0"][:400]
-    reads = [mutated(rng, true, 0.03) for _ in range(30)] + [substituted(true, *range(5, 400, 13))]
-    assert variants_of(scored(reads, [np.full(400, 15)] * 31)).reads.tolist() == [30, 1]
+    reads = [mutated(rng, true, 0.03) for _ in range(60)]
+    reads += [substituted(true, *range(first, 270, 9)) for first in range(4)]
+    assert variants_of(scored(reads, [np.full(400, 15)] * 64)).reads.tolist() == [60, 1, 1, 1, 1]
 
 
 def test_the_error_rate_is_learnt_where_qualities_are_too_kind():

@@ -13,10 +13,9 @@ from .index import Index
 from .shortlist import Kinship, shortlist
 from .windows import Comparisons, compare
 
-# A window must be this share as long as the one that shares most, and its distance is raised by
-# this much for the share that it lacks: a partial reference is not the nearest for being short.
+# A window must be this share as long as the one that shares most: a partial reference is not the
+# nearest for being short.
 _LEAST_COVER = 0.4
-_UNCOVERED = 0.01
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,8 @@ def find_candidates(
     keys = np.zeros(len(queries), np.int64)
     peopled = np.diff(firsts) > 0
     keys[peopled] = np.maximum.reduceat(shared << 32 | compared, firsts[:-1][peopled])
-    cover = np.minimum(compared / np.maximum(keys & 0xFFFFFFFF, 1)[owners], 1)
-    distances = 1 - (shared / np.maximum(compared, 1)) ** (1 / OCTAMER) + _UNCOVERED * (1 - cover)
+    cover = compared / np.maximum(keys & 0xFFFFFFFF, 1)[owners]
+    distances = 1 - (shared / np.maximum(compared, 1)) ** (1 / OCTAMER)
     distances[(cover < _LEAST_COVER) | (shared == 0)] = np.inf
     stands_for = listed["stands_for"].astype(np.int64)
     return Candidates(owners, stands_for, distances, compared + OCTAMER - 1, found)
