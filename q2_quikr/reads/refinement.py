@@ -52,16 +52,16 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     groups = Groups(cut(centres, second.founders), _by_group(members))
 
     closed, of_read, count = [], np.empty(len(members), np.int64), 0
-    alone = np.bincount(members["group"], reads.copies, len(groups.centres)) == 1
+    settled = np.bincount(members["group"], reads.copies, len(groups.centres)) == 1
     for rounds_left in reversed(range(_MAX_ROUNDS)):
-        done, groups = _select(groups, alone), _select(groups, ~alone)
+        done, groups = _select(groups, settled), _select(groups, ~settled)
         closed.append(done.centres)
         of_read[done.members["read"]] = count + done.members["group"]
         count += len(done.centres)
         if not len(groups.centres):
             break
-        groups, alone = _improve(groups, reads, priorities, model, jobs)
-        alone |= rounds_left <= 1
+        groups, settled = _improve(groups, reads, priorities, model, jobs)
+        settled |= rounds_left <= 1
     return Refined(ScoredSequences.concatenate(closed), of_read, model)
 
 

@@ -66,11 +66,6 @@ def trailing_zeros(word: int) -> int:
     return (int(word) & -int(word)).bit_length() - 1 if word else WORD
 
 
-@_instruction(lambda builder, word: builder.ctlz(word, _FALSE))
-def leading_zeros(word: int) -> int:
-    return WORD - (int(word) & _ALL).bit_length()
-
-
 @_instruction(lambda builder, word: builder.and_(word, builder.sub(word, _I64(1))))
 def without_lowest_one(word: int) -> int:
     """Subtracting 1 flips the lowest one and the zeros below it, and nothing else."""

@@ -15,7 +15,6 @@ note
 """
 
 import pandas as pd
-from qiime2 import Metadata
 from qiime2.plugin import Plugin, SemanticType, model
 
 from ..defaults.sources import DECONTAMINATION_NOTES, ROLES
@@ -51,24 +50,9 @@ DecontaminationStatsDirectoryFormat = model.SingleFileDirectoryFormat(
 
 
 def register(plugin: Plugin) -> None:
-    plugin.register_formats(DecontaminationStatsFormat, DecontaminationStatsDirectoryFormat)
-    plugin.register_semantic_types(DecontaminationStats)
-    plugin.register_artifact_class(
+    LAYOUT.register(
+        plugin,
         DecontaminationStats,
-        DecontaminationStatsDirectoryFormat,
-        description="Each sample's reads that were kept, removed as contamination or set aside.",
+        (DecontaminationStatsFormat, DecontaminationStatsDirectoryFormat),
+        "Each sample's reads that were kept, removed as contamination or set aside.",
     )
-
-    @plugin.register_transformer
-    def _write(stats: pd.DataFrame) -> DecontaminationStatsFormat:
-        file = DecontaminationStatsFormat()
-        stats.to_csv(file.path, sep="\t", index_label="id")
-        return file
-
-    @plugin.register_transformer
-    def _frame(file: DecontaminationStatsFormat) -> pd.DataFrame:
-        return LAYOUT.read(file.path)
-
-    @plugin.register_transformer
-    def _metadata(file: DecontaminationStatsFormat) -> Metadata:
-        return Metadata(LAYOUT.read(file.path))

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from qiime2.plugin import ValidationError
+from qiime2 import Metadata
+from qiime2.plugin import Plugin, ValidationError
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,26 @@ class StatsLayout:
         for fault, rows in faults.items():
             if rows.any():
                 raise ValueError(f"sample {stats.index[rows][0]!r} {fault}")
+
+    def register(
+        self, plugin: Plugin, semantic_type: Any, formats: tuple, description: str
+    ) -> None:
+        """Register a type, its file and folder formats, and its DataFrame and Metadata views."""
+        file_format, folder_format = formats
+        plugin.register_formats(*formats)
+        plugin.register_semantic_types(semantic_type)
+        plugin.register_artifact_class(semantic_type, folder_format, description=description)
+
+        @plugin.register_transformer
+        def _store(stats: pd.DataFrame) -> file_format:  # type: ignore[valid-type]
+            file = file_format()
+            stats.to_csv(file.path, sep="\t", index_label="id")
+            return file
+
+        @plugin.register_transformer
+        def _load(file: file_format) -> pd.DataFrame:  # type: ignore[valid-type]
+            return self.read(Path(str(file)))
+
+        @plugin.register_transformer
+        def _as_metadata(file: file_format) -> Metadata:  # type: ignore[valid-type]
+            return Metadata(self.read(Path(str(file))))
