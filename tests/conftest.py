@@ -1,5 +1,8 @@
+import atexit
 import os
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,12 @@ collect_ignore = ["test_galaxy.py"]
 # A test runs in both lanes, since the two frameworks and pandas versions differ. These folders test
 # kernels, which need the current lane's bounds checks and gain little from a second run.
 KERNEL_TESTS = [ROOT / "tests" / name for name in ("composition", "evaluation", "reads", "runtime")]
+
+
+def pytest_configure():
+    """The framework locks one cache in the temporary folder, so each lane gets its own folder."""
+    tempfile.tempdir = os.environ["TMPDIR"] = tempfile.mkdtemp(prefix="quikr-")
+    atexit.register(shutil.rmtree, tempfile.tempdir, ignore_errors=True)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -90,8 +90,10 @@ def test_ctrl_c_stops_a_run_and_leaves_no_output(quikr, cli_environment, tmp_pat
         *("--i-kmer-matrix", matrix.save(str(tmp_path / "matrix.qza"))),
         *("--output-dir", tmp_path / "out"),
     ]
+    # An interrupted run may leave the framework's cache locked.
+    environment = cli_environment | {"TMPDIR": str(tmp_path)}
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, env=cli_environment, preexec_fn=restore) as run:
+    with subprocess.Popen(command, env=environment, preexec_fn=restore) as run:
         while not is_reading(run.pid, "endless"):
             assert run.poll() is None
             time.sleep(0.01)

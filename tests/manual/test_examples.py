@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,9 @@ def run_notebook(name, folder, check):
 
     notebook = nbformat.read(EXAMPLES / name, 4)
     notebook.cells.append(nbformat.v4.new_code_cell(f"print({check})"))
-    nbclient.execute(notebook, cwd=str(folder))
+    # The kernel may be killed while it holds the lock of the framework's cache, so it gets its own.
+    client = nbclient.NotebookClient(notebook, resources={"metadata": {"path": str(folder)}})
+    client.execute(env=os.environ | {"TMPDIR": str(folder)})
     return float(notebook.cells[-1].outputs[0].text)
 
 
