@@ -15,7 +15,7 @@ from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 21
 _NEWLINE, _RETURN, _AT, _PLUS, _SPACE, _SLASH, _DOT, _ONE, _TWO = b"\n\r@+ /.12"
 _A, _C, _G, _T, _U = b"ACGTU"
 _PHRED_OFFSET = 33

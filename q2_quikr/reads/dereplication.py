@@ -65,6 +65,7 @@ def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
         size = _add(store, entered, size, batch.packed, batch.tallies, batch.usable)
         too_short += len(batch.tallies) - len(batch.usable)
         qualities += batch.qualities
+    packed.blocks.resize(packed.starts[size] + 2, refcheck=False)
     kept = Packed(packed.blocks, packed.starts[: size + 1], packed.lengths[:size])
     return DistinctReads(kept, store.copies[:size], store.tallies[:size], qualities, too_short)
 

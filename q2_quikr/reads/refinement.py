@@ -50,9 +50,11 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     members["shift"] += (second.shifts - moved)[first.of_read].astype(np.int32)
     members["group"] = second.of_read[first.of_read]
     groups = Groups(cut(centres, second.founders), _by_group(members))
-
-    closed, of_read, count = [], np.empty(len(members), np.int64), 0
     settled = np.bincount(members["group"], reads.copies, len(groups.centres)) == 1
+    # These are as long as the sample, and the rounds that follow need the memory.
+    del first, members
+
+    closed, of_read, count = [], np.empty(len(priorities), np.int64), 0
     for rounds_left in reversed(range(_MAX_ROUNDS)):
         done, groups = _select(groups, settled), _select(groups, ~settled)
         closed.append(done.centres)

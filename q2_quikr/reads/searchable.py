@@ -19,7 +19,8 @@ def believable_bases(variants: Variants, rows: np.ndarray) -> tuple[Sequences, n
     poor, bases = sequences.count(is_poor), sequences.lengths - sequences.count(~known)
     fair = sequences.count(known & (sequences.qualities < LEAST_QUALITY[GOOD])) - poor
     hidden = poor <= _MOST_HIDDEN * bases
-    sequences.codes[is_poor & np.repeat(hidden, sequences.lengths)] = AMBIGUOUS
+    if poor.any():
+        sequences.codes[is_poor & np.repeat(hidden, sequences.lengths)] = AMBIGUOUS
     # In a consensus, a good base is one that several reads agree on.
     good = (bases - poor - fair) * (variants.reads[rows] == 1)
     errors = poor * ~hidden * rates[POOR] + fair * rates[FAIR] + good * rates[GOOD]
