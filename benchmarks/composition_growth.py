@@ -45,7 +45,7 @@ def reconstruct_simulated(copies: int, samples: int, size: int) -> tuple[int, fl
 
 
 def write_pairs(folder: Path, pairs: int) -> list[Path]:
-    """Write 2 x 300 pairs with real qualities and 5% chimeras, of which hardly two are the same."""
+    """Write 2 x 300 pairs with real qualities and 5% chimeras."""
     rng, amplicons = np.random.default_rng(0), variant_accuracy.amplicons()
     members = [amplicons[row] for row in rng.choice(len(amplicons), MEMBERS, replace=False)]
     shares = np.arange(1, MEMBERS + 1) ** -0.9
