@@ -18,6 +18,8 @@ ROOT = Path(__file__).parents[1]
 BUILD = ROOT / "build"
 DATA = ROOT.parent / "shared" / "data"
 
+V4 = ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT")
+V3_V4 = ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC")
 GREENGENES = "Greengenes"
 GENUS = lineages.RANKS.index("genus") + 1
 

@@ -12,12 +12,10 @@ from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.codes import encode
 from q2_quikr.sequences.primers import cut_amplicons
 
-from .common import BUILD, DATA, GENUS, Reference
+from .common import BUILD, DATA, GENUS, V3_V4, V4, Reference
 from .sequencing import Rng, substituted, with_gaps, write_reads
 
 FOLDER = BUILD / "loads"
-V4 = ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT")
-V3_V4 = ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC")
 # The errors of an ordinary read, and the quality that says so.
 ERRORS, QUALITY = 0.004, np.array([24])
 

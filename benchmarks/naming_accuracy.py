@@ -20,7 +20,7 @@ from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.codes import SPACER, Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
-from .common import BUILD, GENUS, GREENGENES, Reference, load_reference, print_table
+from .common import BUILD, GENUS, GREENGENES, V3_V4, V4, Reference, load_reference, print_table
 from .peers import Kraken2, NaiveBayes, Sintax
 from .sequencing import substituted
 from .variant_accuracy import mouse_files, streams
@@ -30,8 +30,7 @@ FOLDER = BUILD / "naming"
 SEED = 2027
 TRAINSET, SILVA, CURATED = "ref-rdp-trainset19", "ref-silva138.2-seed", "curated genes"
 CURATED_FASTA = "/usr/share/microbiomeutil-data/RESOURCES/rRNA16S.gold.fasta"
-V3_V4 = ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC")
-PRIMERS = {"V4": ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"), "V3-V4": V3_V4, "pairs": V3_V4}
+PRIMERS = {"V4": V4, "V3-V4": V3_V4, "pairs": V3_V4}
 REGIONS = ("V4", "V3-V4", "whole gene")
 PEERS = {"SINTAX": Sintax, "naive Bayes": NaiveBayes, "kraken2": Kraken2}
 BAYES_CASES = {(TRAINSET, region, GENUS) for region in REGIONS}

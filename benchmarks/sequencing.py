@@ -6,11 +6,10 @@ from pathlib import Path
 import dnaio
 import numpy as np
 
-from q2_quikr.sequences.codes import LETTERS, encode
+from q2_quikr.sequences.codes import LETTERS
 from q2_quikr.sequences.primers import allowed_bases
 
 Rng = np.random.Generator
-NEXTERA = np.frombuffer(encode("CTGTCTCTTATACACATCTCCGAGCCCACGAGAC" + "A" * 300), np.uint8)
 
 
 def text_of(codes: np.ndarray) -> str:

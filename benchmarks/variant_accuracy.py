@@ -17,13 +17,13 @@ from q2_quikr.io.fastq import read_batches
 from q2_quikr.sequences.primers import cut_amplicons
 
 from . import sequencing, variant_peers
-from .common import BUILD, DATA, load_reference, print_table
+from .common import BUILD, DATA, V3_V4, load_reference, print_table
 from .sequencing import other_strand, text_of
 
 FOLDER = BUILD / "variants"
 # Constants were chosen on seeds below 100.
 SEED = 2027
-PRIMERS = ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC")
+PRIMERS = V3_V4
 SAMPLES, PAIRS, MEMBERS, ONE_BASE_VARIANTS, CYCLES = 4, 6000, 100, 15, 300
 CHIMERAS, PCR_ERRORS, RECALLED_FROM = 0.08, 2e-4, 8
 NOVASEQ_BINS = np.repeat([2, 11, 25, 37], [3, 15, 12, 64])

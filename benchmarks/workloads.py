@@ -16,11 +16,11 @@ from qiime2.plugins import quikr
 from q2_quikr import lineages
 from q2_quikr.lineages import Lineage
 
-from .common import DATA, l1, tally
+from .common import DATA, V3_V4, V4, l1, tally
 
 REGIONS = {
-    "V4": ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"),
-    "V3-V4": ("CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC"),
+    "V4": V4,
+    "V3-V4": V3_V4,
     "V1-V3": ("AGAGTTTGATCMTGGCTCAG", "ATTACCGCGGCTGCTGG"),
 }
 TRAINSET = "ref-rdp-trainset7"

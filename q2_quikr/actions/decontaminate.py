@@ -9,7 +9,13 @@ from ..defaults.sources import CONTROL, SAMPLE
 from ..runtime.messages import first_few
 from ..runtime.threads import with_progress
 from .counts import in_order_of_id
-from .metadata_cells import cells_of, in_one_spelling, key_of, says_nothing, shared_samples, tally
+from .metadata_cells import (
+    cells_of,
+    key_of,
+    shared_samples,
+    stated_cells,
+    tally,
+)
 
 _NO_BATCH = "none"
 
@@ -33,9 +39,8 @@ def decontaminate(
     notes = np.where(is_control, "no-sample", "none").astype(object)
     removed = counts * 0
 
-    for batch in with_progress(
-        np.unique(batches[~is_control]), len({*batches[~is_control]}), "batch"
-    ):
+    of_samples = np.unique(batches[~is_control])
+    for batch in with_progress(of_samples, len(of_samples), "batch"):
         members = np.flatnonzero(~is_control & (batches == batch))
         blanks = np.flatnonzero(is_control & ((batches == batch) | (batches == _NO_BATCH)))
         kit = find_kit([Sample.of_row(counts, row) for row in blanks], counts[members])
@@ -105,6 +110,5 @@ def _controls(metadata: pd.DataFrame, column: str, value: str) -> np.ndarray:
 
 
 def _batches(metadata: pd.DataFrame, column: str | None) -> np.ndarray:
-    cells = {} if column is None else cells_of(metadata, column, "batch_column")
-    named = in_one_spelling({key: cell for key, cell in cells.items() if not says_nothing(cell)})
+    named = {} if column is None else stated_cells(metadata, column, "batch_column")
     return np.array([named.get(sample, _NO_BATCH) for sample in metadata.index], object)

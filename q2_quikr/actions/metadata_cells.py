@@ -82,3 +82,9 @@ def in_one_spelling(cells: dict[str, str]) -> dict[str, str]:
     counts = Counter(cells.values())
     chosen = {key_of(name): name for name in sorted(sorted(counts), key=counts.__getitem__)}
     return {sample: chosen[key_of(name)] for sample, name in cells.items()}
+
+
+def stated_cells(metadata: pd.DataFrame, name: str, parameter: str) -> dict[str, str]:
+    """Return a column's cells that say something, each in one spelling."""
+    cells = cells_of(metadata, name, parameter)
+    return in_one_spelling({key: cell for key, cell in cells.items() if not says_nothing(cell)})

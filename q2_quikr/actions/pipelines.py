@@ -23,11 +23,12 @@ def profile(
     num_partitions=common.NUM_PARTITIONS,
     confidence=composition_defaults.CONFIDENCE,
 ):
-    return _profile(
+    parts = _each_partition(
         ctx,
-        reads,
-        kmer_matrix,
-        num_partitions,
+        "reconstruct_partition",
+        min(num_partitions, len(_samples_of(reads))),
+        reads=reads,
+        kmer_matrix=kmer_matrix,
         method=method,
         regularization=regularization,
         fit_window=fit_window,
@@ -35,6 +36,9 @@ def profile(
         confidence=confidence,
         jobs=jobs,
     )
+    table, taxonomy, stats = ctx.get_action("quikr", "collate_compositions")(parts, kmer_matrix)
+    (summary,) = ctx.get_action("quikr", "summarize")(table, taxonomy, stats)
+    return table, taxonomy, stats, summary
 
 
 def profile_variants(
@@ -124,11 +128,11 @@ def track_sources(
     depths = dict.fromkeys(_samples_of(reads), 1)
     sinks = assign_roles(sample_metadata.to_dataframe(), depths, **roles).sinks
 
-    table, taxonomy, stats, summary = _profile(
+    table, taxonomy, stats, summary = profile(
         ctx,
         reads,
         kmer_matrix,
-        num_partitions,
+        num_partitions=num_partitions,
         method=method,
         regularization=regularization,
         fit_window=fit_window,
@@ -152,16 +156,6 @@ def track_sources(
         uncertainty, assignments, taxonomy, sample_metadata
     )
     return table, taxonomy, stats, summary, proportions, uncertainty, assignments, report
-
-
-def _profile(ctx, reads, kmer_matrix, num_partitions, **parameters):
-    count = min(num_partitions, len(_samples_of(reads)))
-    parts = _each_partition(
-        ctx, "reconstruct_partition", count, reads=reads, kmer_matrix=kmer_matrix, **parameters
-    )
-    table, taxonomy, stats = ctx.get_action("quikr", "collate_compositions")(parts, kmer_matrix)
-    (summary,) = ctx.get_action("quikr", "summarize")(table, taxonomy, stats)
-    return table, taxonomy, stats, summary
 
 
 def _samples_of(reads):

@@ -10,7 +10,7 @@ from qiime2 import Metadata
 from ..io.taxonomy import TaxonomyTable
 from ..runtime.messages import first_few
 from ..types.uncertainty import Tracking
-from .metadata_cells import cells_of, column_named, in_one_spelling, says_nothing
+from .metadata_cells import column_named, stated_cells
 from .report_tables import ranks_of, rows_of
 
 
@@ -83,11 +83,10 @@ def _check_one_run(rows: pd.DataFrame, assigned: np.ndarray) -> None:
 
 
 def _stated(metadata: pd.DataFrame, column: str, parameter: str) -> pd.Series:
-    cells = cells_of(metadata, column, parameter)
-    stated = {sink: cell for sink, cell in cells.items() if not says_nothing(cell)}
+    stated = stated_cells(metadata, column, parameter)
     if not stated:
         raise ValueError(f"No sink has a value in the column {column!r}. Check {parameter}.")
-    return pd.Series(in_one_spelling(stated), name=column_named(metadata, column, parameter))
+    return pd.Series(stated, name=column_named(metadata, column, parameter))
 
 
 def _subjects(metadata: pd.DataFrame, column: str) -> pd.Series:

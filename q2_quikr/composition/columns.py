@@ -10,6 +10,7 @@ from ..defaults.composition import MAX_MATRIX_ENTRIES
 from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import Sequences, offsets_of
+from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, walk
 from ..sequences.reference import Reference
 
@@ -43,7 +44,7 @@ def kmer_matrix(reference: Reference) -> sparse.csc_matrix:
 
     K-mers that hold an ambiguous base are not counted, so every column sums to 1.
     """
-    columns = count_columns(reference.sequences.flipped(reference.turned), reference.k)
+    columns = count_columns(cut(reference.sequences, flipped=reference.turned), reference.k)
     matrix = as_sparse(columns, reference.k)
     matrix.sort_indices()
     return matrix

@@ -67,16 +67,10 @@ class _Ballots(NamedTuple):
 class Examiner:
     """A reference, indexed once it is first searched."""
 
-    def __init__(
-        self,
-        reference: Reference,
-        jobs: int = 1,
-        regularization: float = REGULARIZATION,
-        min_similarity: float = MIN_SIMILARITY,
-    ) -> None:
+    def __init__(self, reference: Reference, jobs: int = 1) -> None:
         reference.sequences.check()
         self.reference, self.names = reference, tabulate_names(reference)
-        self.regularization, self.min_similarity, self._jobs = regularization, min_similarity, jobs
+        self.regularization, self.min_similarity, self._jobs = REGULARIZATION, MIN_SIMILARITY, jobs
 
     @cached_property
     def searchable(self) -> tuple[Index, Kinship]:

@@ -25,8 +25,7 @@ def read_profile(variants: Variants, assigned: np.ndarray, k: int) -> tuple[np.n
     """Return equation (6) for the reads of the `assigned` variants that pass the paper's filter.
 
     That keeps those no shorter than the mean less 2 sd, and so all pairs, which have one length.
-    Each variant's reads that pass, and those
-    of them that were turned, come too.
+    Each variant's reads that pass, and those of them that were turned, come too.
     """
     distinct, of_read = variants.distinct, variants.of_read
     hashes, lengths = distinct.tallies["hash"], distinct.packed.lengths

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from ..runtime.threads import map_in_threads
+from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
 from ..sequences.packed import pack, summaries
@@ -151,8 +151,8 @@ def _batches(reads: Reads) -> Iterator[ScoredBatch]:
         if count <= 2 * _READS_PER_BATCH:
             yield scored
             continue
-        for start in range(0, count, _READS_PER_BATCH):
-            rows = np.arange(start, min(start + _READS_PER_BATCH, count))
+        for part in slices(count, _READS_PER_BATCH):
+            rows = np.arange(part.start, part.stop)
             yield tuple(cut(mate, rows) for mate in scored)
 
 

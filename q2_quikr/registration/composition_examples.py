@@ -19,6 +19,10 @@ def run(use: Usage, action: str, outputs: tuple[str, ...], **inputs: Any) -> Any
     )
 
 
+def visualize(use: Usage, action: str, **inputs: Any) -> Any:
+    return run(use, action, ("visualization",), **inputs).visualization
+
+
 def artifacts(use: Usage, **factories: Callable[[], Any]) -> dict[str, Any]:
     return {name: use.init_artifact(name, factory) for name, factory in factories.items()}
 

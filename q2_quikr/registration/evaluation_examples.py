@@ -1,14 +1,13 @@
 """Usage examples of simulation, cross-validation and the reports."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 from qiime2 import Artifact
 from qiime2.sdk.usage import Usage
 
 from . import example_data
-from .composition_examples import artifacts, run
+from .composition_examples import artifacts, run, visualize
 
 _PRIMERS = {"f_primer": example_data.F_PRIMER, "r_primer": example_data.R_PRIMER}
 
@@ -28,7 +27,7 @@ def cross_validate(use: Usage) -> None:
         reference_taxonomy=example_data.reference_taxonomy,
     )
     design = {"folds": 3, "reads_per_sample": 500}
-    report = _visualize(use, "cross_validate", **inputs, **_PRIMERS, **design)
+    report = visualize(use, "cross_validate", **inputs, **_PRIMERS, **design)
     report.assert_has_line_matching("means.tsv", "genus\tnovel\t.*")
 
 
@@ -39,7 +38,7 @@ def evaluate(use: Usage) -> None:
         observed=_mock_community(ref1=50, ref3=25, ref9=25),
         expected_taxonomy=example_data.reference_taxonomy,
     )
-    report = _visualize(use, "evaluate", **inputs)
+    report = visualize(use, "evaluate", **inputs)
     report.assert_has_line_matching("metrics.tsv", r"mock\tgenus\t0\.5\t.*")
 
 
@@ -47,12 +46,8 @@ def summarize(use: Usage) -> None:
     inputs = artifacts(
         use, **{name: _reconstructed(name) for name in ("table", "taxonomy", "stats")}
     )
-    report = _visualize(use, "summarize", **inputs)
+    report = visualize(use, "summarize", **inputs)
     report.assert_has_line_matching("samples.tsv", "keyboard\t.*fits.*")
-
-
-def _visualize(use: Usage, action: str, **inputs: Any) -> Any:
-    return run(use, action, ("visualization",), **inputs).visualization
 
 
 def _mock_community(**counts: int) -> Callable[[], Artifact]:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact, Metadata
 
+from .composition_examples import run, visualize
+
 # The door handle is 80% skin and 20% soil; a fifth of the floor is from neither.
 _SAMPLES = {
     "hand-1": ("source", "skin", [620, 280, 100, 0, 0, 0]),
@@ -40,11 +42,7 @@ def _study(use: Any) -> dict[str, Any]:
 
 
 def _run(use: Any, action: str, **inputs: Any) -> None:
-    proportions, uncertainty, assignments = use.action(
-        use.UsageAction("quikr", action),
-        use.UsageInputs(**inputs),
-        use.UsageOutputNames(**{name: name for name in _OUTPUTS}),
-    )
+    proportions, uncertainty, assignments = run(use, action, _OUTPUTS, **inputs)
     proportions.assert_output_type("FeatureTable[RelativeFrequency]")
     uncertainty.assert_output_type("SourceUncertainty")
     uncertainty.assert_has_line_matching("uncertainty.tsv", r".*:Unknown\t.*")
@@ -64,11 +62,7 @@ def leave_each_source_out(use: Any) -> None:
 
 
 def first_half_of_the_sinks(use: Any) -> None:
-    (part,) = use.action(
-        use.UsageAction("quikr", "gibbs_partition"),
-        use.UsageInputs(**_study(use), partition=0, num_partitions=2),
-        use.UsageOutputNames(part="part"),
-    )
+    (part,) = run(use, "gibbs_partition", ("part",), **_study(use), partition=0, num_partitions=2)
     part.assert_output_type("SourceTrackingPart")
 
 
@@ -94,7 +88,7 @@ def plot_sources(use: Any) -> None:
 
         return use.init_artifact(name, make)
 
-    report = _visualize(
+    report = visualize(
         use,
         "plot_sources",
         uncertainty=output("uncertainty"),
@@ -118,15 +112,14 @@ def _with_blank() -> tuple[Artifact, Metadata]:
 
 
 def remove_what_a_blank_explains(use: Any) -> None:
-    cleaned, _, stats = use.action(
-        use.UsageAction("quikr", "decontaminate"),
-        use.UsageInputs(
-            feature_table=use.init_artifact("counts", lambda: _with_blank()[0]),
-            sample_metadata=use.init_metadata("metadata", lambda: _with_blank()[1]),
-            control_column="kind",
-            control_value="blank",
-        ),
-        use.UsageOutputNames(table="table", removed="removed", stats="stats"),
+    cleaned, _, stats = run(
+        use,
+        "decontaminate",
+        ("table", "removed", "stats"),
+        feature_table=use.init_artifact("counts", lambda: _with_blank()[0]),
+        sample_metadata=use.init_metadata("metadata", lambda: _with_blank()[1]),
+        control_column="kind",
+        control_value="blank",
     )
     cleaned.assert_output_type("FeatureTable[Frequency]")
     stats.assert_has_line_matching("stats.tsv", "stool\tsample\tnone\t10000\t10000\t0\t.*")
@@ -142,14 +135,5 @@ def plot_contaminants(use: Any) -> None:
         return use.init_artifact(name, make)
 
     outputs = {name: output(name) for name in ("table", "removed", "stats")}
-    report = _visualize(use, "plot_contaminants", **outputs)
+    report = visualize(use, "plot_contaminants", **outputs)
     report.assert_has_line_matching("contaminants.tsv", ".*feature-5.*")
-
-
-def _visualize(use: Any, action: str, **inputs: Any) -> Any:
-    (report,) = use.action(
-        use.UsageAction("quikr", action),
-        use.UsageInputs(**inputs),
-        use.UsageOutputNames(visualization="visualization"),
-    )
-    return report

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.evaluation import NOVEL_IDENTITY
+from ..defaults.composition import NOVEL_IDENTITY
 from ..evaluation.metrics import shares
 from ..evaluation.taxa import FEATURE, Rank, headline_rank
 from ..lineages import UNASSIGNED
@@ -68,6 +68,7 @@ class Contents:
     ) -> None:
         self._samples, self._counts, self._scores = samples, counts, scores
         self._by_rank = {rank.name: self._gathered(rank) for rank in ranks}
+        self._cells = {name: self._cells_of(at) for name, at in self._by_rank.items()}
         self._control = rank_control(list(self._by_rank))
         self._headline = self._by_rank[headline_rank(list(self._by_rank))]
 
@@ -113,7 +114,7 @@ class Contents:
                 table = pd.concat([columns, pd.DataFrame(counts, columns=self._samples)], axis=1)
                 layout = "a column for each sample"
             else:
-                table = self._cells(at)[["sample", "taxon", "reads"]]
+                table = self._cells[name][["sample", "taxon", "reads"]]
                 layout = "a row for each sample and taxon"
             stem = f"table-{name.replace(' ', '-')}"
             downloads.append(Download(stem, f"reads by {name}, with {layout}.", table))
@@ -137,7 +138,7 @@ class Contents:
     def _weighted(self, rank: Rank, score: str) -> sparse.csr_matrix:
         return rank.collapse(self._counts @ sparse.diags(self._scores[score].to_numpy()))
 
-    def _cells(self, at: _AtRank) -> pd.DataFrame:
+    def _cells_of(self, at: _AtRank) -> pd.DataFrame:
         """Return a row for each taxon in each sample, a sample's commonest first."""
         cells = at.counts.tocoo()
         rows = at.taxa.loc[cells.col, ["taxon", "lineage"]].assign(
@@ -193,7 +194,7 @@ class Contents:
         )
 
     def _segments(self, at: _AtRank, key: pd.DataFrame) -> pd.DataFrame:
-        cells = self._cells(at)[["sample", "taxon", "lineage", "share", "slot"]]
+        cells = self._cells[at.rank.name][["sample", "taxon", "lineage", "share", "slot"]]
         coloured = cells["taxon"].isin(key["series"])
         cells = cells.assign(series=cells["taxon"].where(coloured, _OTHER))
         own = coloured | (cells["share"] >= _OWN_SEGMENT)
@@ -245,7 +246,7 @@ class Contents:
         )
 
     def _one_sample(self) -> Figure:
-        cells = pd.concat(self._cells(at).assign(rank=name) for name, at in self._by_rank.items())
+        cells = pd.concat(rows.assign(rank=name) for name, rows in self._cells.items())
         caption = "Every taxon of the sample."
         if len(cells) > _LISTED_ROWS:
             listed = max(5, _LISTED_ROWS // (len(self._samples) * len(self._by_rank)))

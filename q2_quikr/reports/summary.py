@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..defaults import evaluation as limits
+from ..defaults.composition import NOVEL_IDENTITY
 from ..evaluation import verdicts
 from ..runtime.messages import first_few
 from . import charts
@@ -30,7 +31,7 @@ _FATES = {
     "rare": "Near no variant",
 }
 _LOSSES = ("too-short", "no-primer", "chimeric", "rare")
-_IDENTITY = f"{limits.NOVEL_IDENTITY:.0%}"
+_IDENTITY = f"{NOVEL_IDENTITY:.0%}"
 _ADVICE = {
     verdicts.EMPTY: "They are zeros in the table.",
     verdicts.SHALLOW: f"Under {limits.ENOUGH_READS} reads are too few to give a composition.",

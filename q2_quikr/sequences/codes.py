@@ -93,15 +93,6 @@ class Sequences:
     def take(self, indices: Iterable[int]) -> "Sequences":
         return Sequences.from_codes(self[index] for index in indices)
 
-    def flipped(self, which: np.ndarray) -> "Sequences":
-        """Reverse-complement the sequences marked in `which`."""
-        if not which.any():
-            return self
-        result = Sequences(self.codes.copy(), self.offsets)
-        for index in np.flatnonzero(which):
-            result[index][:] = COMPLEMENT[self[index][::-1]]
-        return result
-
     def to_text(self) -> list[str]:
         return [LETTERS[self[index]].tobytes().decode() for index in range(len(self))]
 

@@ -56,8 +56,8 @@ class Kit(NamedTuple):
 def find_kit(blanks: Sequence[Sample], samples: sparse.csr_matrix) -> Kit:
     """Take what leaked from `samples`, a row of counts each, out of the blanks, and pool them."""
     depths = np.asarray(samples.sum(axis=1)).ravel()
-    abundance = sparse.diags(1 / np.maximum(depths, 1)) @ samples
-    own = [_without_leakage(blank, abundance.tocsc()) for blank in blanks]
+    abundance = (sparse.diags(1 / np.maximum(depths, 1)) @ samples).tocsc()
+    own = [_without_leakage(blank, abundance) for blank in blanks]
     used = np.array([each.reads >= MIN_SOURCE_READS for each in own], bool)
     kept = [each for each, enough in zip(own, used, strict=True) if enough]
     leaked = np.array([blank.reads - each.reads for blank, each in zip(blanks, own, strict=True)])

@@ -63,7 +63,8 @@ def _explain(study: Study, case: Case) -> Estimate:
     sink = rarefy(rng, study.sample(case.row), depth, replace).without_zeros()
     used = study.usable(case.lineup)
     pools = [study.pool(name, rows) for name, rows in used]
-    flags = verdicts.depth_flags(sink.reads, depth) | _lineup_flags(study, case, used)
+    unused = _unused(study, case, used)
+    flags = verdicts.depth_flags(sink.reads, depth) | _lineup_flags(study, case, unused)
     if sink.reads and used:
         flags |= verdicts.overlap_flags(sink, pools)
 
@@ -118,7 +119,7 @@ def _explain(study: Study, case: Case) -> Estimate:
             for (name, _), pool in zip(used, pools, strict=True)
             if pool.reads < max(settings.source_rarefaction_depth, 1)
         },
-        unused_sources=_unused(study, case, used),
+        unused_sources=unused,
     )
 
 
@@ -129,11 +130,11 @@ def _unused(study: Study, case: Case, used: Lineup) -> dict[str, int]:
     return {name: count for name, count in reads.items() if count}
 
 
-def _lineup_flags(study: Study, case: Case, used: Lineup) -> Flags:
+def _lineup_flags(study: Study, case: Case, unused: dict[str, int]) -> Flags:
     flags = {}
     if case.own_source and not study.reads(dict(case.lineup)[case.own_source]):
         flags["lone-sample"] = ""
-    if unused := _unused(study, case, used):
+    if unused:
         flags["shallow-source"] = f": {', '.join(unused)}"
     return flags
 

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from qiime2 import Metadata
-from qiime2.plugin import Plugin, ValidationError
+from qiime2.plugin import Plugin
+
+from .damage import reporting_damage
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,8 @@ class StatsLayout:
         return table.set_index("id")
 
     def validate(self, path: Path) -> None:
-        try:
+        with reporting_damage(path):
             self.check(self.read(path))
-        except ValueError as error:
-            raise ValidationError(f"{path.name} is damaged: {error}.") from error
 
     def check(self, stats: pd.DataFrame) -> None:
         shares = stats.filter(self.shares)

@@ -4,16 +4,16 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from qiime2.plugin import Plugin, SemanticType, model
 from scipy import sparse
 
+from .damage import reporting_damage
 from .part import Part
 from .uncertainty import (
     SourceNotesFormat,
     SourceUncertaintyFormat,
     Tracking,
     read_tracking,
-    reporting_damage,
     write_tracking,
 )
 
@@ -32,10 +32,8 @@ class TrackingPart:
 
 class SourceAssignmentsFormat(model.BinaryFileFormat):
     def _validate_(self, level: str) -> None:
-        try:
+        with reporting_damage(self.path, Exception):
             sparse.load_npz(self.path).check_format(full_check=True)
-        except Exception as error:
-            raise ValidationError(f"{self.path.name} is damaged: {error}.") from error
 
 
 class SourcePartitionFormat(model.TextFileFormat):

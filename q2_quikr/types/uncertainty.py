@@ -43,17 +43,16 @@ Metadata cannot hold empty text, so that view says `none` instead. Empty numbers
 Tables stored by 0.1.0 lack the `ADDED` columns, which are filled in as they are read.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from qiime2 import Metadata
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from qiime2.plugin import Plugin, SemanticType, model
 
 from ..defaults import sources as defaults
+from .damage import reporting_damage
 
 SourceUncertainty = SemanticType("SourceUncertainty")
 
@@ -158,15 +157,6 @@ def _check_uncertainty(table: pd.DataFrame) -> None:
     for fault, rows in faults.items():
         if np.any(rows):
             raise ValueError(f"the row {table.index[rows][0]!r} {fault}")
-
-
-@contextmanager
-def reporting_damage(path: Path) -> Iterator[None]:
-    """Name the file in any ValueError that reading or checking it raises."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValidationError(f"{path.name} is damaged: {error}.") from error
 
 
 class SourceUncertaintyFormat(model.TextFileFormat):
