@@ -6,7 +6,7 @@ IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 IN_CURRENT = PATH="$(CURDIR)/.venv-current/bin:$$PATH" NUMBA_BOUNDSCHECK=1 \
 	NUMBA_CACHE_DIR="$(CURDIR)/.venv-current/numba"
 # Their doctests need no QIIME 2, so they run, and compile the kernels, while it is installed.
-METHODS = q2_quikr/composition q2_quikr/reads q2_quikr/sources
+METHODS = $(addprefix q2_quikr/,library variants naming composition sources contamination)
 # The lanes run side by side, and a library's idle threads would only spin on another lane's core.
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m pytest -p no:cacheprovider
 
@@ -55,19 +55,19 @@ test-galaxy:
 
 benchmark: peers
 	tools/install-sourcetracker2
-	$(IN_VENV) python -m benchmarks.composition_speed
-	$(IN_VENV) python -m benchmarks.composition_loads
-	$(IN_VENV) python -m benchmarks.composition_growth
-	$(IN_VENV) python -m benchmarks.sources_speed
+	$(IN_VENV) python -m benchmarks.speed.composition
+	$(IN_VENV) python -m benchmarks.speed.loads
+	$(IN_VENV) python -m benchmarks.speed.growth
+	$(IN_VENV) python -m benchmarks.speed.sources
 
 accuracy: peers
-	$(IN_VENV) python -m benchmarks.composition_accuracy
-	$(IN_VENV) python -m benchmarks.naming_accuracy
-	$(IN_VENV) python -m benchmarks.variant_accuracy
-	$(IN_VENV) python -m benchmarks.sources_accuracy
+	$(IN_VENV) python -m benchmarks.accuracy.composition
+	$(IN_VENV) python -m benchmarks.accuracy.names
+	$(IN_VENV) python -m benchmarks.accuracy.variants
+	$(IN_VENV) python -m benchmarks.accuracy.source_mixtures
 
 constants: peers
-	$(IN_VENV) python -m benchmarks.constants
+	$(IN_VENV) python -m benchmarks.accuracy.constants
 
 peers: .venv/.compiled
 	tools/apt-install $(PEER_PACKAGES)

@@ -3,9 +3,36 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import composition, evaluation, pipelines, sources, variants
-from .registration.common import CITATIONS
-from .types import design_sheet, inputs, lineage_fasta
+from .plugin.actions import (
+    classify,
+    cross_validate,
+    decontaminate,
+    denoise,
+    evaluate,
+    gibbs,
+    plot_contaminants,
+    plot_sources,
+    profile,
+    profile_variants,
+    reconstruct,
+    simulate,
+    summarize,
+    track_sources,
+    train,
+)
+from .plugin.described import CITATIONS
+from .plugin.types import (
+    decontamination_stats,
+    denoising_stats,
+    design_sheet,
+    inputs,
+    kmer_matrix,
+    lineage_fasta,
+    reconstruction_stats,
+    sample_parts,
+    tracking_part,
+    uncertainty,
+)
 
 plugin = Plugin(
     name="quikr",
@@ -20,11 +47,34 @@ plugin = Plugin(
     citations=list(CITATIONS.values()),
 )
 
-inputs.register(plugin)
-lineage_fasta.register(plugin)
-design_sheet.register(plugin)
-composition.register(plugin)
-variants.register(plugin)
-sources.register(plugin)
-evaluation.register(plugin)
-pipelines.register(plugin)
+_TYPES = (
+    inputs,
+    lineage_fasta,
+    design_sheet,
+    kmer_matrix,
+    reconstruction_stats,
+    sample_parts,
+    denoising_stats,
+    uncertainty,
+    tracking_part,
+    decontamination_stats,
+)
+_ACTIONS = (
+    train,
+    reconstruct,
+    classify,
+    denoise,
+    gibbs,
+    plot_sources,
+    decontaminate,
+    plot_contaminants,
+    simulate,
+    cross_validate,
+    evaluate,
+    summarize,
+    profile,
+    profile_variants,
+    track_sources,
+)
+for module in (*_TYPES, *_ACTIONS):
+    module.register(plugin)

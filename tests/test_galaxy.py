@@ -12,7 +12,7 @@ import pytest
 from qiime2 import Artifact, Visualization
 from qiime2.sdk import PluginManager
 
-from q2_quikr.registration import example_data
+from q2_quikr.plugin import example_data
 
 ACTIONS = PluginManager().plugins["quikr"].actions
 # The first two reject q2galaxy's own markup. The third calls an outside site.

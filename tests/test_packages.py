@@ -27,7 +27,7 @@ MAIN_JOB = """
 import sys
 import pandas as pd
 import q2_quikr
-from q2_quikr.registration import example_data
+from q2_quikr.plugin import example_data
 from qiime2.plugins.quikr import actions
 
 assert q2_quikr.__file__.startswith(sys.prefix), q2_quikr.__file__

@@ -10,11 +10,13 @@ import pytest
 from scipy import sparse
 
 from benchmarks.common import l1, load_reference, tally
-from benchmarks.loads import V4
-from benchmarks.vsearch import best_alignments
-from q2_quikr.composition import Sequences, classify, denoise, reconstruct, train
+from benchmarks.data.loads import V4
+from benchmarks.peers.vsearch import best_alignments
+from q2_quikr.composition import Sequences, reconstruct, train
 from q2_quikr.io.fastq import read_batches
+from q2_quikr.naming import classify
 from q2_quikr.sequences.primers import cut_amplicons
+from q2_quikr.variants import denoise
 from tests.synthetic import import_text, other_strand
 
 MISEQ = [f"mock-hmp-v4-miseq/Mock_S280_L001_R{mate}_001.fastq.gz" for mate in (1, 2)]

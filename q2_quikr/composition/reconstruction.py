@@ -9,18 +9,19 @@ from scipy import sparse
 
 from .. import defaults as common
 from ..defaults import composition as defaults
-from ..reads.layout import Layout, survey
-from ..reads.preparation import Recipe
-from ..reads.published import PRIMERS
-from ..reads.searchable import believable_bases
-from ..reads.variants import Reads, ScoredBatch, find_variants, follow
+from ..library.batches import Reads, ScoredBatch, batches_of, first_reads
+from ..library.layout import Layout, survey
+from ..library.preparation import Recipe, prepare_all
+from ..library.primer_list import PRIMERS
+from ..naming.classification import UNASSIGNED, Classifier
+from ..naming.columns import count_columns
+from ..naming.settings import FitSettings
 from ..runtime.threads import map_samples
 from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.reference import Reference
-from .classification import UNASSIGNED, Classifier
-from .columns import count_columns
-from .settings import FitSettings
+from ..variants.finding import find_variants, follow
+from ..variants.masking import believable_bases
 from .tables import Composition, SampleCalls, calls_of, combine
 from .whole_sample import read_profile, sequence_profile, solve_genes, solve_windows
 
@@ -93,7 +94,9 @@ class Reconstructor:
 
     def from_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
         def call(name: str, jobs: int) -> SampleCalls:
-            variants = find_variants(samples[name], self._plan, jobs)
+            first, batches = first_reads(batches_of(samples[name]))
+            recipe = self._plan(first)
+            variants = find_variants(prepare_all(batches, recipe, jobs), recipe, jobs)
             reads, flipped, too_short = (
                 variants.reads,
                 variants.flipped,

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from .. import lineages
 from ..lineages import Lineage
+from ..naming.names import cut_lineage
 from ..sequences.codes import offsets_of
 from ..sequences.reference import Reference
-from .names import cut_lineage
 
 # Crosstalk puts a few reads of the right gene in any run. Below both of these, that is all it is.
 _TRACE_READS = 100

@@ -7,14 +7,14 @@ import numpy as np
 
 from .. import defaults as common
 from ..defaults import composition as defaults
+from ..naming.calibration import calibrate
+from ..naming.evidence import Examiner
 from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import cut_amplicons
 from ..sequences.reference import Reference, TrainingSummary
 from ..sequences.strands import against_the_rest
-from .calibration import calibrate
-from .evidence import Examiner
 
 
 def train(

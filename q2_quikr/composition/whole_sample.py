@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import sparse
 
-from ..reads.variants import Variants
+from ..naming import nnls
+from ..naming.columns import Columns, as_sparse, count_columns
+from ..naming.evidence import Examiner
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
 from ..sequences.packed import unpack
-from . import nnls
-from .columns import Columns, as_sparse, count_columns
-from .evidence import Examiner
+from ..variants.finding import Variants
 
 _READS_PER_TASK = 20_000
 _LINK = np.dtype(

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, reconstruct, train
-from tests.reads.plain import scored
 from tests.synthetic import (
     COMMUNITY,
     GENES,
@@ -16,6 +15,7 @@ from tests.synthetic import (
     random_dna,
     substituted,
 )
+from tests.variants.plain import scored
 
 METHODS = pytest.mark.parametrize("method", ["clustered", "whole-sample"])
 ADAPTER = "CTGTCTCTTATACACATCTCCGAGCCCACGAGAC"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, kmer_matrix, kmer_names, train
-from q2_quikr.composition.columns import count_columns
+from q2_quikr.naming.columns import count_columns
 from tests.synthetic import GENES, other_strand, random_dna
 
 

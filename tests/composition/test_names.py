@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 import scipy.optimize
 
-from q2_quikr.composition import Sequences, calibration, classify, train
-from q2_quikr.composition.calibration import draw_trials, fit_logistic, weigh_trials
-from q2_quikr.composition.classification import Classifier
-from q2_quikr.composition.evidence import Examiner
-from q2_quikr.composition.settings import FitSettings
+from q2_quikr.composition import Sequences, train
+from q2_quikr.naming import calibration, classify
+from q2_quikr.naming.calibration import draw_trials, fit_logistic, weigh_trials
+from q2_quikr.naming.classification import Classifier
+from q2_quikr.naming.evidence import Examiner
+from q2_quikr.naming.settings import FitSettings
 from tests.synthetic import GENES, WINDOW, mutated, other_strand, random_dna, substituted
 
 RUSSULA = "k__Fungi;p__B;c__A;o__R;f__Russulaceae;g__Russula"

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import scipy.optimize
 
-from q2_quikr.composition import Sequences, kmer_matrix, nnls, train
-from q2_quikr.composition.columns import count_columns
+from q2_quikr.composition import Sequences, kmer_matrix, train
+from q2_quikr.naming import nnls
+from q2_quikr.naming.columns import count_columns
 from tests.composition.test_matrix import equation_4
 from tests.synthetic import GENES, amplicons, mutated, random_dna
 

@@ -5,17 +5,17 @@ import pytest
 import scipy.optimize
 
 from q2_quikr.composition import Sequences, kmer_names
-from q2_quikr.composition.evidence import Examiner
-from q2_quikr.composition.fitting import fit
-from q2_quikr.composition.search.candidates import identities
-from q2_quikr.composition.search.index import sampled_rows
-from q2_quikr.composition.search.screening import share_long_words
-from q2_quikr.composition.search.shortlist import shortlist
 from q2_quikr.composition.training import select
+from q2_quikr.naming.evidence import Examiner
+from q2_quikr.naming.fitting import fit
+from q2_quikr.naming.search.candidates import identities
+from q2_quikr.naming.search.index import sampled_rows
+from q2_quikr.naming.search.screening import share_long_words
+from q2_quikr.naming.search.shortlist import shortlist
 from tests.composition.test_matrix import equation_4
 from tests.composition.test_nnls import augmented
-from tests.reads.plain import edit_distance, edited
 from tests.synthetic import GENES, mutated, random_dna
+from tests.variants.plain import edit_distance, edited
 
 ROWS = dict(zip(kmer_names(8), sampled_rows().tolist(), strict=False))
 

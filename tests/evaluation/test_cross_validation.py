@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from q2_quikr.composition.settings import FitSettings
 from q2_quikr.evaluation.cross_validation import cross_validate, held_out_folds
 from q2_quikr.evaluation.design import Design
-from q2_quikr.registration import example_data
+from q2_quikr.naming.settings import FitSettings
+from q2_quikr.plugin import example_data
 from q2_quikr.reports.cross_validation import cross_validation_page
 from q2_quikr.sequences.codes import Sequences
 

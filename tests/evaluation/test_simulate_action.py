@@ -8,8 +8,8 @@ import pytest
 from q2_types.per_sample_sequences import SingleLanePerSampleSingleEndFastqDirFmt
 from qiime2 import Artifact
 
-from q2_quikr.registration import example_data
-from q2_quikr.registration.example_data import F_PRIMER, R_PRIMER
+from q2_quikr.plugin import example_data
+from q2_quikr.plugin.example_data import F_PRIMER, R_PRIMER
 
 IDS = ["001", "1e5", "NA", "x_1.10"]
 REGIONS = {

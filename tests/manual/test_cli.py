@@ -3,7 +3,7 @@
 import pytest
 from qiime2 import Visualization
 
-from q2_quikr.registration import example_data
+from q2_quikr.plugin import example_data
 from tests.reports.artifacts import Report
 
 pytestmark = pytest.mark.debian_lane

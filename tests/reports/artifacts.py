@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact
 
-from q2_quikr.types import denoising_stats
-from q2_quikr.types import stats as reconstruction_stats
+from q2_quikr.plugin.types import denoising_stats, reconstruction_stats
 
 AWKWARD = ["</script><b>x</b>", "a.b[0] \"c\" 'd'", "=1+1", "001", "1e5", "NA", "x_1"]
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from q2_quikr.registration import example_data
+from q2_quikr.plugin import example_data
 from tests.reports.artifacts import AWKWARD, matrix, stats, study, table, taxonomy
 
 pytestmark = pytest.mark.debian_lane

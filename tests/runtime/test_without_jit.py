@@ -6,7 +6,8 @@ import sys
 
 CODE = """
 import gzip, pathlib, functools, numpy as np
-from q2_quikr.composition import Sequences, denoise, reconstruct, train
+from q2_quikr.composition import Sequences, reconstruct, train
+from q2_quikr.variants import denoise
 from q2_quikr.io.fastq import read_batches
 
 rng = np.random.default_rng(0)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact
 
-from q2_quikr.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
+from q2_quikr.plugin.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
 
 USUAL = {
     **{"flag": "ok", "flag-codes": "ok", "reads": 100, "rhat": 1, "priors": "as given"},

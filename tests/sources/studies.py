@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from qiime2 import Artifact, Metadata
 
-from q2_quikr.actions.gibbs import gibbs
+from q2_quikr.plugin.actions.gibbs import gibbs
 
 BRIEF = {"restarts": 2, "burnin": 50, "draws_per_restart": 100}
 MAY_BE_EMPTY = ["evidence", "unrelated", "p-value"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from q2_quikr.actions.gibbs import collate_gibbs, gibbs, gibbs_partition
+from q2_quikr.plugin.actions.gibbs import collate_gibbs, gibbs, gibbs_partition
 from tests.sources.studies import (
     BRIEF,
     COUNTS,

@@ -1,4 +1,4 @@
-"""Accuracy on real samples. `benchmarks.sources_accuracy` measures the same on more of them."""
+"""Accuracy on real samples. `make accuracy` measures the same on more of them."""
 
 from itertools import islice
 
@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import sources_data as data
-from benchmarks import sources_designs as kinds
-from benchmarks.sources_accuracy import score
-from benchmarks.sources_studies import gibbs, salter_blanks
+from benchmarks.accuracy.source_mixtures import score
+from benchmarks.accuracy.source_studies import gibbs, salter_blanks
+from benchmarks.data import source_designs as kinds
+from benchmarks.data import source_studies as data
 
 # These take a while, so one lane runs them.
 pytestmark = [pytest.mark.usefixtures("shared_data"), pytest.mark.current_lane]

@@ -1,0 +1,1 @@
+"""Public and simulated inputs, with their truth."""

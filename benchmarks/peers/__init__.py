@@ -1,0 +1,1 @@
+"""Other tools, each behind a small interface."""

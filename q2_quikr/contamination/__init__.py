@@ -1,0 +1,1 @@
+"""Removing a kit's reads from samples, on plain arrays."""

@@ -1,0 +1,1 @@
+"""How a run's library was built, and its raw reads cut to their inserts."""

@@ -1,0 +1,279 @@
+"""The actions that turn reads, or a table of sequences, into a composition."""
+
+from typing import TYPE_CHECKING
+
+import biom
+import numpy as np
+import pandas as pd
+from q2_types.feature_data import FeatureData, Sequence, Taxonomy
+from q2_types.feature_table import FeatureTable, Frequency
+from qiime2.plugin import List, Plugin
+from qiime2.sdk.usage import Usage
+
+from ... import defaults as common
+from ...defaults import composition as defaults
+from ...io.fasta import Fasta
+from ...io.reads import DemultiplexedReads
+from ...runtime.messages import first_few
+from ...sequences.reference import Reference
+from .. import example_data
+from ..counts import read_counts
+from ..described import (
+    CITATIONS,
+    CONFIDENCE,
+    FITTING,
+    MATRIX,
+    PARTITION,
+    READS,
+    Described,
+    signature,
+)
+from ..examples import artifacts, expect_genera, run
+from ..partitions import fingerprint, reference_fingerprint, samples_of_parts, share_of
+from ..taxonomy_table import taxonomy_table
+from ..types.part import Part
+from ..types.reconstruction_stats import ReconstructionStats
+from ..types.sample_parts import PartialComposition, SamplePart
+
+if TYPE_CHECKING:
+    from ...composition.tables import SampleCalls
+
+Outputs = (biom.Table, pd.DataFrame, pd.DataFrame)
+# The share of a feature's reads that had to support a level, in parts stored by 0.1.0.
+_SUPPORTED = 0.9
+
+
+def reconstruct(
+    reads: DemultiplexedReads,
+    kmer_matrix: Reference,
+    method: str = defaults.METHOD,
+    regularization: float = defaults.REGULARIZATION,
+    fit_window: bool = defaults.FIT_WINDOW,
+    min_similarity: float = defaults.MIN_SIMILARITY,
+    jobs: int = common.JOBS,
+    confidence: float = defaults.CONFIDENCE,
+) -> Outputs:  # type: ignore[valid-type]
+    from ...composition.reconstruction import Reconstructor
+    from ...naming.settings import FitSettings
+
+    settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
+    with reads.streams(reads.sample_ids(), jobs) as streams:
+        calls = Reconstructor(kmer_matrix, settings, jobs).from_reads(streams)
+    return _outputs(calls, kmer_matrix, confidence)
+
+
+def reconstruct_features(
+    feature_table: biom.Table,
+    sequences: Fasta,
+    kmer_matrix: Reference,
+    method: str = defaults.METHOD,
+    regularization: float = defaults.REGULARIZATION,
+    fit_window: bool = defaults.FIT_WINDOW,
+    min_similarity: float = defaults.MIN_SIMILARITY,
+    jobs: int = common.JOBS,
+    confidence: float = defaults.CONFIDENCE,
+) -> Outputs:  # type: ignore[valid-type]
+    from ...composition.reconstruction import Reconstructor
+    from ...naming.settings import FitSettings
+
+    settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
+    counts = read_counts(feature_table)
+    ids, codes = sequences.read()
+    features = feature_table.ids("observation")
+    rows = pd.Index(ids).get_indexer(features)
+    if (rows < 0).any():
+        raise ValueError(
+            f"{(rows < 0).sum():,} of the table's {len(rows):,} features have no sequence: "
+            f"{first_few(features[rows < 0])}. Give the sequences that were made with this table, "
+            "or filter those features out."
+        )
+    order = np.argsort(features)
+    calls = Reconstructor(kmer_matrix, settings, jobs).from_features(
+        list(map(str, feature_table.ids("sample"))), counts[:, order], codes.take(rows[order])
+    )
+    return _outputs(calls, kmer_matrix, confidence)
+
+
+def reconstruct_partition(
+    reads: DemultiplexedReads,
+    kmer_matrix: Reference,
+    partition: int,
+    num_partitions: int,
+    method: str = defaults.METHOD,
+    regularization: float = defaults.REGULARIZATION,
+    fit_window: bool = defaults.FIT_WINDOW,
+    min_similarity: float = defaults.MIN_SIMILARITY,
+    jobs: int = common.JOBS,
+    confidence: float = defaults.CONFIDENCE,
+) -> SamplePart:
+    from ...composition.reconstruction import Reconstructor
+    from ...naming.settings import FitSettings
+
+    settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
+    with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
+        calls = Reconstructor(kmer_matrix, settings, jobs).from_reads(streams) if streams else {}
+    samples = {
+        sample: {
+            "features": [kmer_matrix.ids[reference] for reference in call.references],
+            "reads": call.reads.tolist(),
+            "identities": call.identities.tolist(),
+            "confidences": call.confidences.tolist(),
+            "stats": call.stats,
+        }
+        for sample, call in calls.items()
+    }
+    shared = {"reference": reference_fingerprint(kmer_matrix), "confidence": confidence}
+    run = fingerprint(reads.outline(), shared, settings)
+    return SamplePart(Part(partition, num_partitions, run), shared, samples)
+
+
+def collate_compositions(partitions: SamplePart, kmer_matrix: Reference) -> Outputs:  # type: ignore[valid-type]
+    from ...composition.tables import SampleCalls
+
+    # The framework annotates a list of artifacts with the view of one.
+    parts: list[SamplePart] = partitions  # type: ignore[assignment]
+    samples, shared, ids = samples_of_parts(parts), parts[0].shared, pd.Index(kmer_matrix.ids)
+    foreign = bool(shared) and shared["reference"] != reference_fingerprint(kmer_matrix)
+    if not shared:
+        _migrate(samples, kmer_matrix)
+    calls = {}
+    for name, sample in samples.items():
+        references = ids.get_indexer(sample["features"])
+        if foreign or (references < 0).any():
+            raise ValueError(
+                f"Sample {name!r} was reconstructed with another kmer_matrix. Give that one."
+            )
+        calls[name] = SampleCalls(
+            references=references,
+            reads=np.array(sample["reads"], np.int64),
+            identities=np.array(sample["identities"]),
+            confidences=np.array(sample["confidences"]),
+            stats=sample["stats"],
+        )
+    table, taxonomy, stats = _outputs(calls, kmer_matrix, shared.get("confidence", _SUPPORTED))
+    return table, taxonomy if shared else taxonomy[["Taxon"]], stats
+
+
+def _migrate(samples: dict[str, dict], reference: Reference) -> None:
+    """Parts stored by 0.1.0 have, for each feature, only how many levels its reads support."""
+    levels = 1 + max(label.count(";") for label in reference.labels or [""])
+    for sample in samples.values():
+        sample["confidences"] = np.arange(levels) < np.reshape(sample["depths"], (-1, 1))
+        sample["identities"] = np.zeros(len(sample["depths"]))
+
+
+def _outputs(
+    calls: "dict[str, SampleCalls]", reference: Reference, confidence: float
+) -> tuple[biom.Table, pd.DataFrame, pd.DataFrame]:
+    from ...composition.tables import combine
+
+    result = combine(calls, reference, confidence)
+    stats, ids = result.stats, result.feature_ids
+    if not stats["assigned"].all():
+        print(f"No read was assigned in {first_few(stats.index[stats['assigned'] == 0])}.")
+    taxonomy = taxonomy_table(ids, result.lineages, result.certainties, result.identities)
+    return biom.Table(result.counts.T, ids, list(stats.index)), taxonomy, stats
+
+
+INPUTS: Described = READS | MATRIX
+
+
+OUTPUTS: Described = {
+    "table": (FeatureTable[Frequency], "Reads of each reference in each sample."),
+    "taxonomy": (
+        FeatureData[Taxonomy],
+        "Each feature's lineage as far as the evidence goes, with its confidence and identity.",
+    ),
+    "stats": (ReconstructionStats, "Where each sample's reads went, and how well they fit."),
+}
+
+
+def register(plugin: Plugin) -> None:
+    citations = [CITATIONS["koslicki2013quikr"]]
+    plugin.methods.register_function(
+        function=reconstruct,
+        name="Find the taxa in raw reads",
+        description=(
+            "Count the reads of each reference in each sample, by k-mers and non-negative least "
+            "squares. Keep the method `clustered` unless you are repeating the Quikr paper, which "
+            "is `whole-sample`. Check the result with `summarize`."
+        ),
+        **signature(INPUTS, FITTING | CONFIDENCE, OUTPUTS),
+        citations=citations,
+        examples={"reconstruct": _reconstruct_example},
+    )
+    plugin.methods.register_function(
+        function=reconstruct_features,
+        name="Find the taxa in a table of ASVs or OTUs",
+        description=(
+            "As `reconstruct`, for reads that DADA2, Deblur or a clustering tool has made into a "
+            "table. The new table is keyed by reference, not by the old features."
+        ),
+        **signature(
+            {
+                "feature_table": (FeatureTable[Frequency], "Reads of each feature in each sample."),
+                "sequences": (FeatureData[Sequence], "The sequence of every feature."),
+                **MATRIX,
+            },
+            FITTING | CONFIDENCE,
+            OUTPUTS,
+        ),
+        citations=citations,
+        examples={"reconstruct_features": _reconstruct_features_example},
+    )
+    plugin.methods.register_function(
+        function=reconstruct_partition,
+        name="Reconstruct one partition of the samples",
+        description=(
+            "One worker's part of `profile`, which is the action to use. Run it yourself only to "
+            "spread a study over jobs of your own, then join them with `collate-compositions`."
+        ),
+        **signature(
+            INPUTS,
+            PARTITION | FITTING | CONFIDENCE,
+            {"calls": (PartialComposition, "The results of this partition's samples.")},
+        ),
+        citations=citations,
+        examples={"reconstruct_partition": _reconstruct_partition_example},
+    )
+    plugin.methods.register_function(
+        function=collate_compositions,
+        name="Join reconstructed partitions",
+        description="Join every `reconstruct-partition` result into the outputs of `reconstruct`.",
+        **signature(
+            {"partitions": (List[PartialComposition], "Each partition's results."), **MATRIX},
+            {},
+            OUTPUTS,
+        ),
+        citations=citations,
+        examples={"collate_compositions": _collate_compositions_example},
+    )
+
+
+def _reconstruct_example(use: Usage) -> None:
+    inputs = artifacts(use, reads=example_data.reads, kmer_matrix=example_data.kmer_matrix)
+    expect_genera(run(use, "reconstruct", tuple(OUTPUTS), **inputs))
+
+
+def _reconstruct_features_example(use: Usage) -> None:
+    inputs = artifacts(
+        use,
+        feature_table=example_data.feature_table,
+        sequences=example_data.feature_sequences,
+        kmer_matrix=example_data.kmer_matrix,
+    )
+    expect_genera(run(use, "reconstruct_features", tuple(OUTPUTS), **inputs))
+
+
+def _reconstruct_partition_example(use: Usage) -> None:
+    inputs = artifacts(use, reads=example_data.reads, kmer_matrix=example_data.kmer_matrix)
+    (calls,) = run(
+        use, "reconstruct_partition", ("calls",), partition=0, num_partitions=2, **inputs
+    )
+    calls.assert_has_line_matching("calls.json", '.*"gut".*')
+
+
+def _collate_compositions_example(use: Usage) -> None:
+    inputs = artifacts(use, calls=example_data.calls, kmer_matrix=example_data.kmer_matrix)
+    partitions = [inputs.pop("calls")]
+    expect_genera(run(use, "collate_compositions", tuple(OUTPUTS), partitions=partitions, **inputs))

@@ -1,0 +1,138 @@
+"""PartialComposition and PartialVariants: some samples' results, on their way to be collated."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+
+from . import denoising_stats
+from . import reconstruction_stats as stats
+from .part import Part
+from .sample_stats import StatsLayout
+
+PartialComposition = SemanticType("PartialComposition")
+PartialVariants = SemanticType("PartialVariants")
+
+_VERSION = 2
+
+
+@dataclass(frozen=True)
+class SamplePart:
+    """Each sample's `features`, the `reads` of each, its `stats`, and what else its type needs.
+
+    Attributes
+    ----------
+    part
+        None in a PartialComposition stored by 0.1.0, which does not say which part it is.
+    shared
+        What the collating needs to know of the run.
+    """
+
+    part: Part | None
+    shared: dict[str, Any]
+    samples: dict[str, dict[str, Any]]
+
+
+def _read(path: Path) -> SamplePart:
+    stored = json.loads(path.read_bytes())
+    # The first form is the samples alone, and one of those could have any name.
+    if not isinstance(stored.get("format_version"), int):
+        return SamplePart(None, {}, stored)
+    if stored["format_version"] != _VERSION:
+        raise ValueError(f"it has format version {stored['format_version']}. Update q2-quikr")
+    return SamplePart(Part(**stored["part"]), stored["shared"], stored["samples"])
+
+
+def _validate(path: Path, layout: StatsLayout, check: Callable[[SamplePart], None]) -> None:
+    try:
+        found = _read(path)
+        for name, sample in found.samples.items():
+            reads, rows = sample["reads"], pd.DataFrame([sample["stats"]], [name])
+            layout.check(rows)
+            if not all(isinstance(feature, str) for feature in sample["features"]):
+                raise ValueError(f"sample {name!r} has a feature that is not text")
+            if len(reads) != len(sample["features"]) or not all(
+                type(n) is int and n > 0 for n in reads
+            ):
+                raise ValueError(f"sample {name!r} lacks a count of reads for each feature")
+            if sum(reads) != sample["stats"][layout.fates[0]]:
+                raise ValueError(f"the reads of sample {name!r} do not add up to its stats")
+        check(found)
+    except KeyError as error:
+        raise ValidationError(f"{path.name} is damaged: it lacks the field {error}.") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise ValidationError(f"{path.name} is damaged: {error}.") from error
+
+
+def _check_composition(found: SamplePart) -> None:
+    if found.part and not (0 <= found.shared["confidence"] <= 1 and found.shared["reference"]):
+        raise ValueError("its confidence is not from 0 to 1, or it names no reference")
+    for name, sample in found.samples.items():
+        for field in ("identities", "confidences") if found.part else ("depths",):
+            values = np.array(sample[field], float)
+            most = 1 if found.part else np.inf
+            if len(values) != len(sample["reads"]) or not ((values >= 0) & (values <= most)).all():
+                raise ValueError(f"sample {name!r} lacks valid {field} for each feature")
+
+
+def _check_variants(found: SamplePart) -> None:
+    if not found.part:
+        raise ValueError("it does not say which part it is")
+    for name, sample in found.samples.items():
+        if not all(sequence and not sequence.strip("ACGTN") for sequence in sample["features"]):
+            raise ValueError(f"sample {name!r} has a sequence that is not DNA")
+
+
+class PartialCompositionFormat(model.TextFileFormat):
+    def _validate_(self, level: str) -> None:
+        _validate(self.path, stats.LAYOUT, _check_composition)
+
+
+class PartialVariantsFormat(model.TextFileFormat):
+    def _validate_(self, level: str) -> None:
+        _validate(self.path, denoising_stats.LAYOUT, _check_variants)
+
+
+PartialCompositionDirectoryFormat = model.SingleFileDirectoryFormat(
+    "PartialCompositionDirectoryFormat", "calls.json", PartialCompositionFormat
+)
+PartialVariantsDirectoryFormat = model.SingleFileDirectoryFormat(
+    "PartialVariantsDirectoryFormat", "variants.json", PartialVariantsFormat
+)
+
+
+def register(plugin: Plugin) -> None:
+    _register(
+        plugin, PartialComposition, PartialCompositionFormat, PartialCompositionDirectoryFormat
+    )
+    _register(plugin, PartialVariants, PartialVariantsFormat, PartialVariantsDirectoryFormat)
+
+
+def _register(plugin: Plugin, semantic_type: Any, file_format: Any, folder_format: Any) -> None:
+    plugin.register_formats(file_format, folder_format)
+    plugin.register_semantic_types(semantic_type)
+    plugin.register_artifact_class(
+        semantic_type,
+        directory_format=folder_format,
+        description="The results of one partition of the samples, to be collated.",
+    )
+
+    @plugin.register_transformer
+    def _store(found: SamplePart) -> file_format:
+        file = file_format()
+        stored = {
+            "format_version": _VERSION,
+            **vars(found),
+            "part": found.part and vars(found.part),
+        }
+        file.path.write_text(json.dumps(stored))
+        return file
+
+    @plugin.register_transformer
+    def _load(file: file_format) -> SamplePart:
+        return _read(file.path)

@@ -1,1 +1,0 @@
-"""What a sample holds, learnt from its reads alone. Nothing here sees a reference."""

@@ -1,1 +1,0 @@
-"""What the framework is told about each action: types, help, citations and examples."""

@@ -1,0 +1,29 @@
+"""Variants as they should be compared with anything else: without the bases that are doubtful."""
+
+import numpy as np
+
+from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.cutting import cut
+from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR
+from .finding import Variants
+
+# Poor bases are hidden, unless they are more than this share of a sequence.
+_MOST_HIDDEN = 0.4
+
+
+def believable_bases(variants: Variants, rows: np.ndarray) -> tuple[Sequences, np.ndarray]:
+    """Return some variants with their poor bases ambiguous, and the errors a base that are left."""
+    sequences, rates = cut(variants.sequences, rows), variants.model.rates
+    known = sequences.codes != AMBIGUOUS
+    is_poor = known & (sequences.qualities < LEAST_QUALITY[FAIR])
+    poor, bases = sequences.count(is_poor), sequences.lengths - sequences.count(~known)
+    fair = sequences.count(known & (sequences.qualities < LEAST_QUALITY[GOOD])) - poor
+    hidden = poor <= _MOST_HIDDEN * bases
+    if poor.any():
+        sequences.codes[is_poor & np.repeat(hidden, sequences.lengths)] = AMBIGUOUS
+    # In a consensus, a good base is one that several reads agree on.
+    good = (bases - poor - fair) * (variants.reads[rows] == 1)
+    errors = poor * ~hidden * rates[POOR] + fair * rates[FAIR] + good * rates[GOOD]
+    return Sequences(sequences.codes, sequences.offsets), errors / np.maximum(
+        bases - poor * hidden, 1
+    )
