@@ -17,7 +17,7 @@ PCR = "Another PCR"
 SAMPLED = "Sampled"
 
 
-class Design(NamedTuple):
+class MixingDesign(NamedTuple):
     kind: str
     study: str
     sources: int
@@ -30,7 +30,7 @@ def _deep(name: str, reads: int) -> tuple[np.ndarray, pd.DataFrame]:
     return counts[deep].to_numpy(), metadata[deep]
 
 
-def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[Design]:
+def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[MixingDesign]:
     """Yield every design. The model was fitted on no others than those that `tuning` gives.
 
     Those leave out the feeding study, the transplant, and half the people of the Crohn's study.
@@ -58,17 +58,17 @@ def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[Design]:
         ]
     for study, samples, origins, depth in series:
         for count in (1, 3):
-            yield Design(
+            yield MixingDesign(
                 DAY, study, count, data.second_samples(rng, samples, origins, count, depth)
             )
     for study, samples, origins, depth in series[2:4]:
-        yield Design(DAY, study, 8, data.second_samples(rng, samples, origins, 8, depth))
+        yield MixingDesign(DAY, study, 8, data.second_samples(rng, samples, origins, 8, depth))
         trials = data.second_samples(rng, samples, origins, 3, depth, replicates=3)
-        yield Design(REPLICATES, study, 3, trials)
+        yield MixingDesign(REPLICATES, study, 3, trials)
         trials = data.second_samples(rng, samples, origins, 1, depth, other_groups=10)
-        yield Design(GROUPS, study, 1, trials)
+        yield MixingDesign(GROUPS, study, 1, trials)
         trials = data.with_first_source_sampled(rng, samples, origins, 3, depth)
-        yield Design(BOTH, study, 3, trials)
+        yield MixingDesign(BOTH, study, 3, trials)
 
     knights, described = data.load("st-knights")
     described = described[described["SourceSink"] == "source"]
@@ -80,14 +80,14 @@ def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[Design]:
         ("Knights, skin unknown", ["Gut", "Oral", "Soil", "Skin"]),
     ):
         trials = data.other_people(rng, knights.loc[ids].to_numpy(), habitats, people, names)
-        yield Design(PEOPLE, study, 3, trials)
+        yield MixingDesign(PEOPLE, study, 3, trials)
 
     olson, wells = _deep("st-titration-olson", 30_000)
     pure = (wells["SourceSink"] == "source").to_numpy()
     extracts = (wells["subject"] + wells["Env"]).to_numpy()[pure]
     for count in (1, 3):
         trials = data.second_samples(rng, olson[pure], extracts, count, 30_000)
-        yield Design(PCR, "Olson", count, trials)
+        yield MixingDesign(PCR, "Olson", count, trials)
 
     for study, samples in (
         ("Knights", _deep("st-knights", 2000)[0]),
@@ -95,10 +95,10 @@ def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[Design]:
     ):
         for count in (1, 3, 10):
             trials = data.sampled_sources(rng, samples, np.arange(len(samples)), count, 1000)
-            yield Design(SAMPLED, study, count, trials)
+            yield MixingDesign(SAMPLED, study, count, trials)
     guts, families = _deep("st-mothers-backhed", 20_000)
     for study, origins in (
         ("Bäckhed", families["family"].to_numpy()),
         ("Bäckhed, with relatives", np.arange(len(guts))),
     ):
-        yield Design(SAMPLED, study, 10, data.sampled_sources(rng, guts, origins, 10, 10_000))
+        yield MixingDesign(SAMPLED, study, 10, data.sampled_sources(rng, guts, origins, 10, 10_000))

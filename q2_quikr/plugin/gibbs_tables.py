@@ -24,7 +24,7 @@ _OF_EACH_SOURCE = (
 )
 
 
-def tabulate(
+def uncertainty_rows(
     cases: Sequence["Case"], estimates: Sequence["Estimate"], left_out: Mapping[str, str]
 ) -> Tracking:
     """Return a row per sink and source. `join_parts` fills in the `notes` column."""

@@ -2,32 +2,15 @@
 
 import pandas as pd
 
-from ..defaults.sources import FLAGS, OK, STORED_FLAGS, UNKNOWN
+from ..defaults.sources import FLAGS, OK, STORED_FLAGS
 from ..runtime.messages import first_few
+from ..sources.findings import Findings
 from .figures import Column, Figure, Pager
 from .wording import counted
 
 
-def per_sink(uncertainty: pd.DataFrame) -> pd.DataFrame:
-    """Return a row per sink, with its largest source as `call`."""
-    ranked = uncertainty.sort_values("proportion", ascending=False, kind="stable")
-    sinks = ranked.drop_duplicates("sink").set_index("sink").rename(columns={"source": "call"})
-    unknown = uncertainty[uncertainty["source"] == UNKNOWN].set_index("sink")["proportion"]
-    columns = [
-        "reads",
-        "call",
-        "proportion",
-        "verdict",
-        "own-source",
-        "flag",
-        "flag-codes",
-        "priors",
-    ]
-    return sinks[columns].assign(rhat=uncertainty.groupby("sink")["rhat"].max(), unknown=unknown)
-
-
-def notices(uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFrame) -> list[str]:
-    found = []
+def notices(findings: Findings, left_out: pd.DataFrame) -> list[str]:
+    found, sinks, alike = [], findings.sinks, findings.look_alikes
     flagged = sinks[sinks["flag-codes"] != OK].sort_index()
     if len(flagged):
         reasons = flagged["flag-codes"].str.split(";").explode().map(FLAGS | STORED_FLAGS)
@@ -36,7 +19,6 @@ def notices(uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFra
             f"Flagged for care: {len(flagged):,} of {counted(len(sinks), 'sink')} "
             f"({first_few(flagged.index, 3)}). Why: {'; '.join(tally)}."
         )
-    alike = _look_alikes(uncertainty)
     if len(alike):
         found.append(
             f"Some sources are too alike to separate: {first_few(alike['source'].unique())}. "
@@ -50,10 +32,9 @@ def notices(uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFra
     return found
 
 
-def diagnostics(
-    uncertainty: pd.DataFrame, sinks: pd.DataFrame, left_out: pd.DataFrame, pages: Pager
-) -> list[Figure]:
+def diagnostics(findings: Findings, left_out: pd.DataFrame, pages: Pager) -> list[Figure]:
     """Return the tables of sinks and priors, and of look-alikes and notes if there are any."""
+    uncertainty, sinks = findings.uncertainty, findings.sinks
     checks = sinks[["reads", "rhat", "flag"]]
     priors = uncertainty[["sink", "source", "priors", "alpha1", "alpha2", "beta", "drift"]]
     figures = [
@@ -83,7 +64,7 @@ def diagnostics(
             "similar-sources",
             "Sources too alike to separate",
             "Reads can pass between these sources almost freely. Consider merging them.",
-            _look_alikes(uncertainty),
+            findings.look_alikes,
             [Column("source", "Source"), Column("similar-to", "Too like")],
         ),
         Figure(
@@ -102,8 +83,3 @@ def _names_by(rows: pd.DataFrame, text: str, name: str) -> pd.DataFrame:
     """Return each distinct text once, with the first few names that it applies to."""
     groups = [(said, first_few(names, 3)) for said, names in rows.groupby(text)[name]]
     return pd.DataFrame(groups, columns=[text, "names"])
-
-
-def _look_alikes(uncertainty: pd.DataFrame) -> pd.DataFrame:
-    alike = uncertainty.loc[uncertainty["similar-to"] != "", ["source", "similar-to"]]
-    return alike.drop_duplicates().sort_values("source")

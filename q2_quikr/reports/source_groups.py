@@ -1,28 +1,18 @@
 """Sinks by metadata: groups, a test between them, and each subject's course in time."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import altair as alt
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from ..sources.findings import Findings, SinkMetadata
+from ..sources.findings.groups import NO_VALUE
 from . import charts
 from .figures import Column, Control, Figure
 from .paging import in_natural_order
 
-NO_VALUE = "(no value)"
 _ALL_SINKS = "all sinks"
-_LEAST_SUBJECTS = 3
-
-
-class Design(NamedTuple):
-    """Metadata by sink. `groupings` are ordered categories, and `times` are numbers."""
-
-    groupings: Mapping[str, pd.Series]
-    subjects: pd.Series | None = None
-    times: pd.Series | None = None
 
 
 def groupings_of(metadata: pd.DataFrame, sinks: pd.Index) -> dict[str, pd.Series]:
@@ -40,21 +30,15 @@ def groupings_of(metadata: pd.DataFrame, sinks: pd.Index) -> dict[str, pd.Series
     return groups
 
 
-def group_figures(
-    shares: pd.DataFrame, counts: pd.Series, design: Design, key: pd.DataFrame
-) -> list[Figure]:
-    """`shares` is sinks by the key's series. `counts` marks the sinks that are deep enough."""
-    counts = counts[shares.index]
+def group_figures(findings: Findings, metadata: SinkMetadata, key: pd.DataFrame) -> list[Figure]:
+    shares = findings.leading_shares
+    counts = findings.counted[shares.index]
     shown = Control("shown", "Source", list(shares.columns))
-    shared = {
-        name: values for name, values in design.groupings.items() if values.nunique() < len(values)
-    }
-    figures = [_sinks_by_group(shares, counts, shared, shown)]
-    if design.subjects is not None and design.times is not None:
-        figures.insert(0, _time_course(shares[counts], design.subjects, design.times, key))
-    if design.subjects is not None:
-        shared.pop(design.subjects.name, None)
-        figures += [_tests(shares[counts], shared, design.subjects)] * bool(shared)
+    figures = [_sinks_by_group(shares, counts, metadata.shared_groupings, shown)]
+    if metadata.subjects is not None and metadata.times is not None:
+        figures.insert(0, _time_course(shares[counts], metadata.subjects, metadata.times, key))
+    if len(findings.group_tests):
+        figures.append(_tests(findings.group_tests, metadata.groupings))
     return figures
 
 
@@ -158,51 +142,9 @@ def _time_course(
     )
 
 
-def compare_groups(
-    values: pd.Series, groups: pd.Series, subjects: pd.Series
-) -> tuple[str, int, float]:
-    """Return a test's name, the subjects that it used and its p-value. A subject counts once.
-
-    >>> shares, groups = pd.Series([1, 1, 2, 3, 7, 8, 9]), pd.Series(list("aaaabbb"))
-    >>> compare_groups(shares, groups, pd.Series(list("ppqrstu")))
-    ('Mann-Whitney', 6, 0.1)
-    """
-    means = (
-        values.groupby([subjects, groups], observed=True).mean().unstack().dropna(axis=1, how="all")
-    )
-    paired = (means.count(axis=1) > 1).any()
-    if paired:
-        means = means.dropna()
-    columns = [column.dropna().to_numpy() for _, column in means.items()]
-    if len(columns) < 2 or len(means) < _LEAST_SUBJECTS:
-        return (
-            f"none: too few {'subjects are in every group' if paired else 'subjects or groups'}",
-            len(means),
-            np.nan,
-        )
-    name, test = {
-        (False, False): ("Mann-Whitney", stats.mannwhitneyu),
-        (False, True): ("Kruskal-Wallis", stats.kruskal),
-        (True, False): ("Wilcoxon signed-rank", stats.wilcoxon),
-        (True, True): ("Friedman", stats.friedmanchisquare),
-    }[paired, len(columns) > 2]
-    # SciPy refuses data that are all ties.
-    tied = (means.nunique(axis=1) == 1).all() if paired else len({*np.concatenate(columns)}) == 1
-    return name, len(means), 1.0 if tied else float(test(*columns).pvalue)
-
-
-def _tests(shares: pd.DataFrame, groupings: Mapping[str, pd.Series], subjects: pd.Series) -> Figure:
-    tests = []
-    for name, groups in groupings.items():
-        groups = groups.astype(object).mask(groups == NO_VALUE)
-        for source, values in shares.items():
-            found = compare_groups(values, groups[values.index], subjects.reindex(values.index))
-            tests.append((name, source, *found))
-    rows = pd.DataFrame(tests, columns=["compared", "source", "test", "subjects", "p-value"])
-    rows["adjusted"] = (
-        rows["p-value"] * rows.groupby("compared")["p-value"].transform("count")
-    ).clip(upper=1)
-    fewest = min(groupings, key=lambda name: _unfit(groupings[name]))
+def _tests(rows: pd.DataFrame, groupings: Mapping[str, pd.Series]) -> Figure:
+    compared = list(rows["compared"].unique())
+    fewest = min(compared, key=lambda name: _unfit(groupings[name]))
     return Figure(
         "group-tests",
         "Do the groups differ?",
@@ -217,5 +159,5 @@ def _tests(shares: pd.DataFrame, groupings: Mapping[str, pd.Series], subjects: p
             Column("p-value", "p", ".4f"),
             Column("adjusted", "Adjusted p", ".4f"),
         ],
-        [Control("compared", "Compare by", list(groupings), fewest)],
+        [Control("compared", "Compare by", compared, fewest)],
     )

@@ -2,37 +2,13 @@
 
 import pandas as pd
 
-from ..defaults.sources import ABSENT, INTERVAL_LEVEL, PRESENT, UNDETERMINED, UNKNOWN, VERDICTS
+from ..defaults.sources import ABSENT, INTERVAL_LEVEL, PRESENT, UNDETERMINED, UNKNOWN
+from ..sources.findings.overview import has_verdicts, is_classic
 from . import citing
 from .figures import Column, Figure
 from .wording import counted, in_a_row, percent
 
 _NAMED = 3
-
-
-def has_verdicts(uncertainty: pd.DataFrame) -> bool:
-    """SourceTracker's model gives none, and nor did 0.1.0."""
-    return bool(uncertainty["evidence"].notna().any())
-
-
-def is_classic(uncertainty: pd.DataFrame) -> bool:
-    known = uncertainty[uncertainty["source"] != UNKNOWN]
-    return bool(known["beta"].any() and not known["drift"].any())
-
-
-def per_source(counted_rows: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each source, the largest first and the Unknown last."""
-    sources = counted_rows.groupby("source")
-    table = pd.DataFrame(
-        {"sinks": sources.size(), "share": sources["proportion"].mean()}
-        | {"unrelated": sources["unrelated"].mean()}
-        | {
-            each: (counted_rows["verdict"] == each).groupby(counted_rows["source"]).sum()
-            for each in VERDICTS
-        }
-    )
-    ranked = table.drop(UNKNOWN).sort_values("share", ascending=False, kind="stable")
-    return table.loc[[*ranked.index, UNKNOWN]]
 
 
 def trust(uncertainty: pd.DataFrame, sources: pd.DataFrame) -> str:

@@ -6,17 +6,17 @@ import altair as alt
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.sources import FEW_READS, OK, UNKNOWN
+from ..defaults.sources import OK, UNKNOWN
 from ..evaluation.taxa import Rank
-from . import charts, source_checks, source_verdicts
+from ..sources.findings import Findings, SinkMetadata
+from ..sources.findings.overview import OTHER_SOURCES, has_verdicts
+from . import charts, source_checks, source_loo, source_verdicts
 from .figures import Column, Control, Figure, Page, Pager
 from .paging import in_natural_order, pager
-from .source_groups import Design, group_figures
-from .source_loo import LeaveOneOut
+from .source_groups import group_figures
 from .source_taxa import taxa_figure
 from .wording import counted, in_a_row, percent
 
-_OTHER = "Other sources"
 _TRUE_SOURCE = "true source"
 # Each sink's largest sources are drawn singly; the downloads have every source.
 _DRAWN_SOURCES = 30
@@ -33,27 +33,24 @@ _DETAILS = (
 
 
 def sources_page(
-    uncertainty: pd.DataFrame,
+    findings: Findings,
     left_out: pd.DataFrame,
-    design: Design,
+    metadata: SinkMetadata,
     assignments: sparse.csr_matrix | None,
     ranks: Sequence[Rank],
 ) -> Page:
-    """Describe a run of source tracking. `assignments` has a row for each of `uncertainty`."""
-    sinks = source_checks.per_sink(uncertainty)
-    # Shallow sinks count in no mean, unless there are no others.
-    counts = sinks["reads"] >= (FEW_READS if sinks["reads"].max() >= FEW_READS else 1)
-    counted_rows = uncertainty[uncertainty["sink"].map(counts)]
-    means = _mean_shares(uncertainty, counts)
-    key = _key(means)
+    """Describe a run of source tracking. `assignments` has a row for each of its uncertainty."""
+    uncertainty, sinks, means = findings.uncertainty, findings.sinks, findings.mean_shares
+    labels, sources = findings.labels, findings.sources
+    key = _key(findings.leading_shares.columns)
     rows = _drawn(uncertainty, means, key)
     scores = {
         "Unknown share": sinks["unknown"],
         "flagged first": sinks["flag"] != OK,
         "R-hat": sinks["rhat"],
     }
-    orders = {f"{name} (metadata)": values for name, values in design.groupings.items()}
-    left_out_in_turn = bool((sinks["own-source"] != "").all())
+    orders = {f"{name} (metadata)": values for name, values in metadata.groupings.items()}
+    left_out_in_turn = labels is not None
     if left_out_in_turn:
         orders[_TRUE_SOURCE] = sinks["own-source"]
     pages = pager(sinks.index, "Sinks", scores, orders, _TRUE_SOURCE if left_out_in_turn else None)
@@ -61,41 +58,25 @@ def sources_page(
     whole = uncertainty.drop(columns="notes")
 
     figures = [_bars(rows, key, pages, whole)]
-    if left_out_in_turn:
-        checked = LeaveOneOut(uncertainty, sinks)
-        finding, figures = checked.finding(), [*checked.figures(), *figures]
-    elif counts.any():
-        sources = source_verdicts.per_source(counted_rows)
-        finding = f"{_finding(means, counts.sum())} {source_verdicts.trust(uncertainty, sources)}"
-        if source_verdicts.has_verdicts(uncertainty):
+    if labels is not None:
+        finding, figures = source_loo.finding(labels), [*source_loo.figures(labels), *figures]
+    elif sources is not None:
+        shares = _finding(means, findings.counted.sum())
+        finding = f"{shares} {source_verdicts.trust(uncertainty, sources)}"
+        if has_verdicts(uncertainty):
             figures.insert(0, source_verdicts.verdicts_figure(sources))
     else:
         finding = "No sink has any reads, so there is nothing to trace."
     figures.append(_intervals(rows, key, sink, uncertainty))
-    if len(sinks) > 1 and counts.any():
-        figures += group_figures(_shares_by_series(uncertainty, key), counts, design, key)
+    if len(sinks) > 1 and sources is not None:
+        figures += group_figures(findings, metadata, key)
     figures.append(_heat_map(rows, means, pages, whole[["sink", "source", "proportion"]]))
     if assignments is not None:
-        figures.append(taxa_figure(uncertainty, assignments, ranks, sink, key, _OTHER))
-    figures += source_checks.diagnostics(uncertainty, sinks, left_out, pages)
-    notices = source_checks.notices(uncertainty, sinks, left_out)
+        figures.append(taxa_figure(uncertainty, assignments, ranks, sink, key, OTHER_SOURCES))
+    figures += source_checks.diagnostics(findings, left_out, pages)
+    notices = source_checks.notices(findings, left_out)
     methods = source_verdicts.methods(uncertainty, left_out_in_turn)
     return Page("Source tracking", finding, notices, figures, methods)
-
-
-def _mean_shares(uncertainty: pd.DataFrame, counts: pd.Series) -> pd.Series:
-    """Return each source's mean over the sinks that count: the largest first, Unknown last."""
-    shares = uncertainty["proportion"] * uncertainty["sink"].map(counts)
-    totals = shares.groupby(uncertainty["source"]).sum()
-    ranked = totals.drop(UNKNOWN).sort_values(ascending=False, kind="stable")
-    return totals[[*ranked.index, UNKNOWN]] / max(1, counts.sum())
-
-
-def _shares_by_series(uncertainty: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
-    rows = uncertainty[uncertainty["reads"] > 0]
-    series = rows["source"].where(rows["source"].isin(key["series"]), _OTHER)
-    shares = rows.groupby(["sink", series])["proportion"].sum().unstack(fill_value=0.0)
-    return shares.reindex(columns=key["series"], fill_value=0.0)
 
 
 def _finding(means: pd.Series, sinks: int) -> str:
@@ -108,12 +89,10 @@ def _finding(means: pd.Series, sinks: int) -> str:
     return f"{subject} {in_a_row(parts)}."
 
 
-def _key(means: pd.Series) -> pd.DataFrame:
-    known = list(means.index.drop(UNKNOWN))
-    coloured = known[: len(charts.COLOURS)]
-    greys = {_OTHER: charts.PALE_GREY} if len(known) > len(coloured) else {}
-    greys[UNKNOWN] = charts.DARK_GREY
-    return charts.key([*coloured, *greys], [*charts.COLOURS[: len(coloured)], *greys.values()])
+def _key(series: pd.Index) -> pd.DataFrame:
+    greys = {OTHER_SOURCES: charts.PALE_GREY, UNKNOWN: charts.DARK_GREY}
+    colours = [greys.get(name) or charts.COLOURS[place] for place, name in enumerate(series)]
+    return charts.key(list(series), colours)
 
 
 def _drawn(uncertainty: pd.DataFrame, means: pd.Series, key: pd.DataFrame) -> pd.DataFrame:
@@ -134,12 +113,12 @@ def _drawn(uncertainty: pd.DataFrame, means: pd.Series, key: pd.DataFrame) -> pd
         "unrelated",
         "p-value",
     ]
-    rows = pd.concat([rows.loc[single, columns], rest.assign(source=_OTHER, verdict="")])
-    slots = {name: slot for slot, name in enumerate([*means.index[:-1], _OTHER, UNKNOWN])}
+    rows = pd.concat([rows.loc[single, columns], rest.assign(source=OTHER_SOURCES, verdict="")])
+    slots = {name: slot for slot, name in enumerate([*means.index[:-1], OTHER_SOURCES, UNKNOWN])}
     return rows.assign(
         sample=rows["sink"],
         slot=rows["source"].map(slots),
-        series=rows["source"].where(rows["source"].isin(key["series"]), _OTHER),
+        series=rows["source"].where(rows["source"].isin(key["series"]), OTHER_SOURCES),
     ).sort_values("slot", kind="stable")
 
 
@@ -181,7 +160,7 @@ def _heat_map(rows: pd.DataFrame, means: pd.Series, pages: Pager, whole: pd.Data
 def _intervals(
     rows: pd.DataFrame, key: pd.DataFrame, sink: Control, uncertainty: pd.DataFrame
 ) -> Figure:
-    tested, compared = source_verdicts.has_verdicts(uncertainty), rows["unrelated"].notna().any()
+    tested, compared = has_verdicts(uncertainty), rows["unrelated"].notna().any()
     details = [*_DETAILS, *[Column("evidence", "Evidence", ".1f")] * tested]
     if compared:
         details += [Column("unrelated", "Unrelated", ".1%"), Column("p-value", "p", ".2f")]

@@ -12,8 +12,8 @@ USUAL = {
 }
 
 
-def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
-    """Make a result from `{sink: {source: share}}` and further `{column: {name: value}}`."""
+def rows_of(sinks, of_sink=(), of_source=()):
+    """Make rows from `{sink: {source: share}}` and further `{column: {name: value}}`."""
     rows = pd.DataFrame(
         [(sink, source, share) for sink in sinks for source, share in sinks[sink].items()],
         columns=["sink", "source", "proportion"],
@@ -26,7 +26,11 @@ def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
     for by, columns in (("sink", of_sink), ("source", of_source)):
         rows = rows.assign(**{name: rows[by].map(columns[name]) for name in columns})
     rows = rows.fillna({name: USUAL.get(name, kind()) for name, kind in COLUMNS.items()})
+    return rows.astype(COLUMNS).set_index("id")
+
+
+def uncertainty(sinks, of_sink=(), of_source=(), notes=()):
     left_out = pd.DataFrame(list(notes), columns=list(NOTE_COLUMNS))
     return Artifact.import_data(
-        "SourceUncertainty", Tracking(rows.astype(COLUMNS).set_index("id"), left_out)
+        "SourceUncertainty", Tracking(rows_of(sinks, of_sink, of_source), left_out)
     )

@@ -16,7 +16,7 @@ from .. import example_study
 from ..counts import in_order_of_id
 from ..described import CITATIONS, JOBS, RANDOM_SEED, Described, signature
 from ..examples import run
-from ..gibbs_tables import join_parts, tabulate
+from ..gibbs_tables import join_parts, uncertainty_rows
 from ..partitions import check_parts, fingerprint, share_of
 from ..roles import assign_roles
 from ..types import tracking_part, uncertainty
@@ -139,7 +139,7 @@ def gibbs_partition(
     )
     estimates = explain_cases(counts, cases, settings, random_seed, jobs)
     assignments = sparse.vstack([counts[:0], *(each.assignments for each in estimates)], "csr")
-    tracking = tabulate(cases, estimates, roles.left_out)
+    tracking = uncertainty_rows(cases, estimates, roles.left_out)
     table = counts.data, counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
     run = fingerprint(
         *table, samples, roles.sinks, roles.environments, roles.groups, settings, random_seed

@@ -36,8 +36,9 @@ def plot_sources(
     time_column: str | None = None,
 ) -> None:
     from ...reports.page import write_page
-    from ...reports.source_groups import Design, groupings_of
+    from ...reports.source_groups import groupings_of
     from ...reports.sources import sources_page
+    from ...sources.findings import SinkMetadata, findings_of
 
     rows = uncertainty.uncertainty
     if rows.empty:
@@ -52,7 +53,7 @@ def plot_sources(
         raise ValueError("A time course follows each subject. Give subject_column too.")
     sinks = pd.Index(rows["sink"].unique())
     metadata, notices = _of_sinks(sample_metadata, sinks)
-    design = Design(
+    described = SinkMetadata(
         groupings_of(metadata, sinks),
         _subjects(metadata, subject_column) if subject_column else None,
         _times(metadata, time_column) if time_column else None,
@@ -62,7 +63,9 @@ def plot_sources(
         assignments = rows_of(per_sink_assignments, rows.index, "per_sink_assignments")
         _check_one_run(rows, assignments.sum(axis=1).A1)
         ranks = ranks_of(per_sink_assignments, taxonomy)
-    page = sources_page(rows, uncertainty.notes, design, assignments, ranks)
+    page = sources_page(
+        findings_of(rows, described), uncertainty.notes, described, assignments, ranks
+    )
     write_page(replace(page, notices=[*page.notices, *notices]), output_dir)
 
 
