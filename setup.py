@@ -24,6 +24,7 @@ setup(
         "dnaio>=1.2",
         "isal",
         "jinja2",
+        "jsonschema>=4.10",
         "natsort>=8",
         "numba>=0.59",
         "numpy>=1.24",

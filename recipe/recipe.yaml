@@ -22,6 +22,7 @@ requirements:
     - biom-format >=2.1.12
     - dnaio >=1.2
     - jinja2
+    - jsonschema >=4.10
     - natsort >=8
     - numba >=0.59
     - numpy >=1.24

@@ -1,4 +1,4 @@
-"""A few seconds' figures for the read path, on seeds that no reported figure uses. Prints JSON."""
+"""A few seconds' figures for a package, on seeds that no reported figure uses. Prints JSON."""
 
 import json
 import sys
@@ -121,6 +121,13 @@ def reads() -> dict[str, float]:
     }
 
 
+# The card that scores each package's `tuning.py`.
+CARDS = {
+    "sequences": reads,
+    "variants": reads,
+    "naming": names,
+}
+
 if __name__ == "__main__":
-    card = {"names": names, "reads": reads}[sys.argv[1]]()
+    card = CARDS[sys.argv[1]]()
     print(json.dumps({name: round(float(value), 4) for name, value in card.items()}))

@@ -11,19 +11,12 @@ import numpy as np
 from ..runtime.bits import WORD, count_ones, low_bits
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from .packed import Packed, matching_bases, mismatches, stretch_at
+from .tuning import BUNCHED_EDITS, FREE_START, GAP_SIGNS, GAP_SIGNS_WHEN_POOR, MOST_LAG
 
 RUN = np.dtype([("start", np.int64), ("end", np.int64), ("diagonal", np.int64)])
 NOT_ALIGNED = -1
 
-# The start may be this far off the diagonal that the caller expects.
-_FREE_START = 6
-# A path is dropped once it lags the best by this many bases of both sequences together.
-_LAG = 40
-_BUNCHED = 24
 _BAND = 64
-# So many mismatches in 64 bases are what a gap looks like: among fair bases, and among all.
-_GAP_SIGNS = 8
-_GAP_SIGNS_WHEN_POOR = 28
 _NOWHERE = -(1 << 30)
 
 
@@ -81,9 +74,9 @@ def align_without_gaps(
         a = stretch_at(reads, pair.read_base + base)
         b = stretch_at(others, pair.other_base + base + diagonal)
         differing = mismatches(a, b) & low_bits(end - base)
-        if count_ones(differing & a.fair & b.fair) >= _GAP_SIGNS:
+        if count_ones(differing & a.fair & b.fair) >= GAP_SIGNS:
             return False
-        if count_ones(differing) >= _GAP_SIGNS_WHEN_POOR:
+        if count_ones(differing) >= GAP_SIGNS_WHEN_POOR:
             return False
     return True
 
@@ -97,7 +90,7 @@ def align_with_gaps(
     This is Ukkonen's method, with the pruning of the wavefront algorithm (Marco-Sola et al. 2021).
     """
     fronts, lowest = aligner.fronts, aligner.lowest
-    low, high = diagonal - _FREE_START, diagonal + _FREE_START
+    low, high = diagonal - FREE_START, diagonal + FREE_START
     for edits in range(min(most + 1, len(lowest))):
         # Two spare diagonals on each side spare the next row any test of its bounds.
         lowest[edits], front = low - 2, fronts[edits]
@@ -120,14 +113,14 @@ def align_with_gaps(
         if finished != _NOWHERE:
             return edits, _trace_back(aligner, edits, finished)
         # Edits may bunch, but a pair that has used them up so far ahead of its pace will not fit.
-        if (edits - _BUNCHED) * pair.read_length > most * max(
+        if (edits - BUNCHED_EDITS) * pair.read_length > most * max(
             furthest - diagonal, 0
         ) // 2 or furthest == _NOWHERE:
             break
         first = low - 2
-        while 2 * front[low - first] + low < furthest - _LAG:
+        while 2 * front[low - first] + low < furthest - MOST_LAG:
             low += 1
-        while 2 * front[high - first] + high < furthest - _LAG or high - low > _BAND - 7:
+        while 2 * front[high - first] + high < furthest - MOST_LAG or high - low > _BAND - 7:
             high -= 1
         low, high = low - 1, high + 1
     return NOT_ALIGNED, 0

@@ -8,12 +8,12 @@ from ..runtime.jit import as_int, kernel_in_place
 from ..runtime.threads import map_in_threads, slices
 from .codes import AMBIGUOUS, COMPLEMENT, Sequences
 from .cutting import cut
+from .tuning import BASES_PER_MISMATCH
 
 MIN_PRIMER_LENGTH = 10
 MAX_PRIMER_LENGTH = 60
 # Below this share of matching references, the primers are wrong rather than selective.
 MIN_MATCHED_SHARE = 0.05
-_BASES_PER_MISMATCH = 8
 _SEQUENCES_PER_TASK = 2048
 
 _IUPAC = {
@@ -88,7 +88,7 @@ def find_sites(
     offsets = sequences.offsets
     firsts, lasts = offsets[:-1] + starts, np.minimum(offsets[:-1] + ends, offsets[1:])
     accepts = (1 << np.arange(len(allowed), dtype=np.int64)) @ allowed
-    search = _Search(accepts, len(allowed), min(3, len(allowed) // _BASES_PER_MISMATCH), gaps)
+    search = _Search(accepts, len(allowed), min(3, len(allowed) // BASES_PER_MISMATCH), gaps)
     sites: np.ndarray = np.empty(len(sequences), SITE)
     _find_sites(sequences.codes, firsts, lasts, search, sites)
     sites["end"] -= offsets[:-1] * (sites["end"] != NO_SITE)

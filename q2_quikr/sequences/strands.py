@@ -9,14 +9,11 @@ from ..runtime.threads import map_in_threads, slices
 from .codes import AMBIGUOUS, Sequences
 from .cutting import cut
 from .kmers import NO_KMER, OCTAMER, OCTAMERS, bases_of_kmers, kmers_of, walk
+from .tuning import CLEAR_EVIDENCE, LANDSLIDE, STRAND_SETTERS
 
-_SETTERS = 1024
-# Standard deviations of evidence needed to turn a reference. Unrelated ones are left as given.
-_CLEAR_EVIDENCE = 6.0
 # The votes of so many bases at each end settle a strand, if they add up to a landslide.
 # That is 64 8-mers, of which every third is the same set from either side.
 _END, _END_STRIDE = 71, 3
-_LANDSLIDE = 200
 _BASES_PER_TASK = 8_000_000
 
 
@@ -36,7 +33,7 @@ def lie_backward(sequences: Sequences, votes: np.ndarray) -> np.ndarray:
 
 def against_the_rest(sequences: Sequences, jobs: int = 1) -> np.ndarray:
     """Mark the sequences that clearly lie on the other strand than most."""
-    setters = cut(sequences, spread(len(sequences), _SETTERS))
+    setters = cut(sequences, spread(len(sequences), STRAND_SETTERS))
     turned, holders = np.zeros(len(setters), bool), np.zeros(OCTAMERS, np.int64)
     other_strand, _ = _tables()
     kmers = [kmers_of(setters[setter], OCTAMER) for setter in range(len(setters))]
@@ -46,7 +43,7 @@ def against_the_rest(sequences: Sequences, jobs: int = 1) -> np.ndarray:
         for setter, own in enumerate(kmers):
             holders[other_strand[own] if turned[setter] else own] -= counted
             votes = np.log1p(holders[own]) - np.log1p(holders[other_strand[own]])
-            turned[setter] = -votes.sum() > _CLEAR_EVIDENCE * np.sqrt(votes @ votes)
+            turned[setter] = -votes.sum() > CLEAR_EVIDENCE * np.sqrt(votes @ votes)
             holders[other_strand[own] if turned[setter] else own] += 1
     votes = _votes_of(holders)
 
@@ -54,7 +51,7 @@ def against_the_rest(sequences: Sequences, jobs: int = 1) -> np.ndarray:
         offsets = sequences.offsets[part.start : part.stop + 1]
         evidence = np.empty(len(offsets) - 1)
         _weigh(sequences.codes, offsets, votes, np.empty(longest, np.int32), evidence)
-        return evidence < -_CLEAR_EVIDENCE
+        return evidence < -CLEAR_EVIDENCE
 
     longest = sequences.lengths.max(initial=1)
     tasks = slices(len(sequences), 1 + _BASES_PER_TASK // longest)
@@ -116,7 +113,7 @@ def _mark_backward(
         sequence, total = codes[offsets[row] : offsets[row + 1]], 0
         for end in (sequence[:_END], sequence[-_END:]):
             total += _tally(end, votes, kmers, as_int(_END_STRIDE))[0]
-        if abs(total) < _LANDSLIDE or len(sequence) < _END:
+        if abs(total) < LANDSLIDE or len(sequence) < _END:
             total = _tally(sequence, votes, kmers, as_int(1))[0]
         # A tie goes to whichever strand comes first in the alphabet.
         for i in range(len(sequence)):

@@ -15,23 +15,23 @@ from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import ScoredSequences
 from ..sequences.cutting import cut
 from ..sequences.packed import Packed, mismatches, pack, stretch_at
-from .haplotypes import LEAST_BOUND, LINKED
+from .tuning import (
+    CLOSE_PARENT,
+    GAIN_PER_ERROR,
+    GLIMPSE,
+    LEAST_BOUND,
+    LINKED,
+    LONE_ERRORS,
+    MOST_PARENTS,
+    SKEW,
+    SKEW_WHEN_CLOSE,
+    UNRELATED_GLIMPSE,
+)
 
 NO_PARENT = -1
 
-# A parent has this many times its chimera's reads; and this many, if one parent differs from the
-# chimera so little that it could as well be a true variant.
-_SKEW, _SKEW_WHEN_CLOSE = 2, 8
-_CLOSE = 2
-# Chimeras form in proportion to their parents' reads, so those of rarer parents are lone reads.
-_MOST_PARENTS = 512
-# Mismatches that are counted from each end, and those of them that a lone read may have.
+# Mismatches that are counted from each end.
 _COUNTED = 7
-_LONE_ERRORS = 3
-# Two parents must leave so many fewer mismatches than one, for each that they leave.
-_GAIN_PER_ERROR = 2
-# A parent with so many mismatches in a glimpse of each end explains nothing.
-_GLIMPSE, _UNRELATED = 40, 12
 _PAIRS_PER_TASK = 2_000_000
 
 _FINDING = np.dtype(
@@ -68,24 +68,24 @@ def find_parents(
     strands = _Strands(pack(sequences), pack(cut(sequences, flipped=True)))
 
     def findings_at(skew: int, rows: np.ndarray) -> np.ndarray:
-        parents = np.minimum(np.searchsorted(-reads, -skew * reads, "right"), _MOST_PARENTS)
+        parents = np.minimum(np.searchsorted(-reads, -skew * reads, "right"), MOST_PARENTS)
         findings = np.zeros(len(reads), _FINDING)
 
         def compare(part: slice) -> None:
             space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))
             _compare(strands, rows[part], parents, space, findings)
 
-        list(map_in_threads(compare, slices(len(rows), _PAIRS_PER_TASK // _MOST_PARENTS), jobs))
+        list(map_in_threads(compare, slices(len(rows), _PAIRS_PER_TASK // MOST_PARENTS), jobs))
         return findings
 
     def two_explain(findings: np.ndarray) -> np.ndarray:
         alone, together = findings["alone"], findings["together"]
-        return (together <= allowed) & (alone > together * (1 + _GAIN_PER_ERROR))
+        return (together <= allowed) & (alone > together * (1 + GAIN_PER_ERROR))
 
-    allowed = np.where(reads > 1, 1, _LONE_ERRORS)
-    found = findings_at(_SKEW, np.arange(len(reads)))
-    close = (found["alone"] <= _CLOSE) & (reads > 1)
-    stricter = findings_at(_SKEW_WHEN_CLOSE, np.flatnonzero(close))
+    allowed = np.where(reads > 1, 1, LONE_ERRORS)
+    found = findings_at(SKEW, np.arange(len(reads)))
+    close = (found["alone"] <= CLOSE_PARENT) & (reads > 1)
+    stricter = findings_at(SKEW_WHEN_CLOSE, np.flatnonzero(close))
     chimeras = np.where(close, two_explain(stricter), two_explain(found))
 
     # A true variant may differ by a gap alone, but mates that fit one parent just failed to merge.
@@ -137,13 +137,13 @@ def _compare(
                             finding["nearest"], finding["alone"] = parent, left + right
                             break
             for end in range(2):
-                for allowed in range(_LONE_ERRORS + 1):
+                for allowed in range(LONE_ERRORS + 1):
                     if reaches[end, allowed] > best[end, allowed]["reach"]:
                         best[end, allowed]["reach"] = reaches[end, allowed]
                         best[end, allowed]["parent"] = parent
         finding["major"], finding["together"] = NO_PARENT, _COUNTED
-        for left in range(_LONE_ERRORS + 1):
-            for right in range(min(_LONE_ERRORS + 1, finding["together"] - left)):
+        for left in range(LONE_ERRORS + 1):
+            for right in range(min(LONE_ERRORS + 1, finding["together"] - left)):
                 a, b = best[0, left], best[1, right]
                 if a["reach"] + b["reach"] >= length:
                     finding["major"] = a["parent"] if a["reach"] >= b["reach"] else b["parent"]
@@ -158,8 +158,8 @@ def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
         stretch_at(sequences.blocks, WORD * sequences.starts[b]),
     )
     return (
-        count_ones(mismatches(first, second) & first.fair & second.fair & (1 << _GLIMPSE) - 1)
-        >= _UNRELATED
+        count_ones(mismatches(first, second) & first.fair & second.fair & (1 << GLIMPSE) - 1)
+        >= UNRELATED_GLIMPSE
     )
 
 

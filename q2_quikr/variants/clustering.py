@@ -27,12 +27,20 @@ from ..sequences.alignment import (
 )
 from ..sequences.packed import Packed, stretch_at
 from .comparison import cost_of_runs, most_edits
-from .errors import RADIUS, ErrorModel, Tolerance, tolerance_of
+from .errors import ErrorModel, Tolerance, tolerance_of
+from .tuning import (
+    CLOSE_VOTE,
+    CONSERVED_SEED,
+    CONTENDERS,
+    FIRST_FOUNDERS,
+    LEAST_VOTES,
+    MAX_OVERHANG,
+    MIN_COVER,
+    RADIUS,
+    UNREWARDING_ROUND,
+)
 
 UNCLUSTERED = -1
-# A founder speaks for its members, so they must cover much the same bases.
-MAX_OVERHANG = 12
-_MIN_COVER = 0.5
 
 _SEED = 20
 _SEED_MASK = (1 << _SEED) - 1
@@ -40,16 +48,7 @@ _SEED_STARTS = WORD - _SEED + 1
 # A bucket is a cache line of eight `_ENTRY`s. These bits of a test of its bytes are their tags'.
 _BUCKET = 8
 _TAGS = 0x0101010101010101
-# A seed that so many founders hold is conserved. It files no more, and singles none out.
-_CONSERVED = 4
 _MAX_BUCKETS = 1 << 23
-# Of the founders that share most seeds with a read, so many are aligned with gaps.
-_CONTENDERS = 2
-_LEAST_VOTES = 4
-_CLOSE_VOTE = 0.6
-_FIRST_FOUNDERS = 128
-# Once a round places less than this share of the waiting reads, they all may found.
-_UNREWARDING = 0.1
 _BASES_PER_TASK = 2_000_000
 
 # Tags run from 1, so that 0 marks an empty entry.
@@ -139,7 +138,7 @@ def cluster(
 
     per_task = 1 + _BASES_PER_TASK // longest
     waiting, clusters = np.arange(count), 0
-    quota = _FIRST_FOUNDERS * lone_reads_gather + np.count_nonzero(copies > 1)
+    quota = FIRST_FOUNDERS * lone_reads_gather + np.count_nonzero(copies > 1)
     while len(waiting) and quota:
         founders = waiting[np.argpartition(-priorities[waiting], min(quota, len(waiting)) - 1)]
         founders = founders[:quota][np.argsort(-priorities[founders[:quota]])]
@@ -155,7 +154,7 @@ def cluster(
         waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
         list(map_in_threads(join, slices(len(waiting), per_task), jobs))
         left = waiting[state.of_read[waiting] == UNCLUSTERED]
-        quota = count if len(left) > (1 - _UNREWARDING) * len(waiting) else 4 * quota
+        quota = count if len(left) > (1 - UNREWARDING_ROUND) * len(waiting) else 4 * quota
         waiting, quota = left, quota * lone_reads_gather
     alone = waiting[np.argsort(-priorities[waiting])]
     state.of_read[alone] = clusters + np.arange(len(alone))
@@ -177,24 +176,24 @@ def _assign(
         certain = (RADIUS * own.whole + own.explained) / 2
         # A founder within reach shares about the seeds that neither errors nor the radius spoil.
         spoiling = 2 * own.errors / state.reads.lengths[read] + RADIUS
-        least_votes = _CLOSE_VOTE * len(seeds) * np.exp(-_SEED * spoiling)
+        least_votes = CLOSE_VOTE * len(seeds) * np.exp(-_SEED * spoiling)
         lowest = np.inf if place >= 0 else 0.0
         voted = polled = contenders = as_int(0)
-        while lowest > certain and contenders < _CONTENDERS:
+        while lowest > certain and contenders < CONTENDERS:
             # Each founder that a seed singles out is tried; then, with gaps, those with most votes.
             cluster, polled, voted = _next_founder(
                 state.entries, state.octets, poll, (len(seeds), polled, voted)
             )
             gaps = cluster == UNCLUSTERED
             if gaps:
-                most = max(_LEAST_VOTES, int(least_votes)) - 1
+                most = max(LEAST_VOTES, int(least_votes)) - 1
                 for other in poll.voted[:voted]:
                     if ballots[other]["votes"] > most:
                         cluster, most = other, ballots[other]["votes"]
                 if cluster == UNCLUSTERED:
                     break
                 ballots[cluster]["votes"], contenders = 0, contenders + 1
-                least_votes = max(least_votes, _CLOSE_VOTE * most)
+                least_votes = max(least_votes, CLOSE_VOTE * most)
             attempt = _Attempt(read, cluster, as_int(ballots[cluster]["diagonal"]), gaps)
             lowest = _try(state, model, own, attempt, lowest, aligner)
         for other in poll.voted[:voted]:
@@ -235,7 +234,7 @@ def _file(entries: np.ndarray, octets: np.ndarray, seeds: np.ndarray, cluster: i
         bucket, tag = seeds[number]["bucket"], seeds[number]["tag"]
         free = bytes_between(octets, WORD * bucket, 255, 0, 0) & _TAGS
         holders = bytes_between(octets, WORD * bucket, 255, tag, tag) & _TAGS
-        if free and count_ones(holders) < _CONSERVED:
+        if free and count_ones(holders) < CONSERVED_SEED:
             entry = entries[_BUCKET * bucket + trailing_zeros(free) // 8]
             entry["tag"], entry["start"], entry["cluster"] = tag, seeds[number]["start"], cluster
 
@@ -256,7 +255,7 @@ def _next_founder(
         holders = (
             bytes_between(octets, WORD * seed["bucket"], 255, seed["tag"], seed["tag"]) & _TAGS
         )
-        telling = count_ones(holders) < _CONSERVED
+        telling = count_ones(holders) < CONSERVED_SEED
         while holders:
             entry = entries[_BUCKET * seed["bucket"] + trailing_zeros(holders) // 8]
             holders, cluster = without_lowest_one(holders), as_int(entry["cluster"])
@@ -272,7 +271,7 @@ def _next_founder(
                 telling
                 and chosen == UNCLUSTERED
                 and not ballot["tried"]
-                and ballot["votes"] >= _LEAST_VOTES
+                and ballot["votes"] >= LEAST_VOTES
             ):
                 chosen, ballot["tried"] = cluster, True
     return chosen, polled, voted
@@ -291,10 +290,7 @@ def _try(
     read, founder, blocks = attempt.read, state.founders[attempt.cluster], state.reads.blocks
     pair = pair_of(state.reads, read, state.reads, founder)
     overhang = max(-attempt.diagonal, attempt.diagonal + pair.read_length - pair.other_length)
-    if (
-        overhang > MAX_OVERHANG + own.errors / 2
-        or pair.read_length < _MIN_COVER * pair.other_length
-    ):
+    if overhang > MAX_OVERHANG + own.errors / 2 or pair.read_length < MIN_COVER * pair.other_length:
         return lowest
     gapless, runs = align_without_gaps(blocks, blocks, pair, attempt.diagonal, aligner.runs), 1
     if not (gapless or attempt.gaps):

@@ -6,10 +6,8 @@ from ..runtime.bits import WORD, low_bits
 from ..runtime.jit import as_int, hot_step, step
 from ..sequences.alignment import Pair
 from ..sequences.packed import POOR, grade_in, mismatches, stretch_at
-from .errors import RADIUS, ErrorModel, cost_of
-
-# A cluster may hold a variant with a gap this long, besides its reads' errors.
-_SPARE_EDITS = 6
+from .errors import ErrorModel, cost_of
+from .tuning import RADIUS, SPARE_EDITS
 
 
 @step
@@ -17,7 +15,7 @@ def most_edits(pair: Pair, expected_errors: float) -> int:
     """Return the edits past which an alignment is not worth finishing."""
     return (
         int(RADIUS * pair.read_length + expected_errors + 4 * np.sqrt(expected_errors))
-        + _SPARE_EDITS
+        + SPARE_EDITS
     )
 
 

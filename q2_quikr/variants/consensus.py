@@ -12,9 +12,8 @@ from ..sequences.cutting import cut
 from ..sequences.packed import GRADES, LEAST_QUALITY, POOR
 from .errors import ErrorModel
 from .pileup import DELETION, INSERTION, KINDS, PAD, Pileup
+from .tuning import ERROR_SHARE
 
-# A difference with at most this share of its base's votes, or in one read only, is an error.
-_ERROR_SHARE = 0.2
 _GROUPS_PER_TASK = 256
 _OUTCOME = np.dtype(
     [
@@ -92,7 +91,7 @@ def _vote(
                 position = min(allele // KINDS, len(centre) - 1)
                 if centre[position] != AMBIGUOUS and (
                     support[allele] == votes[grade]
-                    or support[allele] <= _ERROR_SHARE * _all_votes(coverage[position], votes)
+                    or support[allele] <= ERROR_SHARE * _all_votes(coverage[position], votes)
                 ):
                     outcome["errors"][grade] += pileup.copies[member]
                     outcome["gaps"] += pileup.copies[member] * (allele % KINDS >= DELETION)

@@ -16,22 +16,18 @@ from ..sequences.packed import (
     Stretch,
     count_grades,
 )
+from .tuning import (
+    ALLOWED_DEVIATIONS,
+    LEAST_RATE,
+    ORDINARY_LONG_RATE,
+    ORDINARY_RATE,
+    PRIOR_BASES,
+    RELATIVE_DISTANCE,
+)
 
-# Reads are gathered within this share of their bases, beyond what their errors explain.
-RADIUS = 0.015
 # Votes are whole numbers, which add up the same in any order.
 VOTES_PER_NAT = 8
-# Standard deviations of a read's own errors that are allowed for.
-_DEVIATIONS = 2.5
-# A mismatch is weighed as evidence for a relative this far away, against an error.
-_RELATIVE = 0.04
-# PCR makes errors that no quality shows.
-_LEAST_RATE = 0.001
-# Qualities that never vary say little, so reads are taken to be no better than ordinary ones.
-_ORDINARY_RATE, _ORDINARY_LONG_RATE = 0.005, 0.04
-# The qualities count for as much as this many bases seen.
-_PRIOR_BASES = 2000
-_USUAL_RATES = (0.0, 0.1, 0.01, _LEAST_RATE)
+_USUAL_RATES = (0.0, 0.1, 0.01, LEAST_RATE)
 
 
 class ErrorModel(NamedTuple):
@@ -68,7 +64,7 @@ def model_from_qualities(histogram: np.ndarray, long_reads: bool) -> ErrorModel:
     errors = np.bincount(grades, histogram * 10 ** (-np.arange(len(histogram)) / 10), GRADES)
     rates = (errors + _USUAL_RATES) / (np.bincount(grades, histogram, GRADES) + 1)
     if np.count_nonzero(histogram[1:]) <= 2:
-        rates = np.maximum(rates, _ORDINARY_LONG_RATE if long_reads else _ORDINARY_RATE)
+        rates = np.maximum(rates, ORDINARY_LONG_RATE if long_reads else ORDINARY_RATE)
     return _model_of(rates, 0.0)
 
 
@@ -76,8 +72,8 @@ def model_from_counts(
     prior: ErrorModel, errors: np.ndarray, bases: np.ndarray, gaps: float
 ) -> ErrorModel:
     """Return the rates that reads showed against their consensus."""
-    rates = (errors + _PRIOR_BASES * prior.rates) / (bases + _PRIOR_BASES)
-    return _model_of(rates, gaps / (bases.sum() + _PRIOR_BASES))
+    rates = (errors + PRIOR_BASES * prior.rates) / (bases + PRIOR_BASES)
+    return _model_of(rates, gaps / (bases.sum() + PRIOR_BASES))
 
 
 def at_least(model: ErrorModel, rate: float) -> ErrorModel:
@@ -98,7 +94,7 @@ def _model_of(rates: np.ndarray, gap_rate: float) -> ErrorModel:
     known = np.arange(GRADES) >= POOR
     # A better grade is never worse than the one below it.
     rates = np.maximum.accumulate(np.clip(rates, 1e-4, 0.5)[::-1])[::-1]
-    costs = np.log1p(_RELATIVE / np.maximum(rates, _LEAST_RATE))
+    costs = np.log1p(RELATIVE_DISTANCE / np.maximum(rates, LEAST_RATE))
     votes = np.rint(VOTES_PER_NAT * np.log(3 / rates)).astype(np.int64)
     return ErrorModel(rates * known, costs / costs[GOOD] * known, votes * known, float(gap_rate))
 
@@ -121,4 +117,4 @@ def tolerance_of(model: ErrorModel, reads: Packed, read: int) -> Tolerance:
         errors += bases * model.rates[grade]
         mean += bases * model.rates[grade] * model.costs[grade]
         variance += bases * model.rates[grade] * model.costs[grade] ** 2
-    return Tolerance(whole, mean + _DEVIATIONS * np.sqrt(variance), errors)
+    return Tolerance(whole, mean + ALLOWED_DEVIATIONS * np.sqrt(variance), errors)

@@ -12,15 +12,11 @@ from ..sequences.cutting import cut, find_spacers
 from ..sequences.packed import FAIR, LEAST_QUALITY
 from .chimeras import NO_PARENT
 from .finding import Variants, unite
+from .tuning import LEAST_READS, POOR_READ, READS_FOR_GAPS
 
 FATES = ("kept", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
 KEPT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
 
-_LEAST_READS = 3
-# A lone read is put down to its quality if more than this share of its bases are poor.
-_POOR_READ = 0.05
-# A consensus of few reads keeps some of their gaps. It needs so many times the root of their rate.
-_READS_FOR_GAPS = 70.0
 # Ends are unknown if this share of the reads, and so many, end elsewhere than their variant does.
 _RAGGED, _RAGGED_READS = 0.3, 30
 _PRIMER = 25
@@ -46,12 +42,12 @@ def judge(variants: Variants, trunc_len: int) -> Judged:
     if variants.layout.paired:
         # A spacer longer than the one put in is the place of bases that a mate lacks.
         poor += np.maximum(spacer_ends - spacer_starts - SPACER, 0)
-    least = max(_LEAST_READS, _READS_FOR_GAPS * np.sqrt(variants.model.gap_rate))
+    least = max(LEAST_READS, READS_FOR_GAPS * np.sqrt(variants.model.gap_rate))
     reasons = {
         PHIX: phix,
         NO_PRIMER: variants.layout.primed & (2 * variants.primed < reads),
         CHIMERIC: variants.chimera_of != NO_PARENT,
-        LOW_QUALITY: np.where(reads < least, poor > _POOR_READ * sequences.lengths, poor > 0),
+        LOW_QUALITY: np.where(reads < least, poor > POOR_READ * sequences.lengths, poor > 0),
         RARE: reads < least,
     }
     return Judged(sequences, np.select(list(reasons.values()), list(reasons), KEPT))

@@ -13,22 +13,10 @@ from ..sequences.codes import AMBIGUOUS
 from ..sequences.packed import GOOD, POOR
 from .errors import VOTES_PER_NAT, ErrorModel
 from .pileup import DELETION, KINDS, Pileup
+from .tuning import APART, HOT_SPOT, HOT_SPOT_GAPS, LEAST_BOUND, LINKED, SIGNIFICANT, WELL_COVERED
 
 STAYS = -1
 
-# The log-likelihood ratio at which shared differences are a haplotype.
-_SIGNIFICANT = 10.0
-# Errors gather at some places. One may be this many times as common as all errors are a base on
-# average, or as this many gaps; and PCR can give any of them this share of the reads.
-_HOT_SPOT = 3.0
-_HOT_SPOT_GAPS = 10.0
-LEAST_BOUND = 0.003
-# The chance of each further shared error, once there is one: bad reads have many.
-LINKED = 0.03
-# Differences nearer than this may be one event, differently aligned.
-_APART = 10
-# A base is judged on the best grade that this share of the reads reach there.
-_WELL_COVERED = 1 / 3
 _REGIONS = 64
 _GROUPS_PER_TASK = 64
 _END = -1
@@ -117,12 +105,12 @@ def _split(pileup: Pileup, model: ErrorModel, groups: np.ndarray, space: _Worksp
             best = as_int(0)
             for allele in range(count):
                 best = allele if alleles[allele]["evidence"] > alleles[best]["evidence"] else best
-            if alleles[best]["evidence"] < _SIGNIFICANT:
+            if alleles[best]["evidence"] < SIGNIFICANT:
                 break
             alleles[best]["evidence"] = 0.0
             # Its reads may have left with an earlier haplotype.
             haplotype = _weigh(pileup, model, space, best, best)
-            if haplotype.evidence < _SIGNIFICANT:
+            if haplotype.evidence < SIGNIFICANT:
                 continue
             site = space.sites[best // KINDS]
             prior = VOTES_PER_NAT * np.log(max(site["reads"] / haplotype.reads - 1, 1.0))
@@ -147,7 +135,7 @@ def _describe_sites(pileup: Pileup, group: int, sites: np.ndarray) -> int:
     for position in range(count):
         coverage, code = pileup.coverage[first + position], pileup.centres[first + position]
         grade = GOOD
-        while grade > POOR and coverage[grade] < _WELL_COVERED * coverage[POOR]:
+        while grade > POOR and coverage[grade] < WELL_COVERED * coverage[POOR]:
             grade -= 1
         site = sites[position]
         site["grade"], site["reads"] = GOOD + 1 if code == AMBIGUOUS else grade, coverage[grade]
@@ -166,7 +154,7 @@ def _bound(model: ErrorModel, sites: np.ndarray, allele: int) -> float:
     """Return the largest share of reads that errors could give an allele."""
     site = sites[allele // KINDS]
     gaps = model.gap_rate * (site["run"] ** 2 + 2 if allele % KINDS >= DELETION else 1)
-    bound = _HOT_SPOT * model.rates[site["grade"]] + _HOT_SPOT_GAPS * gaps
+    bound = HOT_SPOT * model.rates[site["grade"]] + HOT_SPOT_GAPS * gaps
     return min(max(bound, LEAST_BOUND), 0.6)
 
 
@@ -188,7 +176,7 @@ def _weigh(
     partner, most = as_int(_END), 1
     for other in touched[:count]:
         together, alleles[other]["together"] = alleles[other]["together"], 0
-        apart = abs(other // KINDS - allele // KINDS) >= _APART
+        apart = abs(other // KINDS - allele // KINDS) >= APART
         if apart and (together > most or (together == most and other < partner)):
             partner, most = other, together
     alleles[allele]["haplotype"] = mark
@@ -196,7 +184,7 @@ def _weigh(
         return alone
 
     reads, count = _count_together(pileup, space, allele, partner)
-    width, size = max(_APART, len(space.sites) // _REGIONS + 1), 0
+    width, size = max(APART, len(space.sites) // _REGIONS + 1), 0
     for region in range(_REGIONS):
         space.chances[region] = 1.0
     for place in range(count):
@@ -205,7 +193,7 @@ def _weigh(
         if 2 * together > reads:
             touched[size] = other
             size += 1
-            apart = abs(other // KINDS - allele // KINDS) >= _APART
+            apart = abs(other // KINDS - allele // KINDS) >= APART
             # Among a few noisy reads, any two share some errors.
             if apart and 4 * together >= 3 * reads:
                 region, chance = (

@@ -6,9 +6,7 @@ from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR
 from .finding import Variants
-
-# Poor bases are hidden, unless they are more than this share of a sequence.
-_MOST_HIDDEN = 0.4
+from .tuning import MOST_HIDDEN
 
 
 def believable_bases(variants: Variants, rows: np.ndarray) -> tuple[Sequences, np.ndarray]:
@@ -18,7 +16,7 @@ def believable_bases(variants: Variants, rows: np.ndarray) -> tuple[Sequences, n
     is_poor = known & (sequences.qualities < LEAST_QUALITY[FAIR])
     poor, bases = sequences.count(is_poor), sequences.lengths - sequences.count(~known)
     fair = sequences.count(known & (sequences.qualities < LEAST_QUALITY[GOOD])) - poor
-    hidden = poor <= _MOST_HIDDEN * bases
+    hidden = poor <= MOST_HIDDEN * bases
     if poor.any():
         sequences.codes[is_poor & np.repeat(hidden, sequences.lengths)] = AMBIGUOUS
     # In a consensus, a good base is one that several reads agree on.

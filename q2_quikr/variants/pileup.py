@@ -31,9 +31,9 @@ from ..sequences.packed import (
     pack,
     stretch_at,
 )
-from .clustering import MAX_OVERHANG
 from .comparison import cost_of_runs, most_edits
-from .errors import RADIUS, ErrorModel, tolerance_of
+from .errors import ErrorModel, tolerance_of
+from .tuning import MAX_OVERHANG, RADIUS
 
 # Centres are padded with unknown bases, so that reads which overhang them can lengthen them.
 PAD = MAX_OVERHANG

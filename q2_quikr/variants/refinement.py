@@ -12,19 +12,22 @@ from ..sequences.packed import pack, summaries, unpack
 from .clustering import Clusters, cluster
 from .consensus import find_consensus
 from .dereplication import DistinctReads
-from .errors import RADIUS, ErrorModel, at_least, mean_rate, model_from_counts, model_from_qualities
+from .errors import ErrorModel, at_least, mean_rate, model_from_counts, model_from_qualities
 from .haplotypes import STAYS, find_haplotypes
 from .pileup import MEMBER, Groups, pile_up
-
-# About so many reads are enough for a first consensus.
-_POLISHERS = 48
-_POLISHING_ROUNDS = 4
-_MAX_ROUNDS = 16
-# A group that loses a smaller share of its reads keeps its consensus without another look.
-_UPSET = 0.02
-# If hardly any of enough reads gather, but most do as noisy reads, then that is what they are.
-_ENOUGH_READS, _HARDLY_ANY, _MOST, _NOISY_RATE = 100, 0.05, 0.7, 0.07
-_MAX_RETRIES, _UNDERESTIMATE = 3, 1.3
+from .tuning import (
+    HARDLY_GATHERED,
+    MOSTLY_GATHERED,
+    NOISY_RATE,
+    POLISHERS,
+    POLISHING_ROUNDS,
+    RADIUS,
+    RATE_MARGIN,
+    RATE_RETRIES,
+    READS_TO_SHOW_NOISE,
+    SPLITTING_ROUNDS,
+    UPSETTING_LOSS,
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     del first, members
 
     closed, of_read, count = [], np.empty(len(priorities), np.int64), 0
-    for rounds_left in reversed(range(_MAX_ROUNDS)):
+    for rounds_left in reversed(range(SPLITTING_ROUNDS)):
         done, groups = _select(groups, settled), _select(groups, ~settled)
         closed.append(done.centres)
         of_read[done.members["read"]] = count + done.members["group"]
@@ -92,16 +95,16 @@ def _first_draft(
     assumed = model_from_qualities(reads.qualities, long_reads)
     draft = draft_with(assumed)
     # However rich a sample is, some of its reads are alike, unless errors hide that.
-    if reads.copies.sum() >= _ENOUGH_READS and gathered(draft) < _HARDLY_ANY:
-        noisy = at_least(assumed, _NOISY_RATE)
+    if reads.copies.sum() >= READS_TO_SHOW_NOISE and gathered(draft) < HARDLY_GATHERED:
+        noisy = at_least(assumed, NOISY_RATE)
         other = draft_with(noisy)
-        assumed, draft = (noisy, other) if gathered(other) > _MOST else (assumed, draft)
-    for _ in range(_MAX_RETRIES):
+        assumed, draft = (noisy, other) if gathered(other) > MOSTLY_GATHERED else (assumed, draft)
+    for _ in range(RATE_RETRIES):
         seen = mean_rate(draft.model, reads.qualities)
         if seen < mean_rate(assumed, reads.qualities) + RADIUS / 3:
             break
         # The worst reads were not gathered, so the rate that was seen is too low.
-        assumed = at_least(draft.model, _UNDERESTIMATE * seen)
+        assumed = at_least(draft.model, RATE_MARGIN * seen)
         draft = draft_with(assumed)
     return draft
 
@@ -116,7 +119,7 @@ def _polish(
     """Return each cluster's consensus, where it starts on its founder, and the errors seen."""
     sizes = np.bincount(members["group"], reads.copies, len(centres))
     # Each read's copies are thinned by the same share, and rounded up or down by its hash.
-    thinned = reads.copies * np.minimum(_POLISHERS / sizes, 1)[members["group"]]
+    thinned = reads.copies * np.minimum(POLISHERS / sizes, 1)[members["group"]]
     copies = (thinned + (reads.tallies["hash"] & 0xFFFF) / 0x10000).astype(np.int64)
     sample = _by_group(members[copies > 0])
     sampled = np.bincount(sample["group"], copies[sample["read"]], len(centres))
@@ -124,7 +127,7 @@ def _polish(
     latest, drafts = numbers.copy(), [centres]
     moved, gaps = np.zeros((2, len(centres)), np.int64)
     errors, bases = np.zeros((2, len(centres), 4), np.int64)
-    for _ in range(_POLISHING_ROUNDS):
+    for _ in range(POLISHING_ROUNDS):
         groups, numbers = _select(groups, unsettled), numbers[unsettled]
         if not len(numbers):
             break
@@ -168,7 +171,7 @@ def _improve(
 
     lost = np.bincount(leavers["group"], copies, count)
     settled = np.append(
-        ~consensus.changed & (lost <= _UPSET * sizes), np.bincount(children, copies) == 1
+        ~consensus.changed & (lost <= UPSETTING_LOSS * sizes), np.bincount(children, copies) == 1
     )
     centres = [consensus.sequences, unpack(reads.packed, leavers["read"][founders])]
     improved = Groups(ScoredSequences.concatenate(centres), _by_group(members))

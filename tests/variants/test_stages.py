@@ -13,9 +13,9 @@ from q2_quikr.variants.chimeras import find_parents
 from q2_quikr.variants.clustering import cluster
 from q2_quikr.variants.consensus import find_consensus
 from q2_quikr.variants.dereplication import dereplicate
-from q2_quikr.variants.errors import RADIUS
 from q2_quikr.variants.haplotypes import STAYS, find_haplotypes
 from q2_quikr.variants.pileup import KINDS, MEMBER, PAD, Groups, pile_up
+from q2_quikr.variants.tuning import RADIUS
 from tests.synthetic import mutated, random_dna, substituted
 from tests.variants.plain import GOOD_READS, edit_distance, edited, packed, scored
 
@@ -138,7 +138,8 @@ def test_chimeras_are_what_two_commoner_sequences_spell(seed):
     rng = np.random.default_rng(seed)
     root = random_dna(rng, 260)
     parents = [edited(rng, mutated(rng, root, 0.06), 2, "id") for _ in range(6)]
-    rare = [mutated(rng, root, 0.06) for _ in range(5)]
+    unrelated = [mutated(rng, root, 0.06) for _ in range(5)]
+    rare = list(unrelated)
     for a, b in rng.choice(parents, (25, 2)):
         place = rng.integers(60, 200)
         rare.append(a[:place] + b[place - 260 :])
@@ -149,9 +150,9 @@ def test_chimeras_are_what_two_commoner_sequences_spell(seed):
         starts = np.array([shared_start(text, each) for each in parents])
         ends = np.array([shared_start(text[::-1], each[::-1]) for each in parents])
         alone = (starts + ends >= np.minimum(len(text), list(map(len, parents)))).any()
-        if alone or starts.max() + ends.max() >= len(text):
-            longer = starts if starts.max() >= ends.max() else ends
-            assert parent == (-1 if alone else longer.argmax())
+        assert alone or starts.max() + ends.max() >= len(text) or text in unrelated
+        longer = starts if starts.max() >= ends.max() else ends
+        assert parent == (-1 if alone or text in unrelated else longer.argmax())
     assert (found.chimera_of[:6] == -1).all() and 12 <= (found.chimera_of >= 0).sum() <= len(
         rare
     ) - 5

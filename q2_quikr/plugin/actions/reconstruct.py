@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 Outputs = (biom.Table, pd.DataFrame, pd.DataFrame)
 # The share of a feature's reads that had to support a level, in parts stored by 0.1.0.
 _SUPPORTED = 0.9
+_OTHER_MATRIX = "The parts were reconstructed with another kmer_matrix. Give that one."
 
 
 def reconstruct(
@@ -53,13 +54,8 @@ def reconstruct(
     jobs: int = common.JOBS,
     confidence: float = defaults.CONFIDENCE,
 ) -> Outputs:  # type: ignore[valid-type]
-    from ...composition.reconstruction import Reconstructor
-    from ...naming.settings import FitSettings
-
-    settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
-    with reads.streams(reads.sample_ids(), jobs) as streams:
-        calls = Reconstructor(kmer_matrix, settings, jobs).from_reads(streams)
-    return _outputs(calls, kmer_matrix, confidence)
+    settings = method, regularization, fit_window, min_similarity, jobs, confidence
+    return _joined([reconstruct_partition(reads, kmer_matrix, 0, 1, *settings)], kmer_matrix)
 
 
 def reconstruct_features(
@@ -128,21 +124,25 @@ def reconstruct_partition(
 
 
 def collate_compositions(partitions: SamplePart, kmer_matrix: Reference) -> Outputs:  # type: ignore[valid-type]
-    from ...composition.tables import SampleCalls
-
     # The framework annotates a list of artifacts with the view of one.
     parts: list[SamplePart] = partitions  # type: ignore[assignment]
+    references = {part.shared["reference"] for part in parts if part.shared}
+    if references and reference_fingerprint(kmer_matrix) not in references:
+        raise ValueError(_OTHER_MATRIX)
+    return _joined(parts, kmer_matrix)
+
+
+def _joined(parts: list[SamplePart], kmer_matrix: Reference) -> Outputs:  # type: ignore[valid-type]
+    from ...composition.tables import SampleCalls
+
     samples, shared, ids = samples_of_parts(parts), parts[0].shared, pd.Index(kmer_matrix.ids)
-    foreign = bool(shared) and shared["reference"] != reference_fingerprint(kmer_matrix)
     if not shared:
         _migrate(samples, kmer_matrix)
     calls = {}
     for name, sample in samples.items():
         references = ids.get_indexer(sample["features"])
-        if foreign or (references < 0).any():
-            raise ValueError(
-                f"Sample {name!r} was reconstructed with another kmer_matrix. Give that one."
-            )
+        if (references < 0).any():
+            raise ValueError(_OTHER_MATRIX)
         calls[name] = SampleCalls(
             references=references,
             reads=np.array(sample["reads"], np.int64),

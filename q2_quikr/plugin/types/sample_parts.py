@@ -1,6 +1,5 @@
 """PartialComposition and PartialVariants: some samples' results, on their way to be collated."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,17 +7,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from qiime2.plugin import Plugin, SemanticType, model
 
+from ...io.stored_json import LONG_LIST, SHARE, TEXT, checked, record
 from . import denoising_stats
 from . import reconstruction_stats as stats
-from .part import Part
+from .damage import reporting_damage
+from .part import Part, read_part, write_part
 from .sample_stats import StatsLayout
 
 PartialComposition = SemanticType("PartialComposition")
 PartialVariants = SemanticType("PartialVariants")
 
-_VERSION = 2
+_SAMPLE = record(features=LONG_LIST, reads=LONG_LIST, stats=record())
+_CONTENT = record(shared=record(), samples=record() | {"additionalProperties": _SAMPLE})
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,15 @@ class SamplePart:
 
 
 def _read(path: Path) -> SamplePart:
-    stored = json.loads(path.read_bytes())
-    # The first form is the samples alone, and one of those could have any name.
-    if not isinstance(stored.get("format_version"), int):
-        return SamplePart(None, {}, stored)
-    if stored["format_version"] != _VERSION:
-        raise ValueError(f"it has format version {stored['format_version']}. Update q2-quikr")
-    return SamplePart(Part(**stored["part"]), stored["shared"], stored["samples"])
+    # The first form is the samples alone.
+    part, stored = read_part(
+        path, _CONTENT, lambda old: {"part": None, "shared": {}, "samples": old}
+    )
+    return SamplePart(part, stored["shared"], stored["samples"])
 
 
 def _validate(path: Path, layout: StatsLayout, check: Callable[[SamplePart], None]) -> None:
-    try:
+    with reporting_damage(path, Exception):
         found = _read(path)
         for name, sample in found.samples.items():
             reads, rows = sample["reads"], pd.DataFrame([sample["stats"]], [name])
@@ -63,18 +63,14 @@ def _validate(path: Path, layout: StatsLayout, check: Callable[[SamplePart], Non
             if sum(reads) != sample["stats"][layout.fates[0]]:
                 raise ValueError(f"the reads of sample {name!r} do not add up to its stats")
         check(found)
-    except KeyError as error:
-        raise ValidationError(f"{path.name} is damaged: it lacks the field {error}.") from error
-    except (AttributeError, TypeError, ValueError) as error:
-        raise ValidationError(f"{path.name} is damaged: {error}.") from error
 
 
 def _check_composition(found: SamplePart) -> None:
-    if found.part and not (0 <= found.shared["confidence"] <= 1 and found.shared["reference"]):
-        raise ValueError("its confidence is not from 0 to 1, or it names no reference")
+    if found.part:
+        checked(found.shared, record(confidence=SHARE, reference=TEXT))
     for name, sample in found.samples.items():
         for field in ("identities", "confidences") if found.part else ("depths",):
-            values = np.array(sample[field], float)
+            values = np.array(sample.get(field, ()), float)
             most = 1 if found.part else np.inf
             if len(values) != len(sample["reads"]) or not ((values >= 0) & (values <= most)).all():
                 raise ValueError(f"sample {name!r} lacks valid {field} for each feature")
@@ -125,12 +121,7 @@ def _register(plugin: Plugin, semantic_type: Any, file_format: Any, folder_forma
     @plugin.register_transformer
     def _store(found: SamplePart) -> file_format:
         file = file_format()
-        stored = {
-            "format_version": _VERSION,
-            **vars(found),
-            "part": found.part and vars(found.part),
-        }
-        file.path.write_text(json.dumps(stored))
+        write_part(file.path, found.part, shared=found.shared, samples=found.samples)
         return file
 
     @plugin.register_transformer

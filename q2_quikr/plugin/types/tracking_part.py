@@ -1,14 +1,15 @@
 """SourceTrackingPart: the result for some of the sinks, on its way to being collated."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from qiime2.plugin import Plugin, SemanticType, model
 from scipy import sparse
 
+from ...io.stored_json import LONG_LIST, record
 from .damage import reporting_damage
-from .part import Part
+from .part import Part, read_part, write_part
 from .uncertainty import (
     SourceNotesFormat,
     SourceUncertaintyFormat,
@@ -43,15 +44,22 @@ class SourcePartitionFormat(model.TextFileFormat):
 
 
 def _read_partition(path: Path) -> tuple[list[str], Part]:
-    match json.loads(path.read_bytes()):
-        case {"features": [*features], "partition": number, "num_partitions": count, **rest}:
-            if {type(each) for each in features} - {str} or len({*features}) < len(features):
-                raise ValueError("its features are not distinct names")
-            return features, Part(number, count, str(rest.get("run", "")))
-    raise ValueError("it lacks features, partition or num_partitions")
+    part, stored = read_part(path, record(features=LONG_LIST), _migrate)
+    features = stored["features"]
+    if {type(each) for each in features} - {str} or len({*features}) < len(features):
+        raise ValueError("its features are not distinct names")
+    if not part:
+        raise ValueError("it does not say which part it is")
+    return features, part
 
 
-def _read_part(folder: Path) -> TrackingPart:
+def _migrate(old: dict[str, Any]) -> dict[str, Any]:
+    """Up to 0.2.0 the part's fields lay beside the features. 0.1.0 had no `run`."""
+    number, count, run = old.get("partition"), old.get("num_partitions"), old.get("run", "")
+    return old | {"part": {"number": number, "count": count, "run": run}}
+
+
+def _read_folder(folder: Path) -> TrackingPart:
     assignments = sparse.load_npz(folder / "assignments.npz").tocsr()
     return TrackingPart(
         read_tracking(folder), assignments, *_read_partition(folder / "partition.json")
@@ -65,7 +73,7 @@ class SourceTrackingPartDirectoryFormat(model.DirectoryFormat):
     partition = model.File("partition.json", format=SourcePartitionFormat)
 
     def _validate_(self, level: str) -> None:
-        part = _read_part(self.path)
+        part = _read_folder(self.path)
         rows, assignments = part.tracking.uncertainty, part.assignments
         with reporting_damage(self.path / "assignments.npz"):
             if assignments.shape != (len(rows), len(part.features)):
@@ -91,15 +99,9 @@ def register(plugin: Plugin) -> None:
         folder = SourceTrackingPartDirectoryFormat()
         write_tracking(part.tracking, folder.path)
         sparse.save_npz(folder.path / "assignments.npz", part.assignments, compressed=False)
-        described = {
-            "features": part.features,
-            "partition": part.part.number,
-            "num_partitions": part.part.count,
-            "run": part.part.run,
-        }
-        (folder.path / "partition.json").write_text(json.dumps(described))
+        write_part(folder.path / "partition.json", part.part, features=part.features)
         return folder
 
     @plugin.register_transformer
     def _read(folder: SourceTrackingPartDirectoryFormat) -> TrackingPart:
-        return _read_part(folder.path)
+        return _read_folder(folder.path)
