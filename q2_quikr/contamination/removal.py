@@ -10,10 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betainc, gammaln
 
-from ..defaults.sources import MIN_SOURCE_READS
+from ..defaults.contamination import MIN_BLANK_READS
 from ..runtime.rounding import whole_counts
-from ..sources.drift.profiles import Profile, source_profile
-from ..sources.samples import Sample, values_at
+from .pooling import KitProfile, Well, pool_blanks, values_at
 
 # Counts differ plainly when their square roots differ by this much: three standard deviations.
 _PLAINLY = 1.5
@@ -48,31 +47,31 @@ class Kit(NamedTuple):
         Marks the blanks that held enough reads of their own.
     """
 
-    profile: Profile | None
+    profile: KitProfile | None
     leaked: np.ndarray
     used: np.ndarray
 
 
-def find_kit(blanks: Sequence[Sample], samples: sparse.csr_matrix) -> Kit:
+def find_kit(blanks: Sequence[Well], samples: sparse.csr_matrix) -> Kit:
     """Take what leaked from `samples`, a row of counts each, out of the blanks, and pool them."""
     depths = np.asarray(samples.sum(axis=1)).ravel()
     abundance = (sparse.diags(1 / np.maximum(depths, 1)) @ samples).tocsc()
     own = [_without_leakage(blank, abundance) for blank in blanks]
-    used = np.array([each.reads >= MIN_SOURCE_READS for each in own], bool)
+    used = np.array([each.reads >= MIN_BLANK_READS for each in own], bool)
     kept = [each for each, enough in zip(own, used, strict=True) if enough]
     leaked = np.array([blank.reads - each.reads for blank, each in zip(blanks, own, strict=True)])
-    return Kit(source_profile(kept) if kept else None, leaked, used)
+    return Kit(pool_blanks(kept) if kept else None, leaked, used)
 
 
-def contaminant_reads(sample: Sample, kit: Profile) -> np.ndarray:
+def contaminant_reads(sample: Well, kit: KitProfile) -> np.ndarray:
     """Return how many of each feature's reads came from the kit.
 
     Examples
     --------
     The kit is a fifth of this sample, which also holds the kit's last feature of its own.
 
-    >>> kit = source_profile([Sample(np.arange(4), np.array([4000, 3000, 2000, 1000]))])
-    >>> sample = Sample(np.arange(5), np.array([80, 60, 40, 320, 500]))
+    >>> kit = pool_blanks([Well(np.arange(4), np.array([4000, 3000, 2000, 1000]))])
+    >>> sample = Well(np.arange(5), np.array([80, 60, 40, 320, 500]))
     >>> contaminant_reads(sample, kit).round(-1).tolist()
     [80, 60, 40, 20, 0]
     """
@@ -97,7 +96,7 @@ def contaminant_reads(sample: Sample, kit: Profile) -> np.ndarray:
     return np.minimum(whole_counts(removed, round(removed.sum())), sample.counts)
 
 
-def _without_leakage(blank: Sample, abundance: sparse.csc_matrix) -> Sample:
+def _without_leakage(blank: Well, abundance: sparse.csc_matrix) -> Well:
     """Fit the blank as a blend of the samples, and return what that leaves unexplained.
 
     A contaminated sample is like the blank without having leaked into it. So a sample's part is
@@ -117,7 +116,7 @@ def _without_leakage(blank: Sample, abundance: sparse.csc_matrix) -> Sample:
     expected = held.T @ reads + 1e-9
     own = (1 - _only_leak(blank.counts, expected, blank.reads)) * (blank.counts - expected)
     own[held.mean(axis=0).A1 * blank.reads > _RESIDENT * blank.counts] = 0
-    return Sample(blank.features, own.round().astype(np.int64)).without_zeros()
+    return Well(blank.features, own.round().astype(np.int64)).without_zeros()
 
 
 def _blend(abundance: sparse.csc_matrix, counts: np.ndarray) -> np.ndarray:

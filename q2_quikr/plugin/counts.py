@@ -4,31 +4,19 @@ import biom
 import numpy as np
 from scipy import sparse
 
+from ..runtime.counts import checked_counts, rows_of_cells
 from ..runtime.messages import first_few
 from ..runtime.rounding import whole_counts
 
-# Sums stay exact in the floating point that BIOM stores.
-MAX_SAMPLE_READS = 10**12
 _SCALES = {100: "percentages", 1_000_000: "counts per million"}
 
 
 def read_counts(table: biom.Table) -> sparse.csr_matrix:
     """Return the table with a row per sample, fractions rounded so that each keeps its total."""
-    counts = sparse.csr_matrix(table.matrix_data.T, dtype=np.float64, copy=True)
     samples, features = table.ids("sample"), table.ids("observation")
-    sample_of_cell = np.repeat(np.arange(len(samples)), np.diff(counts.indptr))
-    invalid = ~(np.isfinite(counts.data) & (counts.data >= 0))
-    if invalid.any():
-        raise ValueError(
-            f"The table holds {counts.data[invalid][0]}, in samples "
-            f"{first_few(samples[np.unique(sample_of_cell[invalid])])}. Give read counts."
-        )
+    counts = checked_counts(table.matrix_data.T, "table", samples)
+    sample_of_cell = rows_of_cells(counts)
     totals = np.bincount(sample_of_cell, counts.data, len(samples))
-    if (totals > MAX_SAMPLE_READS).any():
-        raise ValueError(
-            f"Samples {first_few(samples[totals > MAX_SAMPLE_READS])} hold more than "
-            f"{MAX_SAMPLE_READS:,} reads, which is the limit. Give read counts."
-        )
     fractional = np.unique(sample_of_cell[counts.data != np.rint(counts.data)])
     _refuse_shares(samples, totals, fractional)
     for sample in fractional:

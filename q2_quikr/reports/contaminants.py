@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.sources import CONTROL, DECONTAMINATION_NOTES, SAMPLE
+from ..defaults.contamination import CONTROL, DECONTAMINATION_NOTES, SAMPLE
 from ..evaluation.taxa import Rank, headline_rank
 from ..runtime.messages import first_few
 from . import charts

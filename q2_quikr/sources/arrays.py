@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from .. import defaults
 from ..defaults.sources import UNKNOWN
+from ..runtime.counts import checked_whole_counts
 from .cases import plan_cases
 from .estimate import Estimate
 from .settings import Settings
 from .tracking import explain_cases
-
-# Beyond this, sums of counts are not exact in floating point.
-_MAX_READS = 2**52
 
 
 def track_sources(
@@ -68,7 +65,7 @@ def track_sources(
     >>> estimate.proportion.round(1).tolist()
     [0.5, 0.3, 0.2]
     """
-    counts = _checked(sources, "sources")
+    counts = checked_whole_counts(sources, "table of sources")
     known = counts.shape[0]
     if len(environments) != known:
         raise ValueError(f"There are {known:,} source rows but {len(environments):,} environments.")
@@ -76,7 +73,7 @@ def track_sources(
         raise ValueError(f"{UNKNOWN!r} is kept for what no source explains. Rename that source.")
     rows = range(known)
     if sinks is not None:
-        sink_counts = _checked(sinks, "sinks")
+        sink_counts = checked_whole_counts(sinks, "table of sinks")
         if sink_counts.shape[1] != counts.shape[1]:
             raise ValueError(
                 f"The sources have {counts.shape[1]:,} features and the sinks "
@@ -98,15 +95,3 @@ def _groups(given: Sequence[str | None] | None, rows: range, role: str) -> dict[
     if len(given) != len(rows):
         raise ValueError(f"There are {len(rows):,} {role} rows but {len(given):,} {role}_groups.")
     return {row: str(group) for row, group in zip(rows, given, strict=True) if group is not None}
-
-
-def _checked(table: ArrayLike, name: str) -> sparse.csr_matrix:
-    counts = sparse.csr_matrix(table, dtype=np.float64, copy=True)
-    counts.sum_duplicates()
-    counts.eliminate_zeros()
-    invalid = ~((counts.data > 0) & (counts.data == np.rint(counts.data)))
-    if invalid.any():
-        raise ValueError(f"The {name} hold {counts.data[invalid][0]}. Give whole read counts.")
-    if counts.data.sum() > _MAX_READS:
-        raise ValueError(f"The {name} hold more than {_MAX_READS:,} reads, which is the limit.")
-    return counts.astype(np.int64)

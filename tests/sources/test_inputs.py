@@ -257,8 +257,8 @@ def test_a_sink_past_a_limit_is_refused(sources, features, message):
     [
         ([[1, 2]], ["a", "b"], [[1, 2]], "1 source rows but 2 environments"),
         ([[1, 2]], ["a"], [[1, 2, 3]], "2 features and the sinks 3"),
-        ([[1, 2]], ["a"], [[1, np.nan]], "sinks hold nan"),
-        ([[1, 0.5]], ["a"], [[1, 2]], "sources hold 0.5"),
+        ([[1, 2]], ["a"], [[1, np.nan]], "sinks holds nan"),
+        ([[1, 0.5]], ["a"], [[1, 2]], "sources holds 0.5"),
         ([[1, 2]], ["Unknown"], [[1, 2]], "Rename that source"),
     ],
 )

@@ -10,17 +10,14 @@ from qiime2 import Metadata
 from qiime2.plugin import Metadata as MetadataType
 from qiime2.plugin import Plugin, Str
 
-from ...defaults.sources import CONTROL, SAMPLE
+from ...defaults.contamination import CONTROL, NO_BATCH, SAMPLE
 from ...runtime.messages import first_few
-from ...runtime.threads import with_progress
 from .. import example_study
 from ..counts import in_order_of_id
 from ..described import CITATIONS, Described, signature
 from ..examples import run
 from ..metadata_cells import cells_of, key_of, shared_samples, stated_cells, tally
 from ..types import decontamination_stats
-
-_NO_BATCH = "none"
 
 
 def decontaminate(
@@ -30,43 +27,21 @@ def decontaminate(
     control_value: str,
     batch_column: str | None = None,
 ) -> (biom.Table, biom.Table, pd.DataFrame):  # type: ignore[syntax]
-    from ...contamination.removal import contaminant_reads, find_kit
-    from ...sources.samples import Sample
+    from ...contamination.batches import find_contamination
 
     counts, samples, features = in_order_of_id(feature_table)
     metadata = _described(sample_metadata.to_dataframe(), samples)
     is_control = _controls(metadata, control_column, control_value)
     batches = _batches(metadata, batch_column)
+    removed, controls, leaked, notes = find_contamination(counts, is_control, batches)
     reads = counts.sum(axis=1).A1
-    controls, leaked = np.zeros((2, len(samples)), np.int64)
-    notes = np.where(is_control, "no-sample", "none").astype(object)
-    removed = counts * 0
-
-    of_samples = np.unique(batches[~is_control])
-    for batch in with_progress(of_samples, len(of_samples), "batch"):
-        members = np.flatnonzero(~is_control & (batches == batch))
-        blanks = np.flatnonzero(is_control & ((batches == batch) | (batches == _NO_BATCH)))
-        kit = find_kit([Sample.of_row(counts, row) for row in blanks], counts[members])
-        leaked[blanks] = np.maximum(leaked[blanks], kit.leaked)
-        notes[blanks[~kit.used & (notes[blanks] != "none")]] = "too-few-reads"
-        notes[blanks[kit.used]] = "none"
-        controls[members] = kit.used.sum()
-        if kit.profile is None:
-            notes[members] = "no-usable-control" if len(blanks) else "no-control"
-            continue
-        for row in members:
-            cells = slice(*counts.indptr[row : row + 2])
-            removed.data[cells] = contaminant_reads(Sample.of_row(counts, row), kit.profile)
-
-    if (notes[~is_control] == "no-control").all():
+    if not np.isin(batches[is_control], [NO_BATCH, *batches[~is_control]]).any():
         raise ValueError(
             f"No batch has both samples and a control. The samples are in "
             f"{tally(batches[~is_control])}, and the controls in {tally(batches[is_control])}. "
             "Correct the batches, or leave a control's batch empty so that it serves them all."
         )
     lost = removed.sum(axis=1).A1
-    notes[2 * lost > reads] = "mostly-contamination"
-    notes[reads == 0] = "empty"
     stats = pd.DataFrame(
         {
             "role": np.where(is_control, CONTROL, SAMPLE),
@@ -114,7 +89,7 @@ def _controls(metadata: pd.DataFrame, column: str, value: str) -> np.ndarray:
 
 def _batches(metadata: pd.DataFrame, column: str | None) -> np.ndarray:
     named = {} if column is None else stated_cells(metadata, column, "batch_column")
-    return np.array([named.get(sample, _NO_BATCH) for sample in metadata.index], object)
+    return np.array([named.get(sample, NO_BATCH) for sample in metadata.index], object)
 
 
 OUTPUTS: Described = {

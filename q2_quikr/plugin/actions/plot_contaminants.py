@@ -8,7 +8,7 @@ from q2_types.feature_data import FeatureData, Taxonomy
 from qiime2 import Artifact
 from qiime2.plugin import Plugin
 
-from ...defaults.sources import SAMPLE
+from ...defaults.contamination import SAMPLE
 from ...io.taxonomy import TaxonomyTable
 from ...runtime.messages import first_few
 from .. import example_study

@@ -11,13 +11,13 @@ controls
 contamination, leakage
     The share of a sample that was removed; the share of a control that came from the samples.
 note
-    A code of `defaults.sources.DECONTAMINATION_NOTES`, or `none`.
+    A code of `defaults.contamination.DECONTAMINATION_NOTES`, or `none`.
 """
 
 import pandas as pd
 from qiime2.plugin import Plugin, SemanticType, model
 
-from ...defaults.sources import DECONTAMINATION_NOTES, ROLES
+from ...defaults.contamination import DECONTAMINATION_NOTES, ROLES
 from .sample_stats import StatsLayout
 
 DecontaminationStats = SemanticType("DecontaminationStats")
