@@ -9,6 +9,8 @@ from ..runtime.messages import first_few
 from ..runtime.rounding import whole_counts
 
 _SCALES = {100: "percentages", 1_000_000: "counts per million"}
+# A spreadsheet rounds each cell, so scaled samples miss their total by up to these shares of it.
+_ROUNDED_PERCENTAGES, _ROUNDED = 0.02, 1e-3
 
 
 def read_counts(table: biom.Table) -> sparse.csr_matrix:
@@ -37,22 +39,32 @@ def in_order_of_id(table: biom.Table) -> tuple[sparse.csr_matrix, list[str], lis
 
 
 def _refuse_shares(samples: np.ndarray, totals: np.ndarray, fractional: np.ndarray) -> None:
-    """Refuse fractions that were scaled to a round total, which says nothing of the depth."""
+    """Refuse fractions that were scaled to one total, which says nothing of the depth."""
     proportions = fractional[totals[fractional] < 1.01]
     if len(proportions):
         raise ValueError(
             f"Samples {first_few(samples[proportions])} hold fractions that sum to 1 or less. "
             "Give read counts, not proportions."
         )
-    filled = totals[totals > 0]
-    for whole, name in _SCALES.items():
-        # A spreadsheet rounds each cell, and filtering may have taken some features out since.
-        tolerance = 0.02 if whole == 100 else 1e-4
-        scaled = np.abs(filled / whole - 1) <= tolerance
-        filtered = whole == 100 and (filled <= whole * (1 + tolerance)).all()
-        if len(fractional) and (scaled.mean() > 0.5 or filtered):
-            raise ValueError(
-                f"Samples {first_few(samples[fractional])} hold fractions, and the table's samples "
-                f"sum to {'at most' if filtered and not scaled.all() else 'about'} {whole:,}. "
-                f"Give read counts, not {name}."
-            )
+    if len(fractional) and (scale := _common_total(totals, fractional)):
+        how, total = scale
+        raise ValueError(
+            f"Samples {first_few(samples[fractional])} hold fractions, and the table's samples "
+            f"sum to {how} {total:,}. Give read counts, not {_SCALES.get(total, 'scaled ones')}."
+        )
+
+
+def _common_total(totals: np.ndarray, fractional: np.ndarray) -> tuple[str, int] | None:
+    """Return the total that most samples were scaled to: a power of ten, or any that three share.
+
+    >>> [_common_total(np.array([999.7, 1000.2, last]), np.arange(3)) for last in (812, 0)]
+    [('about', 1000), ('about', 1000)]
+    """
+    usual = np.median(totals[fractional])
+    for total, fewest in ((10 ** round(np.log10(usual)), 1), (round(usual), 3)):
+        tolerance = _ROUNDED_PERCENTAGES if total == 100 else _ROUNDED
+        scaled = np.abs(totals / total - 1) <= tolerance
+        if 2 * scaled.sum() > np.count_nonzero(totals) and scaled[fractional].sum() >= fewest:
+            return "about", int(total)
+    # Filtering may have taken features out of percentages since.
+    return ("at most", 100) if totals.max() <= 100 * (1 + _ROUNDED_PERCENTAGES) else None

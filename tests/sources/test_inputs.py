@@ -218,6 +218,8 @@ def test_values_that_are_not_counts_are_refused(door, message):
         (100, 1, "not percentages"),
         (80, 2, "at most 100. Give read counts, not percentages"),
         (1e6, 3, "not counts per million"),
+        (1000, 2, "about 1,000. Give read counts, not scaled ones"),
+        (8421, 9, "about 8,421. Give read counts, not scaled ones"),
     ],
 )
 def test_a_table_scaled_to_one_total_is_refused(total, digits, message):
