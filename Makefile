@@ -11,7 +11,7 @@ METHODS = $(addprefix q2_quikr/,library variants naming composition sources cont
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m pytest -p no:cacheprovider
 
 .PHONY: install demo test qiime debian-lanes lint test-debian test-manual test-arrays test-current
-.PHONY: test-galaxy benchmark accuracy constants peers clean
+.PHONY: test-galaxy benchmark accuracy paper constants peers clean
 
 install: .venv/.compiled
 
@@ -65,6 +65,11 @@ accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.names
 	$(IN_VENV) python -m benchmarks.accuracy.variants
 	$(IN_VENV) python -m benchmarks.accuracy.source_mixtures
+	$(IN_VENV) python -m benchmarks.accuracy.blanks
+
+paper: peers
+	$(IN_VENV) python -m benchmarks.accuracy.paper
+	$(IN_VENV) python -m benchmarks.accuracy.grinder
 
 constants: peers
 	$(IN_VENV) python -m benchmarks.accuracy.constants

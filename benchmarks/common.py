@@ -25,7 +25,7 @@ GENUS = lineages.RANKS.index("genus") + 1
 
 
 @dataclass(frozen=True)
-class Reference:
+class PublicReference:
     ids: list[str]
     sequences: Sequences
     lineages: list[Lineage]
@@ -34,16 +34,16 @@ class Reference:
     def labels(self) -> list[str]:
         return [lineages.join(lineage) for lineage in self.lineages]
 
-    def take(self, indices: Iterable[int]) -> "Reference":
+    def take(self, indices: Iterable[int]) -> "PublicReference":
         kept = list(indices)
-        return Reference(
+        return PublicReference(
             [self.ids[index] for index in kept],
             self.sequences.take(kept),
             [self.lineages[index] for index in kept],
         )
 
 
-def load_reference(name: str) -> Reference:
+def load_reference(name: str) -> PublicReference:
     """Read Greengenes, or a folder of the public data, such as `ref-rdp-trainset7`."""
     fasta, taxonomy = DATA / name / "sequences.fasta.gz", DATA / name / "taxonomy.tsv.gz"
     if name == GREENGENES:
@@ -54,7 +54,7 @@ def load_reference(name: str) -> Reference:
         texts = {record.id: record.sequence for record in records}
     with xopen(taxonomy, "rt", encoding="utf-8") as text:
         labels = {row[0]: row[1] for row in csv.reader(text, delimiter="\t")}
-    return Reference(
+    return PublicReference(
         list(texts),
         Sequences.from_text(texts.values()),
         [lineages.split(labels[feature]) for feature in texts],

@@ -12,19 +12,21 @@ import numpy as np
 
 from q2_quikr import composition
 from q2_quikr.defaults.composition import METHODS
-from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.io.fastq import read_batches
 from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import BUILD, DATA, Reference, l1, load_reference, print_table, tally, verdicts
+from ..common import BUILD, DATA, PublicReference, l1, load_reference, print_table, tally, verdicts
 from ..data.workloads import REGIONS, TRAINSET, named
 from ..peers.classifiers import PEERS
 from ..peers.vsearch import best_alignments
 
 FOLDER = BUILD / "composition-accuracy"
-DESIGN = Design(reads_per_sample=2500, diversity=100, read_length=0, substitution_rate=0.005)
+DESIGN = SimulationPlan(
+    reads_per_sample=2500, diversity=100, read_length=0, substitution_rate=0.005
+)
 SAMPLES = 8
 # Constants were chosen on seeds below 100.
 SEED = 2027
@@ -42,7 +44,9 @@ def our_counts(trained, paths: list[Path], **settings) -> Counter[Lineage]:
     return tally(result.lineages, result.counts.toarray()[0])
 
 
-def training_set(reference: Reference, held_out: bool, seed: int) -> tuple[Reference, Reference]:
+def training_set(
+    reference: PublicReference, held_out: bool, seed: int
+) -> tuple[PublicReference, PublicReference]:
     """Return the references to train on, and those that members are drawn from."""
     if not held_out:
         return reference, reference
@@ -113,7 +117,7 @@ def main() -> None:
     tools = ["default", "naive Bayes", "kraken2"]
     print_table(["Members", "Region", *METHODS, *tools, *tools], simulated_rows(TRAINSET, seed))
     print_table(
-        ["Reference", "Mock", "clustered", "whole-sample"],
+        ["PublicReference", "Mock", "clustered", "whole-sample"],
         [row for name in (TRAINSET, "ref-rdp-trainset19") for row in mock_rows(name)],
     )
 

@@ -9,16 +9,16 @@ from dataclasses import replace
 import dnaio
 import numpy as np
 
-from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.sequences.codes import AMBIGUOUS, Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import Reference, load_reference, print_table, tally
+from ..common import PublicReference, load_reference, print_table, tally
 from .paper_runs import FOLDER, OURS, REFERENCE, V3_V5, Sample, classify, errors
 
 _COMMUNITIES = 3
-_COMMON = Design(reads_per_sample=2000, diversity=100, read_length=400, read_length_sd=50)
+_COMMON = SimulationPlan(reads_per_sample=2000, diversity=100, read_length=400, read_length_sd=50)
 _PROFILES = {
     "Substitutions": (_COMMON, "-mutation_dist uniform 0.5 -mutation_ratio 100 0"),
     "454 and chimeras": (
@@ -41,7 +41,9 @@ def main() -> None:
     print_table(["Method", *columns], rows)
 
 
-def _both(reference: Reference, design: Design, options: str, seed: int) -> tuple[Sample, Sample]:
+def _both(
+    reference: PublicReference, design: SimulationPlan, options: str, seed: int
+) -> tuple[Sample, Sample]:
     """Let Grinder sequence some amplicons, then sequence as many reads of each ourselves."""
     amplicons, matched = cut_amplicons(reference.sequences, *V3_V5.training_primers)
     # Grinder keeps an N in its reads, where we draw a base: that is not what is compared here.
@@ -57,7 +59,7 @@ def _both(reference: Reference, design: Design, options: str, seed: int) -> tupl
 
 
 def _grind(
-    amplicons: Sequences, design: Design, options: str, seed: int
+    amplicons: Sequences, design: SimulationPlan, options: str, seed: int
 ) -> tuple[Sequences, Counter[int]]:
     """Return Grinder's reads, and how many start in each amplicon."""
     folder = FOLDER / "grinder"

@@ -21,7 +21,16 @@ from q2_quikr.naming.settings import FitSettings
 from q2_quikr.sequences.codes import SPACER, Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import BUILD, GENUS, GREENGENES, V3_V4, V4, Reference, load_reference, print_table
+from ..common import (
+    BUILD,
+    GENUS,
+    GREENGENES,
+    V3_V4,
+    V4,
+    PublicReference,
+    load_reference,
+    print_table,
+)
 from ..data.sequencing import substituted
 from ..peers.classifiers import Kraken2, NaiveBayes, Sintax
 from .variants import mouse_files, streams
@@ -53,7 +62,7 @@ class Trial:
 
 
 @cache
-def reference_named(name: str) -> Reference:
+def reference_named(name: str) -> PublicReference:
     """Besides the usual references: curated genes with their species, or UNITE's file."""
     if name != CURATED and not Path(name).is_file():
         return load_reference(name)
@@ -68,11 +77,13 @@ def reference_named(name: str) -> Reference:
                 lineage += (f"{genus} {epithet}",)
             found.append((record.sequence, lineage))
     texts, named = zip(*found, strict=True)
-    return Reference(list(map(str, range(len(texts)))), Sequences.from_text(texts), list(named))
+    return PublicReference(
+        list(map(str, range(len(texts)))), Sequences.from_text(texts), list(named)
+    )
 
 
 @cache
-def split(name: str, seed: int) -> tuple[Reference, Reference]:
+def split(name: str, seed: int) -> tuple[PublicReference, PublicReference]:
     """Return the references to train on, and those that are held out."""
     reference, rng = reference_named(name), np.random.default_rng(seed)
     held = np.zeros(len(reference.ids), bool)
@@ -175,7 +186,7 @@ def noisy_rows(seed: int):
     """Lone reads, whose errors `reconstruct` knows of from their qualities."""
     trial, rng = trial_of(TRAINSET, "V4", seed), np.random.default_rng(seed)
     classifier = Classifier(trained(TRAINSET, seed), FitSettings(), 1)
-    names, clean = classifier.examiner.names, Sequences.from_text(trial.texts)
+    names, clean = classifier.indexed.names, Sequences.from_text(trial.texts)
     for errors, known in ((0.01, True), (0.04, True), (0.04, False)):
         reads = Sequences(substituted(rng, clean.codes, errors), clean.offsets)
         placed = classifier.place(reads, np.full(len(reads), errors * known), 1)
@@ -225,7 +236,15 @@ def main() -> None:
     names = [*options.references, *filter(None, [options.unite])]
     print("Each cell is % right / % wrong where the taxon is known / % named where it is not.\n")
     print_table(
-        ["Reference", "Region", "Rank", "Queries", "Calibration error", "Ours", *options.peers],
+        [
+            "PublicReference",
+            "Region",
+            "Rank",
+            "Queries",
+            "Calibration error",
+            "Ours",
+            *options.peers,
+        ],
         (
             row
             for name in names

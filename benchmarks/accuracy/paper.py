@@ -12,10 +12,10 @@ from itertools import cycle, product
 import numpy as np
 
 from q2_quikr.evaluation.cross_validation import held_out_folds
-from q2_quikr.evaluation.design import Design
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.lineages import RANKS
 
-from ..common import GENUS, Reference, load_reference, print_table
+from ..common import GENUS, PublicReference, load_reference, print_table
 from .paper_runs import (
     METHODS,
     OURS,
@@ -30,7 +30,7 @@ from .paper_runs import (
 )
 
 # Section 3.5 of the paper, but for the depth: two of the peers take 10 ms a read.
-PYROSEQUENCING = Design(
+PYROSEQUENCING = SimulationPlan(
     reads_per_sample=400,
     diversity=100,
     abundance_model="exponential",
@@ -45,7 +45,7 @@ ABUNDANCE_MODELS = ("exponential", "power-law")
 CHIMERA_RATES = (0.0, 0.1, 0.3, 0.5, 1.0)
 
 
-def by_rank(reference: Reference, methods: Sequence[str]) -> None:
+def by_rank(reference: PublicReference, methods: Sequence[str]) -> None:
     """Mean L1 by rank, members in the reference (the paper's figure 2b)"""
     runs = [(method, method, _survey(reference)) for method in methods]
     runs += [
@@ -58,7 +58,7 @@ def by_rank(reference: Reference, methods: Sequence[str]) -> None:
     print_table(["Method", *RANKS[1:GENUS]], rows)
 
 
-def by_k(reference: Reference, methods: Sequence[str]) -> None:
+def by_k(reference: PublicReference, methods: Sequence[str]) -> None:
     """Mean genus L1 against k, and the R² of a straight line (the paper's section 3.2)"""
     samples, sizes = _survey(reference), range(1, 7)
     rows = []
@@ -68,7 +68,7 @@ def by_k(reference: Reference, methods: Sequence[str]) -> None:
     print_table(["Method", *(f"k = {k}" for k in sizes), "R²"], rows)
 
 
-def cross_validation(reference: Reference, methods: Sequence[str]) -> None:
+def cross_validation(reference: PublicReference, methods: Sequence[str]) -> None:
     """Genus L1 in 5-fold cross-validation, mean ± SD over folds (the paper's table 1)"""
     results: dict[str, list[np.ndarray]] = {method: [] for method in methods}
     for fold, held_out in enumerate(held_out_folds(len(reference.ids), folds=5)):
@@ -85,7 +85,7 @@ def cross_validation(reference: Reference, methods: Sequence[str]) -> None:
     print_table(["Method", "Exponential, as in the paper", "Power law"], rows)
 
 
-def chimeras(reference: Reference, methods: Sequence[str]) -> None:
+def chimeras(reference: PublicReference, methods: Sequence[str]) -> None:
     """Mean genus L1 against the share of chimeras (the paper's figure 5)"""
 
     def means(method: str, depth: int, of_each_model: int) -> np.ndarray:
@@ -108,14 +108,18 @@ def chimeras(reference: Reference, methods: Sequence[str]) -> None:
     print_table(["Method", "Abundance", *(f"{rate:.0%}" for rate in CHIMERA_RATES)], rows)
 
 
-def _communities(name: str, design: Design, of_each_model: int) -> list[tuple[str, Design]]:
+def _communities(
+    name: str, design: SimulationPlan, of_each_model: int
+) -> list[tuple[str, SimulationPlan]]:
     return [
         (f"{name} {model} {number}", replace(design, abundance_model=model))
         for model, number in product(ABUNDANCE_MODELS, range(of_each_model))
     ]
 
 
-def _survey(reference: Reference, depth: int = PYROSEQUENCING.reads_per_sample) -> list[Sample]:
+def _survey(
+    reference: PublicReference, depth: int = PYROSEQUENCING.reads_per_sample
+) -> list[Sample]:
     """Twelve of the paper's 216 designs: each region, diversity and model, chimeras in turn."""
     base = replace(PYROSEQUENCING, reads_per_sample=depth)
     rates, samples = cycle((0.0, 0.1, 0.3)), []

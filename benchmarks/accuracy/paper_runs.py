@@ -10,14 +10,14 @@ import numpy as np
 
 from q2_quikr import composition
 from q2_quikr.defaults.composition import K
-from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.io.fastq_writer import write_fastq
 from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.codes import Sequences
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import BUILD, GENUS, Reference, l1, tally
+from ..common import BUILD, GENUS, PublicReference, l1, tally
 from ..peers.classifiers import PEERS
 
 FOLDER = BUILD / "paper"
@@ -55,7 +55,7 @@ class Sample:
 
 
 def simulated(
-    source: Reference, region: Region, designs: Sequence[tuple[str, Design]]
+    source: PublicReference, region: Region, designs: Sequence[tuple[str, SimulationPlan]]
 ) -> list[Sample]:
     """Sequence a community of `source` for each name and design."""
     templates, matched = cut_amplicons(source.sequences, region.f_primer, None)
@@ -68,7 +68,7 @@ def simulated(
 
 
 def classify(
-    method: str, reference: Reference, samples: Sequence[Sample], k: int = K
+    method: str, reference: PublicReference, samples: Sequence[Sample], k: int = K
 ) -> list[Counts]:
     if method in PEERS:
         return _by_peer(method, reference, samples)
@@ -91,7 +91,7 @@ def errors(samples: Sequence[Sample], answers: Sequence[Counts], depth: int = GE
     return np.array([l1(sample.truth, answer, depth) for sample, answer in pairs])
 
 
-def _by_peer(method: str, reference: Reference, samples: Sequence[Sample]) -> list[Counts]:
+def _by_peer(method: str, reference: PublicReference, samples: Sequence[Sample]) -> list[Counts]:
     def primers(sample: Sample) -> tuple[str | None, ...]:
         return sample.region.training_primers if method == "naive Bayes" else ()
 
@@ -105,7 +105,7 @@ def _by_peer(method: str, reference: Reference, samples: Sequence[Sample]) -> li
 @joblib.Memory(FOLDER / "answers", verbose=0).cache(ignore=["reference"])
 def _train_and_classify(
     method: str,
-    reference: Reference,
+    reference: PublicReference,
     reference_ids: list[str],
     primers: tuple[str | None, ...],
     samples: list[list[str]],

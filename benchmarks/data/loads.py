@@ -12,7 +12,7 @@ from q2_quikr.lineages import Lineage
 from q2_quikr.sequences.codes import encode
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import BUILD, DATA, GENUS, V3_V4, V4, Reference
+from ..common import BUILD, DATA, GENUS, V3_V4, V4, PublicReference
 from .sequencing import Rng, substituted, with_gaps, write_reads
 
 FOLDER = BUILD / "loads"
@@ -32,7 +32,7 @@ class Load:
 Draw = tuple[list[np.ndarray], list[np.ndarray], list[Lineage]]
 
 
-def community(rng: Rng, reference: Reference, primers: tuple[str, ...], members: int):
+def community(rng: Rng, reference: PublicReference, primers: tuple[str, ...], members: int):
     """Return the amplicons of some references that have a genus, and their lineages."""
     named = np.flatnonzero([len(lineage) >= GENUS for lineage in reference.lineages])
     some = reference.take(rng.choice(named, min(2 * members, len(named)), replace=False))
@@ -48,7 +48,7 @@ def power_law(rng: Rng, members: int, reads: int) -> np.ndarray:
     return rng.choice(members, reads, p=shares / shares.sum())
 
 
-def soil(rng: Rng, reference: Reference, reads: int) -> Draw:
+def soil(rng: Rng, reference: PublicReference, reads: int) -> Draw:
     """An organism for every four reads, each 2 to 8% from a reference, most seen a few times."""
     genes, lineages = community(rng, reference, V4, reads // 4)
     parents = np.resize(np.arange(len(genes)), reads // 4)
@@ -62,7 +62,7 @@ def soil(rng: Rng, reference: Reference, reads: int) -> Draw:
     )
 
 
-def poor_tails(rng: Rng, reference: Reference, reads: int) -> Draw:
+def poor_tails(rng: Rng, reference: PublicReference, reads: int) -> Draw:
     genes, lineages = community(rng, reference, V3_V4, 100)
     rates = 0.002 + 0.118 * np.linspace(0, 1, 300) ** 3
     drawn = power_law(rng, len(genes), reads)
@@ -74,7 +74,7 @@ def poor_tails(rng: Rng, reference: Reference, reads: int) -> Draw:
     )
 
 
-def host(rng: Rng, reference: Reference, reads: int) -> Draw:
+def host(rng: Rng, reference: PublicReference, reads: int) -> Draw:
     """The host is random DNA with a mammal's share of G and C."""
     genes, lineages = community(rng, reference, V4, 100)
     drawn = power_law(rng, len(genes), reads // 10)
@@ -84,7 +84,7 @@ def host(rng: Rng, reference: Reference, reads: int) -> Draw:
     return [texts[row] for row in order], [QUALITY] * reads, [truth[row] for row in order]
 
 
-def full_length(rng: Rng, reference: Reference, reads: int) -> Draw:
+def full_length(rng: Rng, reference: PublicReference, reads: int) -> Draw:
     """Half of the errors are gaps."""
     genes, lineages = community(rng, reference, (), 100)
     drawn = power_law(rng, len(genes), reads)
@@ -92,7 +92,7 @@ def full_length(rng: Rng, reference: Reference, reads: int) -> Draw:
     return texts, [np.array([14])] * reads, [lineages[each] for each in drawn]
 
 
-SIMULATED: dict[str, tuple[Callable[[Rng, Reference, int], Draw], int]] = {
+SIMULATED: dict[str, tuple[Callable[[Rng, PublicReference, int], Draw], int]] = {
     "Soil": (soil, 20_000),
     "Poor tails": (poor_tails, 20_000),
     "90% host": (host, 20_000),
@@ -104,7 +104,7 @@ REAL = {
 }
 
 
-def simulated(name: str, reference: Reference, seed: int, times: float = 1) -> Load:
+def simulated(name: str, reference: PublicReference, seed: int, times: float = 1) -> Load:
     draw, reads = SIMULATED[name]
     texts, qualities, truth = draw(np.random.default_rng(seed), reference, round(reads * times))
     path = write_reads(FOLDER / f"{draw.__name__}-{seed}-{times}.fastq.gz", texts, qualities)

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from q2_quikr.lineages import Lineage, split
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import Reference, tally
+from ..common import PublicReference, tally
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Peer(ABC):
 
     @abstractmethod
     def train(
-        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+        self, reference: PublicReference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
         """Build the model. Only naive Bayes, whose authors advise it, is cut to the primers."""
 
@@ -68,12 +68,12 @@ class Peer(ABC):
 
 class Kraken2(Peer):
     def train(
-        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+        self, reference: PublicReference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
         self.prepare(reference)
         self.build()
 
-    def prepare(self, reference: Reference) -> None:
+    def prepare(self, reference: PublicReference) -> None:
         """Write the files that `kraken2-build` starts from."""
         shutil.rmtree(self.folder)
         taxonomy = self.folder / "taxonomy"
@@ -130,7 +130,7 @@ class Sintax(Peer):
     CONFIDENCE = 0.8
 
     def train(
-        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+        self, reference: PublicReference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
         numbers = self._number_taxa(reference.lineages)
         headers = (
@@ -157,7 +157,7 @@ class NaiveBayes(Peer):
     CONFIDENCE = 0.7
 
     def train(
-        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+        self, reference: PublicReference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
         amplicons, matched = cut_amplicons(reference.sequences, f_primer, r_primer)
         # The final level keeps a short lineage apart from the longer ones that begin with it.
@@ -199,7 +199,7 @@ class Rdp(Peer):
     )
 
     def train(
-        self, reference: Reference, f_primer: str | None = None, r_primer: str | None = None
+        self, reference: PublicReference, f_primer: str | None = None, r_primer: str | None = None
     ) -> None:
         # It needs lineages of one depth, and names that are never used twice.
         depth = max(map(len, reference.lineages))

@@ -18,13 +18,13 @@ from qiime2.plugins import quikr
 from q2_quikr import lineages
 from q2_quikr.composition import kmer_matrix, train
 from q2_quikr.defaults.composition import REGULARIZATION, K
-from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.naming import nnls
 from q2_quikr.naming.columns import count_columns
-from q2_quikr.sequences.reference import Reference as Trained
+from q2_quikr.sequences.reference import Reference
 
-from ..common import BUILD, GREENGENES, Reference, l1, load_reference, print_table
+from ..common import BUILD, GREENGENES, PublicReference, l1, load_reference, print_table
 from ..data import loads, workloads
 from ..data.sequencing import substituted, text_of
 from ..data.workloads import REGIONS, TRAINSET, by_lineage, files_of, mean_error, named
@@ -102,7 +102,7 @@ def classifier_rows(reference, taxonomy, matrix):
 def solver_row():
     known = load_reference(TRAINSET)
     cut = train(known.ids, known.sequences, None, K, *REGIONS["V4"])
-    reads = simulate_sample(cut.sequences, Design(read_length=0)).reads()
+    reads = simulate_sample(cut.sequences, SimulationPlan(read_length=0)).reads()
     profile = np.asarray(kmer_matrix(train(list(map(str, range(len(reads)))), reads)).mean(axis=1))
     profile, columns = profile.ravel(), count_columns(cut.sequences, K)
     system = np.vstack([np.ones(len(cut.ids)), REGULARIZATION * kmer_matrix(cut).toarray()])
@@ -117,10 +117,10 @@ def solver_row():
 def training_row():
     artifacts = workloads.greengenes()
     ours, _ = timed(lambda: quikr.actions.train(*artifacts).kmer_matrix.save(f"{FOLDER}/gg.qza"), 2)
-    trained = quikr.actions.train(*artifacts).kmer_matrix.view(Trained)
+    trained = quikr.actions.train(*artifacts).kmer_matrix.view(Reference)
     kraken2 = PEERS["kraken2"](FOLDER / "kraken2-greengenes")
     kraken2.prepare(
-        Reference(trained.ids, trained.sequences, [*map(lineages.split, trained.labels)])
+        PublicReference(trained.ids, trained.sequences, [*map(lineages.split, trained.labels)])
     )
     theirs, _ = timed(kraken2.build, 1)
     work = f"`train` and save, {len(trained.ids):,} references"

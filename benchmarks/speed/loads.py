@@ -20,7 +20,15 @@ from q2_quikr.naming.settings import FitSettings
 from q2_quikr.sequences.codes import Sequences, offsets_of
 from q2_quikr.variants.denoising import TrimSettings, denoise_samples
 
-from ..common import BUILD, GREENGENES, Reference, load_reference, print_table, tally, verdicts
+from ..common import (
+    BUILD,
+    GREENGENES,
+    PublicReference,
+    load_reference,
+    print_table,
+    tally,
+    verdicts,
+)
 from ..data import loads
 from ..peers.classifiers import Kraken2
 from .measure import timed
@@ -31,7 +39,7 @@ MUTATION_RATE = 0.03
 SETTINGS = FitSettings()
 
 
-def multiplied(reference: Reference, times: int) -> Reference:
+def multiplied(reference: PublicReference, times: int) -> PublicReference:
     """Return a reference followed by mutated copies of it."""
     rng, genes = np.random.default_rng(0), reference.sequences
     codes = np.tile(genes.codes, times)
@@ -41,13 +49,15 @@ def multiplied(reference: Reference, times: int) -> Reference:
         )
         codes[places] = (codes[places] + rng.integers(1, 4, len(places), np.uint8)) % 4
     sequences = Sequences(codes, offsets_of(np.tile(genes.lengths, times)))
-    return Reference(list(map(str, range(len(sequences)))), sequences, reference.lineages * times)
+    return PublicReference(
+        list(map(str, range(len(sequences)))), sequences, reference.lineages * times
+    )
 
 
 class Ours:
     """Both of our ways from files to lineages. Nothing is remembered between runs."""
 
-    def __init__(self, reference: Reference) -> None:
+    def __init__(self, reference: PublicReference) -> None:
         trained = composition.train(reference.ids, reference.sequences, reference.labels)
         folder = BUILD / "loads" / "matrix"
         folder.mkdir(parents=True, exist_ok=True)
@@ -68,7 +78,7 @@ class Ours:
         self.classifier.forget()
         (found,) = denoise_samples(_sample(load), self.classifier, TrimSettings(), 1).values()
         placed = self.classifier.place_either_strand(Sequences.from_text(found.sequences), 1)
-        names = self.classifier.examiner.names
+        names = self.classifier.indexed.names
         whole = (names.lineages[lineage] for lineage in names.lineage_of[placed["reference"]])
         named = (
             cut_lineage(*each, CONFIDENCE)[0]

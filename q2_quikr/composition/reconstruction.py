@@ -151,13 +151,13 @@ class Reconstructor:
         placements, reads = placed.placements[kept], placed.reads[kept]
         if self._settings.method == "clustered" or not len(kept):
             return calls_of(placements, reads, stats)
-        examiner = self.classifier.examiner
+        indexed = self.classifier.indexed
         sequences = cut(placed.sequences, kept, flipped=placements["turned"])
         if self._genes is None:
-            shared = solve_windows(examiner, sequences, placements, reads)
+            shared = solve_windows(indexed, sequences, placements, reads)
         else:
             profile = sequence_profile(sequences, reads, self._k) if profile is None else profile
-            shared = solve_genes(examiner, self._genes, profile, placements, reads)
+            shared = solve_genes(indexed, self._genes, profile, placements, reads)
         return calls_of(*shared, stats)
 
 

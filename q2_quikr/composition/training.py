@@ -8,7 +8,7 @@ import numpy as np
 from .. import defaults as common
 from ..defaults import composition as defaults
 from ..naming.calibration import calibrate
-from ..naming.evidence import Examiner
+from ..naming.evidence import IndexedReference
 from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
@@ -47,7 +47,7 @@ def train(
     (['a'], 1, False)
     """
     reference = select(ids, sequences, labels, k, (f_primer, r_primer), jobs)
-    return replace(reference, calibration=calibrate(Examiner(reference, jobs), jobs))
+    return replace(reference, calibration=calibrate(IndexedReference(reference, jobs), jobs))
 
 
 def select(

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ..naming import nnls
 from ..naming.columns import Columns, as_sparse, count_columns
-from ..naming.evidence import Examiner
+from ..naming.evidence import IndexedReference
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..sequences.codes import Sequences
@@ -53,26 +53,26 @@ def sequence_profile(sequences: Sequences, reads: np.ndarray, k: int) -> np.ndar
 
 
 def solve_genes(
-    examiner: Examiner,
+    indexed: IndexedReference,
     genes: Columns,
     profile: np.ndarray,
     placements: np.ndarray,
     reads: np.ndarray,
 ) -> Shares:
     """Share a sample's reads among whole genes. Return a placement for each, and its reads."""
-    weights = nnls.solve(genes, profile / profile.sum(), examiner.regularization)
-    return _shares(examiner, np.arange(len(weights)), weights, placements, reads)
+    weights = nnls.solve(genes, profile / profile.sum(), indexed.regularization)
+    return _shares(indexed, np.arange(len(weights)), weights, placements, reads)
 
 
 def solve_windows(
-    examiner: Examiner, sequences: Sequences, placements: np.ndarray, reads: np.ndarray
+    indexed: IndexedReference, sequences: Sequences, placements: np.ndarray, reads: np.ndarray
 ) -> Shares:
     """As `solve_genes`, with each reference cut to its windows for the sequences it fits best."""
-    k, profile, windows, links = examiner.reference.k, 0.0, [], []
-    for part in slices(len(sequences), examiner.queries_per_task(sequences)):
+    k, profile, windows, links = indexed.reference.k, 0.0, [], []
+    for part in slices(len(sequences), indexed.queries_per_task(sequences)):
         stop_if_abandoned()
         some = cut(sequences, np.arange(part.start, part.stop))
-        findings = examiner.examine(some)
+        findings = indexed.find_evidence(some)
         candidates, found = findings.candidates, findings.candidates.comparisons
         starts, ends = (
             found.parts["start"] + found.parts[end] for end in ("span_start", "span_end")
@@ -80,9 +80,7 @@ def solve_windows(
         profile += _both_parts(some, np.arange(len(some)), starts, ends, k) @ reads[part]
         rows = np.flatnonzero(np.isfinite(candidates.distances))
         bounds = found.windows["start"][rows], found.windows["end"][rows]
-        windows.append(
-            _both_parts(examiner.reference.sequences, found.references[rows], *bounds, k)
-        )
+        windows.append(_both_parts(indexed.reference.sequences, found.references[rows], *bounds, k))
         link, queries = np.empty(len(rows), _LINK), candidates.queries[rows]
         link["reference"], link["reads"] = found.references[rows], reads[part][queries]
         link["chosen"] = rows == findings.chosen[queries]
@@ -109,8 +107,8 @@ def solve_windows(
         matrix.data.astype(np.float32),
         scales,
     )
-    weights = nnls.solve(fitted, profile / np.sum(profile), examiner.regularization)
-    return _shares(examiner, link["reference"][order][np.sort(firsts)], weights, placements, reads)
+    weights = nnls.solve(fitted, profile / np.sum(profile), indexed.regularization)
+    return _shares(indexed, link["reference"][order][np.sort(firsts)], weights, placements, reads)
 
 
 def _both_parts(
@@ -126,7 +124,7 @@ def _both_parts(
 
 
 def _shares(
-    examiner: Examiner,
+    indexed: IndexedReference,
     references: np.ndarray,
     weights: np.ndarray,
     placements: np.ndarray,
@@ -137,7 +135,7 @@ def _shares(
     So a name gets the mean confidence of the sequences that were given it, or 0; and a reference
     the mean identity of those of its lowest such taxon.
     """
-    names, used = examiner.names, np.flatnonzero(weights)
+    names, used = indexed.names, np.flatnonzero(weights)
     shared = np.zeros(len(used), placements.dtype)
     shared["reference"], shared["identity"] = (
         references[used],

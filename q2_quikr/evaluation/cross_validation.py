@@ -13,10 +13,10 @@ from ..defaults import evaluation as defaults
 from ..lineages import Lineage, rank_names
 from ..runtime.seeds import generator
 from ..sequences.codes import Sequences
-from .design import Design
 from .metrics import Comparison
 from .reliability import judged_names
 from .simulation import SimulatedSample, simulate_sample
+from .simulation_plan import SimulationPlan
 from .taxa import Rank, ranks
 
 KNOWN, NOVEL = "known", "novel"
@@ -103,7 +103,7 @@ def cross_validate(
     templates: Sequences,
     lineages: Sequence[Lineage],
     train: Callable[[np.ndarray], Trained],
-    design: Design,
+    design: SimulationPlan,
     folds: int = defaults.FOLDS,
     repeats: int = defaults.REPEATS,
     random_seed: int = RANDOM_SEED,
@@ -144,7 +144,7 @@ def cross_validate(
             yield Fold(repeat, fold, scores, overreach, names)
 
 
-def _as_variants(templates: Sequences, design: Design) -> Sequences:
+def _as_variants(templates: Sequences, design: SimulationPlan) -> Sequences:
     """Return what a read of each template would be without errors."""
     return Sequences.from_text([text[: design.read_length or None] for text in templates.to_text()])
 
@@ -155,14 +155,14 @@ def _strangers(rank: Rank, held_out: np.ndarray) -> np.ndarray:
     return (absent & ~rank.unresolved)[rank.taxon_of]
 
 
-def _census(design: Design, organisms: int) -> Design:
+def _census(design: SimulationPlan, organisms: int) -> SimulationPlan:
     reads = _READS_PER_STRANGER * min(organisms, design.diversity)
     reads = min(reads, design.reads_per_sample)
     return replace(design, reads_per_sample=reads, abundance_model="even", chimera_rate=0)
 
 
 def _draw(
-    templates: Sequences, pool: np.ndarray, design: Design, name: str, random_seed: int
+    templates: Sequences, pool: np.ndarray, design: SimulationPlan, name: str, random_seed: int
 ) -> SimulatedSample:
     sample = simulate_sample(templates.take(pool), design, name, random_seed)
     return replace(sample, members=pool[sample.members])

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from ..defaults.evaluation import THRESHOLD
 
+OUTCOMES = ("right", "unresolved", "wrong")
 # Rounding in a sum must not lift a share that equals the threshold above it.
 _ROUNDING = 1e-9
 

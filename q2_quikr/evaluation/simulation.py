@@ -9,8 +9,8 @@ from ..defaults import JOBS, RANDOM_SEED
 from ..runtime.seeds import generator
 from ..runtime.threads import map_in_threads
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
-from .design import Design
 from .sequencer import sequence_reads
+from .simulation_plan import SimulationPlan
 
 _BASES_PER_BATCH = 2**22
 
@@ -33,7 +33,7 @@ class SimulatedSample:
     members: np.ndarray
     counts: np.ndarray
     amplicons: Sequences
-    design: Design
+    design: SimulationPlan
     random_seed: int
 
     def batches(self, jobs: int = JOBS) -> Iterator[Sequences]:
@@ -83,7 +83,10 @@ class SimulatedSample:
 
 
 def simulate_sample(
-    templates: Sequences, design: Design, name: str = "sample", random_seed: int = RANDOM_SEED
+    templates: Sequences,
+    design: SimulationPlan,
+    name: str = "sample",
+    random_seed: int = RANDOM_SEED,
 ) -> SimulatedSample:
     """Draw a community from `templates`, whose reads start at each template's first base.
 
@@ -97,7 +100,7 @@ def simulate_sample(
 
     Examples
     --------
-    >>> design = Design(reads_per_sample=2, read_length=4, substitution_rate=0)
+    >>> design = SimulationPlan(reads_per_sample=2, read_length=4, substitution_rate=0)
     >>> sample = simulate_sample(Sequences.from_text(["GATTACA"]), design)
     >>> sample.counts.tolist(), sample.reads().to_text()
     ([2], ['GATT', 'GATT'])

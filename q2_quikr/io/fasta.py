@@ -1,14 +1,20 @@
 """FASTA files of references or features."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
+
+from isal import isal_zlib
+from xopen import xopen
 
 from .. import defaults
 from ..runtime.messages import first_few
 from ..sequences.codes import Sequences, encode
+
+_UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 
 @dataclass(frozen=True)
@@ -45,19 +51,62 @@ class Fasta:
             yield codes
 
 
+class Entry(NamedTuple):
+    """A header without its `>`, the line that it is on, and the lines under it as they are."""
+
+    line: int
+    header: str
+    lines: list[str]
+
+
 def records(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Yield each id and its base codes. dnaio would refuse a header with an accent."""
-    name, codes = None, b""
-    with path.open(encoding="utf-8-sig") as lines:
-        for line in chain(lines, [">"]):
-            if line.startswith(">"):
-                if name is not None:
-                    yield name, codes
-                name, codes = "".join(line[1:].split()[:1]), b""
-                continue
-            codes += encode(line)
-            if len(codes) > defaults.MAX_SEQUENCE_LENGTH:
+    """Yield each id and its base codes."""
+    for entry in entries(path):
+        yield "".join(entry.header.split()[:1]), encode("".join(entry.lines))
+
+
+def entries(path: Path) -> Iterator[Entry]:
+    """Walk a FASTA file, gzipped or not. dnaio would refuse a header with an accent.
+
+    A sequence past the limit is refused as soon as that shows, so no genome is read whole.
+    """
+    entry, letters, bases, counted = None, 0, 0, 0
+    for number, line in _lines(path):
+        if line.startswith(">"):
+            if _UNDECODED in line or "\0" in line:
+                raise ValueError(f"The header on line {number:,} is not UTF-8. Save it as that.")
+            if entry:
+                yield entry
+            entry, letters, bases, counted = Entry(number, line[1:].strip(), []), 0, 0, 0
+        elif entry:
+            entry.lines.append(line)
+            letters += len(line)
+            # Only an alignment or a genome has so many letters that its bases need counting.
+            if letters > defaults.MAX_SEQUENCE_LENGTH:
+                bases += len(encode("".join(entry.lines[counted:])))
+                counted = len(entry.lines)
+            if bases > defaults.MAX_SEQUENCE_LENGTH:
                 raise ValueError(
-                    f"The sequence {name!r} has over {defaults.MAX_SEQUENCE_LENGTH:,} bases, which "
-                    "is the limit. Give marker genes or amplicons, not whole genomes."
+                    f"The sequence {entry.header[:200]!r} on line {entry.line:,} has over "
+                    f"{defaults.MAX_SEQUENCE_LENGTH:,} bases, which is the limit. Give marker "
+                    "genes or amplicons, not whole genomes."
                 )
+        elif line.strip():
+            raise ValueError(
+                f"Line {number:,} comes before any '>' header: {line[:40]!r}. Give the FASTA "
+                "file itself, as UTF-8 text or gzipped. Unpack a .tgz or .zip file first."
+            )
+    if entry:
+        yield entry
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    number = 0
+    try:
+        with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as lines:
+            for number, line in enumerate(lines, 1):
+                yield number, line
+    except (EOFError, OSError, zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
+        raise ValueError(
+            f"The file cannot be read past line {number:,}: {error}. Download it again."
+        ) from error

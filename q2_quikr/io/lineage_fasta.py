@@ -1,19 +1,15 @@
 """A reference as it is downloaded: a FASTA file, gzipped or not, whose headers hold lineages."""
 
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from isal import isal_zlib
-from xopen import xopen
-
+from .fasta import Entry, entries
 from .headers import parse_header
 
 _BASES = "ACGTRYKMSWBDHVN"
 _TO_DNA = str.maketrans(f"{_BASES.lower()}uU", f"{_BASES}TT", "-. \t\n")
 _WITHOUT_BASES = str.maketrans("", "", _BASES)
-_UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 
 class Record(NamedTuple):
@@ -28,7 +24,8 @@ def read_lineage_fasta(path: Path) -> Iterator[Record]:
     A record without an id is called `ref` and its number. A repeated id gains `_2`, `_3` and so on.
     """
     last_copy: dict[str, int] = {}
-    for count, (line, text, dna) in enumerate(_entries(path), 1):
+    for count, entry in enumerate(entries(path), 1):
+        line, text, dna = entry.line, entry.header, _dna_of(entry)
         try:
             given, levels = parse_header(text)
         except ValueError as error:
@@ -46,42 +43,13 @@ def read_lineage_fasta(path: Path) -> Iterator[Record]:
             name = f"{stem}_{last_copy[stem]}"
         last_copy[name] = 1
         yield Record(name, "; ".join(levels), dna)
-
-
-def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
-    """Yield each header's line number and text, and the bases under it."""
-    header = None
-    pieces: list[str] = []
-    for number, line in _lines(path):
-        if line.startswith(">"):
-            if _UNDECODED in line or "\0" in line:
-                raise ValueError(f"The header on line {number:,} is not UTF-8. Save it as that.")
-            if header:
-                yield (*header, "".join(pieces))
-            header, pieces = (number, line[1:].strip()), []
-        elif bases := line.translate(_TO_DNA):
-            if header is None:
-                raise ValueError(
-                    f"Line {number:,} comes before any '>' header: {line[:40]!r}. Give the FASTA "
-                    "file itself, as UTF-8 text or gzipped. Unpack a .tgz or .zip file first."
-                )
-            if strays := bases.translate(_WITHOUT_BASES):
-                raise ValueError(
-                    f"Line {number:,} holds {strays[0]!r}, which is no base. Give DNA or RNA."
-                )
-            pieces.append(bases)
-    if header is None:
+    if not last_copy:
         raise ValueError("There is no '>' header on line 1 or after it: the file is empty.")
-    yield (*header, "".join(pieces))
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    number = 0
-    try:
-        with xopen(path, encoding="utf-8-sig", errors="replace", threads=0) as lines:
-            for number, line in enumerate(lines, 1):
-                yield number, line
-    except (EOFError, OSError, zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
-        raise ValueError(
-            f"The file cannot be read past line {number:,}: {error}. Download it again."
-        ) from error
+def _dna_of(entry: Entry) -> str:
+    dna = "".join(entry.lines).translate(_TO_DNA)
+    if strays := dna.translate(_WITHOUT_BASES):
+        line = next(n for n, text in enumerate(entry.lines, entry.line + 1) if strays[0] in text)
+        raise ValueError(f"Line {line:,} holds {strays[0]!r}, which is no base. Give DNA or RNA.")
+    return dna

@@ -13,10 +13,27 @@ from ..defaults.composition import MAX_K
 from ..runtime.threads import slices
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 from ..sequences.reference import Calibration, Reference, TrainingSummary
+from .stored_json import FLAG, LONG_LIST, TEXT, WHOLE, Schema, checked, list_of, record
 
 FORMAT_VERSION = 2
 _TERMS = 10
 HEADER, NAMES, ARRAYS = "matrix.json", "references.json", "sequences.npz"
+
+_PRIMER = {"anyOf": [TEXT, {"type": "null"}]}
+_SUMMARY = {
+    **dict.fromkeys(("given", "without_primers", "too_short"), WHOLE),
+    **dict.fromkeys(("f_primer", "r_primer"), _PRIMER),
+}
+_HEADER = record(
+    format_version={"enum": [1, FORMAT_VERSION]},
+    k={"type": "integer", "minimum": 1, "maximum": MAX_K},
+    **_SUMMARY,
+)
+_CALIBRATION = record(
+    coefficients=list_of(list_of({"type": "number"}) | {"minItems": _TERMS, "maxItems": _TERMS}),
+    fitted=FLAG,
+)
+_NAMES = record(ids=LONG_LIST, labels={"type": ["array", "null"]})
 
 _ARRAY_TYPES = {"lengths": np.int64, "bases": np.uint8, "ambiguous": np.int64, "turned": np.bool_}
 _BYTES_AT_ONCE = 1 << 18
@@ -52,48 +69,31 @@ def write(reference: Reference, folder: Path) -> None:
 
 def read_header(folder: Path) -> tuple[int, TrainingSummary, Calibration | None]:
     """Return k, the summary and the calibration, if this release can read the matrix."""
-    header = _read_json(folder / HEADER)
-    version, k = header.pop("format_version", None), header.pop("k", None)
+    header = _checked(_read_json(folder / HEADER), record(), HEADER)
+    version = header.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(
             f"The KmerMatrix has format version {version}, and this q2-quikr reads up to "
             f"{FORMAT_VERSION}. Update q2-quikr, or run `train` again."
         )
-    _require(version in (1, FORMAT_VERSION), f"its format version is {version!r}")
-    _require(type(k) is int and 1 <= k <= MAX_K, f"k is {k!r}, not 1 to {MAX_K}")
-    calibration = _calibration(header.pop("calibration", None))
-    try:
-        summary = TrainingSummary(**header)
-    except TypeError as error:
-        raise DamagedMatrixError(f"{HEADER} holds {sorted(header)}") from error
-    left_out = (summary.without_primers, summary.too_short)
+    _checked(header, _HEADER, HEADER)
+    summary = TrainingSummary(**{name: header[name] for name in _SUMMARY})
     _require(
-        all(type(count) is int and count >= 0 for count in (summary.given, *left_out))
-        and sum(left_out) < summary.given,
+        summary.without_primers + summary.too_short < summary.given,
         f"the counts of references in {HEADER} do not add up",
     )
-    return k, summary, calibration
-
-
-def _calibration(stored: Any) -> Calibration | None:
-    if stored is None:
-        return None
-    try:
-        calibration = Calibration(**stored)
-        rows = np.array(calibration.coefficients, float).reshape(
-            len(stored["coefficients"]), _TERMS
-        )
-    except (TypeError, ValueError) as error:
-        raise DamagedMatrixError(f"the calibration in {HEADER} is malformed ({error})") from error
-    _require(np.isfinite(rows).all(), f"the calibration in {HEADER} is not finite")
-    return calibration
+    if header.get("calibration") is None:
+        return int(header["k"]), summary, None
+    stored = _checked(header["calibration"], _CALIBRATION, f"the calibration of {HEADER}")
+    _require(np.isfinite(stored["coefficients"]).all(), f"{HEADER} has a number that is not finite")
+    return int(header["k"]), summary, Calibration(stored["coefficients"], stored["fitted"])
 
 
 def read(folder: Path) -> Reference:
     """Load a reference, checking everything that the kernels take on trust."""
     k, summary, calibration = read_header(folder)
-    names = _read_json(folder / NAMES)
-    ids, labels = names.get("ids"), names.get("labels")
+    names = _checked(_read_json(folder / NAMES), _NAMES, NAMES)
+    ids, labels = names["ids"], names["labels"]
     lengths, bases, ambiguous, turned = _read_arrays(folder / ARRAYS)
     count, total = len(lengths), int(lengths.sum())
     _require(0 < count <= defaults.MAX_SEQUENCES, f"it has {count:,} references")
@@ -123,17 +123,22 @@ def _require(holds: object, otherwise: str) -> None:
         raise DamagedMatrixError(otherwise)
 
 
-def _are_texts(values: object, count: int) -> bool:
-    return isinstance(values, list) and len(values) == count and set(map(type, values)) == {str}
+def _are_texts(values: list, count: int) -> bool:
+    return len(values) == count and set(map(type, values)) == {str}
 
 
 def _read_json(path: Path) -> Any:
     try:
-        content = json.loads(path.read_bytes())
+        return json.loads(path.read_bytes())
     except ValueError as error:
         raise DamagedMatrixError(f"{path.name} is not JSON ({error})") from error
-    _require(isinstance(content, dict), f"{path.name} holds no JSON object")
-    return content
+
+
+def _checked(stored: Any, schema: Schema, name: str) -> Any:
+    try:
+        return checked(stored, schema)
+    except ValueError as error:
+        raise DamagedMatrixError(f"in {name}, {error}") from error
 
 
 def _read_arrays(path: Path) -> list[np.ndarray]:

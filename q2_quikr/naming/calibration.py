@@ -11,13 +11,19 @@ from ..sequences.codes import AMBIGUOUS, SPACER, Sequences
 from ..sequences.cutting import cut
 from ..sequences.reference import Calibration
 from .confidence import cautious_coefficients, terms_of
-from .evidence import Examiner
+from .evidence import IndexedReference
 from .names import UNNAMED, NameTable
+from .tuning import (
+    EXACT_QUERIES,
+    MOST_TRIAL_WEIGHT,
+    PAIRED_TRIALS,
+    RIDGE,
+    TRIALS,
+    UNNAMED_TRIAL_WEIGHT,
+)
 
 _LEAST_REFERENCES, _LEAST_LINEAGES = 200, 30
-_TRIALS = 3000
 _LENGTHS = (80, 1600)
-_PAIRS = 0.15
 # How often a trial's search has nothing hidden from it, its own reference, or its whole taxon.
 _HIDDEN = {
     "nothing": 0.2,
@@ -29,9 +35,8 @@ _HIDDEN = {
     "class": 0.03,
     "phylum": 0.02,
 }
-# What users' queries are taken to be: this share have their very sequence in the reference, and
-# these lack their taxon there. Trials are weighed to match, however sparse the reference is.
-_EXACT = 0.25
+# The shares of users' queries that are taken to lack their taxon in the reference. Trials are
+# weighed to match, however sparse the reference is.
 _NOVEL = {
     "species": 0.5,
     "genus": 0.35,
@@ -40,10 +45,6 @@ _NOVEL = {
     "class": 0.03,
     "phylum": 0.01,
 }
-_MOST_WEIGHT = 8.0
-# Unnamed lineages are the large ones, which the draw of trials does least justice to.
-_UNNAMED_WEIGHT = 2.0
-_RIDGE = 0.3
 _NEWTON_STEPS = 25
 
 
@@ -56,17 +57,17 @@ class Trials:
     hidden: np.ndarray
 
 
-def calibrate(examiner: Examiner, jobs: int = 1) -> Calibration:
+def calibrate(indexed: IndexedReference, jobs: int = 1) -> Calibration:
     """The result depends on the references alone, not on their order or on any seed of a run."""
-    names = examiner.names
+    names = indexed.names
     coefficients = cautious_coefficients(names.ranks)
     if len(names.order) < _LEAST_REFERENCES or len(names.lineages) < _LEAST_LINEAGES:
         return Calibration(coefficients.tolist(), fitted=False)
-    trials = draw_trials(examiner.reference.sequences, names)
-    references = examiner.searchable[0].references
+    trials = draw_trials(indexed.reference.sequences, names)
+    references = indexed.searchable[0].references
 
     def judge(part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        findings = examiner.examine(
+        findings = indexed.find_evidence(
             cut(trials.queries, np.arange(part.start, part.stop)), trials.hidden[part]
         )
         chosen = findings.of_chosen(findings.candidates.comparisons.references, references[0])
@@ -76,7 +77,7 @@ def calibrate(examiner: Examiner, jobs: int = 1) -> Calibration:
         )
         return terms_of(findings), findings.evidence["ties"] > 0, (given == true) & ~wrong_above
 
-    tasks = slices(len(trials.hidden), examiner.queries_per_task(trials.queries))
+    tasks = slices(len(trials.hidden), indexed.queries_per_task(trials.queries))
     terms, named, right = map(np.concatenate, zip(*map_in_threads(judge, tasks, jobs), strict=True))
     for level, prior in enumerate(coefficients):
         weights = weigh_trials(trials, names, level) * named[:, level]
@@ -90,10 +91,10 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
     lineage_of_slot = names.lineage_of[names.order]
     # Users' organisms are neither as lopsided as references, nor spread evenly over the taxa.
     odds = np.bincount(lineage_of_slot)[lineage_of_slot] ** -0.5
-    slots = rng.choice(len(odds), _TRIALS, p=odds / odds.sum())
+    slots = rng.choice(len(odds), TRIALS, p=odds / odds.sum())
     lineages, references = lineage_of_slot[slots], names.order[slots]
 
-    cases = rng.choice(len(_HIDDEN), _TRIALS, p=list(_HIDDEN.values()))
+    cases = rng.choice(len(_HIDDEN), TRIALS, p=list(_HIDDEN.values()))
     hidden = np.column_stack([slots, slots + (cases > 0)])
     for case, rank in enumerate(_HIDDEN):
         if rank in names.ranks:
@@ -103,10 +104,10 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
             hidden[rows] = np.searchsorted(taxa, taxa[slots[rows], None] + [0, 1])
 
     room = sequences.lengths[references]
-    lengths = np.minimum(rng.choice(np.geomspace(*_LENGTHS, 99), _TRIALS).astype(np.int64), room)
+    lengths = np.minimum(rng.choice(np.geomspace(*_LENGTHS, 99), TRIALS).astype(np.int64), room)
     starts = rng.integers(room - lengths + 1)
     queries = cut(sequences, references, starts, starts + lengths)
-    for pair in np.flatnonzero((rng.random(_TRIALS) < _PAIRS) & (lengths > 30 * SPACER)):
+    for pair in np.flatnonzero((rng.random(TRIALS) < PAIRED_TRIALS) & (lengths > 30 * SPACER)):
         queries[pair][lengths[pair] // 3 : -lengths[pair] // 3] = AMBIGUOUS
     return Trials(queries, lineages, hidden)
 
@@ -120,10 +121,12 @@ def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
     named = names.names[trials.lineages, level] != UNNAMED
     drawn = np.bincount(cases[named], minlength=3) / max(named.sum(), 1)
     expected = _NOVEL.get(names.ranks[level], drawn[2])
-    shares = np.array([_EXACT, max(1 - _EXACT - expected, 0), expected])
+    shares = np.array([EXACT_QUERIES, max(1 - EXACT_QUERIES - expected, 0), expected])
     # Any name is wrong for an organism that the reference itself leaves unnamed.
     return np.where(
-        named, np.minimum(shares / np.maximum(drawn, 1e-9), _MOST_WEIGHT)[cases], _UNNAMED_WEIGHT
+        named,
+        np.minimum(shares / np.maximum(drawn, 1e-9), MOST_TRIAL_WEIGHT)[cases],
+        UNNAMED_TRIAL_WEIGHT,
     )
 
 
@@ -135,13 +138,13 @@ def fit_logistic(
     def loss(coefficients: np.ndarray) -> float:
         scores = terms @ coefficients
         misfit = weights @ (np.logaddexp(0, scores) - right * scores)
-        return float(misfit + _RIDGE / 2 * np.sum((coefficients - prior) ** 2))
+        return float(misfit + RIDGE / 2 * np.sum((coefficients - prior) ** 2))
 
     coefficients = prior.copy()
     for _ in range(_NEWTON_STEPS):
         chances = expit(terms @ coefficients)
-        slope = terms.T @ (weights * (chances - right)) + _RIDGE * (coefficients - prior)
-        curvature = terms.T * (weights * chances * (1 - chances)) @ terms + _RIDGE * np.eye(
+        slope = terms.T @ (weights * (chances - right)) + RIDGE * (coefficients - prior)
+        curvature = terms.T * (weights * chances * (1 - chances)) @ terms + RIDGE * np.eye(
             len(prior)
         )
         stride, before = np.linalg.solve(curvature, slope), loss(coefficients)

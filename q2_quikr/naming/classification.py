@@ -14,16 +14,15 @@ from ..sequences.reference import Reference
 from ..sequences.strands import lie_backward, spread, strand_votes
 from .calibration import calibrate
 from .confidence import TERMS, confidences
-from .evidence import Examiner, Findings
+from .evidence import Findings, IndexedReference
 from .names import cut_lineage
 from .search.candidates import identities
 from .search.screening import is_screening, share_long_words
 from .settings import FitSettings
+from .tuning import DOUBTFUL_SIMILARITY
 
 UNASSIGNED = -1
 
-# A sequence less similar than this is tried on the other strand too.
-_DOUBTFUL = 0.35
 _SORTED_BASES = 96
 _STRAND_VOTERS = 512
 # These take about 80 MB.
@@ -81,7 +80,7 @@ def classify(
     """
     classifier = Classifier(reference, FitSettings(confidence=confidence), jobs)
     placed = classifier.place_either_strand(sequences, jobs)
-    names = classifier.examiner.names
+    names = classifier.indexed.names
     nearest = [
         () if found == UNASSIGNED else names.lineages[names.lineage_of[found]]
         for found in placed["reference"]
@@ -113,15 +112,15 @@ class Classifier:
     """
 
     def __init__(self, reference: Reference, settings: FitSettings, jobs: int) -> None:
-        examiner = Examiner(reference, jobs)
-        levels, calibration = len(examiner.names.ranks), reference.calibration
+        indexed = IndexedReference(reference, jobs)
+        levels, calibration = len(indexed.names.ranks), reference.calibration
         if calibration is None or len(calibration.coefficients) != levels:
-            calibration = calibrate(examiner, jobs)
+            calibration = calibrate(indexed, jobs)
         # The calibration is that of the default settings, whatever a run's are.
-        examiner.regularization = settings.regularization
-        examiner.min_similarity = settings.min_similarity
-        voters = examiner.searchable[0].references[spread(len(reference.ids), _STRAND_VOTERS)]
-        self.examiner, self.votes = examiner, strand_votes(cut(reference.sequences, voters))
+        indexed.regularization = settings.regularization
+        indexed.min_similarity = settings.min_similarity
+        voters = indexed.searchable[0].references[spread(len(reference.ids), _STRAND_VOTERS)]
+        self.indexed, self.votes = indexed, strand_votes(cut(reference.sequences, voters))
         self._coefficients = np.reshape(calibration.coefficients, (levels, len(TERMS)))
         self._placement = np.dtype(
             [
@@ -165,7 +164,7 @@ class Classifier:
 
     def may_match(self, sequences: Sequences, jobs: int) -> np.ndarray:
         """Mark the sequences that may match a reference, without finding which."""
-        index, _ = self.examiner.searchable
+        index, _ = self.indexed.searchable
         if not is_screening(index):
             return (
                 self._place_or_turn(sequences, np.zeros(len(sequences)), jobs)["reference"]
@@ -178,24 +177,24 @@ class Classifier:
     def _place_or_turn(
         self, sequences: Sequences, error_rates: np.ndarray, jobs: int
     ) -> np.ndarray:
-        index, _ = self.examiner.searchable
-        screen = is_screening(index) and self.examiner.min_similarity >= defaults.MIN_SIMILARITY
+        index, _ = self.indexed.searchable
+        screen = is_screening(index) and self.indexed.min_similarity >= defaults.MIN_SIMILARITY
         placed: np.ndarray = np.zeros(len(sequences), self._placement)
         placed["reference"], rows = UNASSIGNED, np.arange(len(sequences))
 
         def place(part: slice) -> np.ndarray:
             some = cut(sequences, rows[part], flipped=turned)
-            return self._placements(self.examiner.examine(some), error_rates[rows[part]])
+            return self._placements(self.indexed.find_evidence(some), error_rates[rows[part]])
 
         for turned in (False, True):
-            rows = np.flatnonzero(placed["similarity"] < _DOUBTFUL)
+            rows = np.flatnonzero(placed["similarity"] < DOUBTFUL_SIMILARITY)
             if screen:
                 rows = rows[share_long_words(index, cut(sequences, rows, flipped=turned))]
             if len(rows):
                 # Relatives searched in turn find their rows of the index still in the cache.
                 starts = cut(sequences, rows, ends=_SORTED_BASES).codes
                 rows = rows[np.argsort(starts.view(f"V{_SORTED_BASES}"))]
-                tasks = slices(len(rows), self.examiner.queries_per_task(sequences))
+                tasks = slices(len(rows), self.indexed.queries_per_task(sequences))
                 found = np.concatenate(list(map_in_threads(place, tasks, jobs)))
                 found["turned"], better = turned, found["similarity"] > placed["similarity"][rows]
                 placed[rows[better]] = found[better]
@@ -206,7 +205,7 @@ class Classifier:
         placed = np.zeros(len(assigned), self._placement)
         placed["reference"] = findings.of_chosen(found.references, UNASSIGNED)
         placed["confidences"] = confidences(
-            findings, self._coefficients, self.examiner.names.ranks, error_rates
+            findings, self._coefficients, self.indexed.names.ranks, error_rates
         )
         aligned = identities(findings.candidates, findings.chosen[assigned])
         placed["identity"][assigned] = np.minimum(aligned + error_rates[assigned], 1)

@@ -11,10 +11,11 @@ from ..runtime.jit import kernel_in_place, step
 from ..sequences.codes import Sequences
 from ..sequences.reference import Reference
 from .fitting import fit
-from .names import UNNAMED, tabulate_names
+from .names import UNNAMED, name_table_of
 from .search.candidates import Candidates, find_candidates
 from .search.index import Index, build_index
 from .search.shortlist import MAX_SHORTLIST, Kinship
+from .tuning import CLEARLY_NEARER, UNLISTED, VOTE_DECAY
 
 NO_CANDIDATE = -1
 # For a name: the least distance of a reference that has it, of one that has another, and of one
@@ -28,11 +29,7 @@ EVIDENCE = np.dtype(
     ]
 )
 
-# An unnamed reference is chosen only if it is nearer than every named one by so many differences.
-_CLEARLY_NEARER = 1.5
 _BASES_PER_TASK = 60_000
-_VOTE_DECAY = 2.0
-_UNLISTED = 0.01
 
 
 @dataclass(frozen=True)
@@ -64,12 +61,12 @@ class _Ballots(NamedTuple):
     weights: np.ndarray
 
 
-class Examiner:
+class IndexedReference:
     """A reference, indexed once it is first searched."""
 
     def __init__(self, reference: Reference, jobs: int = 1) -> None:
         reference.sequences.check()
-        self.reference, self.names = reference, tabulate_names(reference)
+        self.reference, self.names = reference, name_table_of(reference)
         self.regularization, self.min_similarity, self._jobs = REGULARIZATION, MIN_SIMILARITY, jobs
 
     @cached_property
@@ -85,7 +82,7 @@ class Examiner:
         mean = len(queries.codes) // max(len(queries), 1) + 1
         return min(1 + _BASES_PER_TASK // mean, 1000)
 
-    def examine(self, queries: Sequences, hidden: np.ndarray | None = None) -> Findings:
+    def find_evidence(self, queries: Sequences, hidden: np.ndarray | None = None) -> Findings:
         candidates = find_candidates(
             self.reference.sequences, *self.searchable, queries, self.min_similarity, hidden
         )
@@ -123,7 +120,7 @@ def _elect(
             continue
         least, length = ballots.distances[nearest], ballots.lengths[nearest]
         # A further difference counts for less, the more differences there are already.
-        decay, all_votes = _VOTE_DECAY * length / np.sqrt(length * least + 1), 0.0
+        decay, all_votes = VOTE_DECAY * length / np.sqrt(length * least + 1), 0.0
         for i in range(first, last):
             ballots.votes[i] = ballots.stands_for[i] * np.exp(
                 decay * (least - ballots.distances[i])
@@ -131,7 +128,7 @@ def _elect(
             all_votes += ballots.votes[i]
         for i in range(first, last):
             ballots.votes[i] /= all_votes
-        chosen[query] = _descend(ballots, first, _CLEARLY_NEARER / length, marks[: last - first])
+        chosen[query] = _descend(ballots, first, CLEARLY_NEARER / length, marks[: last - first])
         _weigh_names(ballots, first, chosen[query], marks[: last - first], evidence[query])
 
 
@@ -181,7 +178,7 @@ def _weigh_names(
         if own == UNNAMED:
             continue
         # A reference that missed the shortlist is further than all that made it.
-        found["inside"] = found["outside"] = found["unnamed"] = furthest + _UNLISTED
+        found["inside"] = found["outside"] = found["unnamed"] = furthest + UNLISTED
         all_votes = all_weight = all_ties = 0.0
         for i in range(len(rivals)):
             name = ballots.names[lineages[i], level]

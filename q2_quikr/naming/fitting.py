@@ -9,8 +9,8 @@ from .columns import Columns, list_kmers, new_columns
 from .nnls import Problem, Schedule, Solver, descend, new_solver
 from .search.candidates import Candidates
 from .search.windows import Comparisons
+from .tuning import MOST_COLUMNS
 
-_MOST_COLUMNS = 16
 _BLOCK = 4
 _NO_COLUMN = -1
 
@@ -45,18 +45,18 @@ def fit(candidates: Candidates, k: int, regularization: float) -> np.ndarray:
     windows = (found.windows["end"] - found.windows["start"]).sum(axis=1).max(initial=0)
     longest = max(windows, np.diff(found.query_offsets).max(initial=0)) + 1
     space = _Workspace(
-        columns=new_columns(_MOST_COLUMNS, _MOST_COLUMNS * longest),
+        columns=new_columns(MOST_COLUMNS, MOST_COLUMNS * longest),
         target=np.zeros(4**k),
         rows=np.empty(longest, np.uint16),
         walked=np.empty(longest, np.int32),
-        firsts=np.empty(_MOST_COLUMNS, np.int64),
-        numbers=np.arange(_MOST_COLUMNS),
+        firsts=np.empty(MOST_COLUMNS, np.int64),
+        numbers=np.arange(MOST_COLUMNS),
     )
     fitted = _Fit(
         k, regularization**-2.0, candidates.distances, np.empty(count, np.int64), np.zeros(count)
     )
-    _fit(found, fitted, space, new_solver(4**k, _MOST_COLUMNS, _MOST_COLUMNS + 1))
-    columns = candidates.queries * (_MOST_COLUMNS + 1) + fitted.column_of - _NO_COLUMN
+    _fit(found, fitted, space, new_solver(4**k, MOST_COLUMNS, MOST_COLUMNS + 1))
+    columns = candidates.queries * (MOST_COLUMNS + 1) + fitted.column_of - _NO_COLUMN
     sharing = np.bincount(columns, candidates.stands_for)[columns]
     return fitted.weights * candidates.stands_for / sharing
 
@@ -100,7 +100,7 @@ def _column_for(found: Comparisons, candidate: int, k: int, space: _Workspace, c
         same = windows[space.firsts[column], 0]["hash"] == windows[candidate, 0]["hash"]
         if same and windows[space.firsts[column], 1]["hash"] == windows[candidate, 1]["hash"]:
             return column
-    if count == _MOST_COLUMNS:
+    if count == MOST_COLUMNS:
         return _NO_COLUMN
     bases = found.codes[found.offsets[found.references[candidate]] :]
     start = end = columns.offsets[count]

@@ -38,7 +38,7 @@ class NameTable:
     ranks: list[str]
 
 
-def tabulate_names(reference: Reference) -> NameTable:
+def name_table_of(reference: Reference) -> NameTable:
     label_of, labels = pd.factorize(np.array(reference.labels or [""] * len(reference.ids), object))
     split = [lineages.split(label) for label in labels]
     distinct = sorted(set(split))

@@ -5,25 +5,20 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
+from ..evaluation.accuracy import ALL_SAMPLES, FALSE_NEGATIVE, FALSE_POSITIVE, MEASURES, Accuracy
+from ..evaluation.metrics import OUTCOMES
 from ..evaluation.taxa import FEATURE, headline_rank
 from . import charts
-from .accuracy_tables import (
-    ALL_SAMPLES,
-    FALSE_NEGATIVE,
-    FALSE_POSITIVE,
-    LISTED_MISTAKES,
-    MEASURES,
-    Accuracy,
-)
 from .citing import SOFTWARE, cite
 from .composition import rank_control
 from .figures import Column, Control, Figure, Page
-from .outcomes import OUTCOMES, outcome_bars, outcome_phrase
+from .outcomes import outcome_bars, outcome_phrase
 from .paging import pager
 from .scatter import scatter_figure
 from .wording import counted, in_a_row, percent
 
 _WORTH_EXPLAINING = 0.01
+_LISTED_MISTAKES = 10
 
 _TABLE, _RANK = Column("table", "Table"), Column("rank", "Rank")
 _SCORES = [
@@ -36,7 +31,7 @@ def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) 
     names, ranks = list(metrics["table"].unique()), list(metrics["rank"].unique())
     rank, table = rank_control(ranks), Control("table", "Table", names)
     shown = Control("shown", "Sample", [*dict.fromkeys([ALL_SAMPLES, *accuracy.points["shown"]])])
-    means = _means(metrics)
+    means = accuracy.means
     view = _Tables(names)
     figures = [
         _outcomes(means, table),
@@ -66,14 +61,6 @@ class _Tables:
         self.colour = charts.keyed_colour("table", None).legend(legend)
         self.columns = [_TABLE] if self.several else []
         self.names = list(names)
-
-
-def _means(metrics: pd.DataFrame) -> pd.DataFrame:
-    taxa = metrics["tp"] + metrics["fp"] + metrics["fn"] + metrics["tn"]
-    groups = metrics.assign(taxa=taxa).groupby(["rank", "table"], sort=False)
-    means = groups[[*MEASURES, *OUTCOMES, "unexpected", "unnamed-truth"]].mean()
-    low, high = groups["l1"].quantile(0.1), groups["l1"].quantile(0.9)
-    return means.assign(l1_low=low, l1_high=high, taxa=groups["taxa"].first()).reset_index()
 
 
 def _finding(means: pd.DataFrame, mistakes: pd.DataFrame, samples: int) -> str:
@@ -259,7 +246,7 @@ def _by_threshold(sweep: pd.DataFrame, threshold: float, rank: Control, view: _T
 def _mistakes(mistakes: pd.DataFrame, rank: Control, view: _Tables) -> Figure:
     taxon = ["rank", "kind", "lineage"]
     ranked = mistakes.sort_values("share", ascending=False, kind="stable")
-    largest = ranked.drop_duplicates(taxon).groupby(["rank", "kind"]).head(LISTED_MISTAKES)
+    largest = ranked.drop_duplicates(taxon).groupby(["rank", "kind"]).head(_LISTED_MISTAKES)
     bars = (
         charts.chart()
         .mark_bar()
@@ -283,7 +270,7 @@ def _mistakes(mistakes: pd.DataFrame, rank: Control, view: _Tables) -> Figure:
         "mistakes",
         "Largest false positives and negatives",
         "False positives were found but are not there; false negatives are there but were "
-        f"missed. Up to {LISTED_MISTAKES} of each are drawn, and the TSV has them all.",
+        f"missed. Up to {_LISTED_MISTAKES} of each are drawn, and the TSV has them all.",
         largest[taxon].merge(ranked),
         bars.facet(row=kinds.header(labelOrient="top", labelAnchor="start")).resolve_scale(
             y="independent"

@@ -1,16 +1,13 @@
 """What the samples hold, at a rank that the reader picks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import altair as alt
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ..defaults.composition import NOVEL_IDENTITY
-from ..evaluation.metrics import shares
-from ..evaluation.taxa import FEATURE, Rank, headline_rank
+from ..evaluation.contents import Contents, TaxaAtRank
+from ..evaluation.taxa import FEATURE, headline_rank
 from ..lineages import UNASSIGNED
 from . import charts
 from .figures import Column, Control, Download, Figure, Pager
@@ -37,46 +34,12 @@ def rank_control(names: Sequence[str]) -> Control:
     return Control("rank", "Rank", names, headline_rank(names))
 
 
-@dataclass(frozen=True)
-class _AtRank:
-    """`taxa` are those present, the commonest first, indexed by column of `counts`."""
-
-    rank: Rank
-    counts: sparse.csr_matrix
-    taxa: pd.DataFrame
-
-    @property
-    def named_share(self) -> float:
-        return self.taxa["reads"][self.taxa["named"]].sum() / max(1, self.taxa["reads"].sum())
-
-
-class Contents:
-    """A table gathered into taxa at every rank.
-
-    Parameters
-    ----------
-    scores
-        A row for each feature, with its `confidence` and `identity` if the taxonomy has them.
-    """
-
-    def __init__(
-        self,
-        samples: pd.Index,
-        counts: sparse.csr_matrix,
-        ranks: Sequence[Rank],
-        scores: pd.DataFrame,
-    ) -> None:
-        self._samples, self._counts, self._scores = samples, counts, scores
-        self._by_rank = {rank.name: self._gathered(rank) for rank in ranks}
-        self._cells = {name: self._cells_of(at) for name, at in self._by_rank.items()}
+class ContentsView:
+    def __init__(self, contents: Contents) -> None:
+        self._samples, self._counts = contents.samples, contents.counts
+        self._scores, self._by_rank, self._cells = contents.scores, contents.by_rank, contents.cells
         self._control = rank_control(list(self._by_rank))
         self._headline = self._by_rank[headline_rank(list(self._by_rank))]
-
-    def novel_shares(self) -> np.ndarray:
-        """Return each sample's share of reads in features far from every reference, or NaN."""
-        if "identity" not in self._scores:
-            return np.full(len(self._samples), np.nan)
-        return shares(self._counts) @ (self._scores["identity"].to_numpy() < NOVEL_IDENTITY)
 
     def finding(self) -> str:
         taxa, rank = self._headline.taxa, self._headline.rank.name
@@ -120,38 +83,6 @@ class Contents:
             downloads.append(Download(stem, f"reads by {name}, with {layout}.", table))
         return downloads
 
-    def _gathered(self, rank: Rank) -> _AtRank:
-        counts = rank.collapse(self._counts)
-        counts.eliminate_zeros()
-        taxa = pd.DataFrame({"taxon": rank.labels(), "lineage": rank.lineages()})
-        filled = max(1, np.count_nonzero(counts.getnnz(axis=1)))
-        taxa["share"] = _totals(shares(counts)) / filled
-        taxa["samples"], taxa["reads"] = counts.getnnz(axis=0), _totals(counts)
-        taxa["named"] = ~rank.unresolved
-        for name in self._scores:
-            taxa[name] = _totals(self._weighted(rank, name)) / taxa["reads"]
-        present = taxa[taxa["samples"] > 0]
-        return _AtRank(
-            rank, counts, present.sort_values(["share", "taxon"], ascending=[False, True])
-        )
-
-    def _weighted(self, rank: Rank, score: str) -> sparse.csr_matrix:
-        return rank.collapse(self._counts @ sparse.diags(self._scores[score].to_numpy()))
-
-    def _cells_of(self, at: _AtRank) -> pd.DataFrame:
-        """Return a row for each taxon in each sample, a sample's commonest first."""
-        cells = at.counts.tocoo()
-        rows = at.taxa.loc[cells.col, ["taxon", "lineage"]].assign(
-            sample=self._samples[cells.row],
-            reads=cells.data.round().astype(np.int64),
-            share=cells.data / _totals(at.counts.T)[cells.row],
-            slot=at.taxa.index.get_indexer(cells.col),
-        )
-        for name in self._scores if cells.nnz else ():
-            sums = self._weighted(at.rank, name)[cells.row, cells.col]
-            rows[name] = np.asarray(sums).ravel() / cells.data
-        return rows.sort_values(["share", "slot"], ascending=[False, True])
-
     def _how_far_named(self) -> str:
         names = list(self._by_rank)
         place = names.index(self._headline.rank.name)
@@ -193,7 +124,7 @@ class Contents:
             download=rows[["sample", "rank", "taxon", "lineage", "share"]],
         )
 
-    def _segments(self, at: _AtRank, key: pd.DataFrame) -> pd.DataFrame:
+    def _segments(self, at: TaxaAtRank, key: pd.DataFrame) -> pd.DataFrame:
         cells = self._cells[at.rank.name][["sample", "taxon", "lineage", "share", "slot"]]
         coloured = cells["taxon"].isin(key["series"])
         cells = cells.assign(series=cells["taxon"].where(coloured, _OTHER))
@@ -272,10 +203,6 @@ class Contents:
             download=rows,
             if_empty="This sample is empty.",
         )
-
-
-def _totals(table: sparse.spmatrix) -> np.ndarray:
-    return np.asarray(table.sum(axis=0)).ravel()
 
 
 def _key(taxa: pd.Series) -> pd.DataFrame:

@@ -1,24 +1,21 @@
 """The `cross-validate` report: the error to expect from a reference and a region."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 
 import altair as alt
 import pandas as pd
 
 from ..defaults.evaluation import TRUSTED_NAMED, TRUSTED_RIGHT
-from ..evaluation.cross_validation import KNOWN, NOVEL, Fold, Overreach
-from ..evaluation.reliability import binned, calibration_error
+from ..evaluation.cross_validation import KNOWN, NOVEL
+from ..evaluation.expected_error import ExpectedError
+from ..evaluation.metrics import OUTCOMES
 from ..evaluation.taxa import headline_rank
 from . import charts
 from .citing import SOFTWARE, cite
 from .composition import rank_control
 from .figures import Column, Figure, Page
-from .outcomes import OUTCOMES, outcome_bars
+from .outcomes import outcome_bars
 from .wording import counted, in_a_row, percent
-
-_ENOUGH_NAMES = 100
-_CALIBRATED = 0.06
 
 _RANK, _ORGANISMS = Column("rank", "Rank"), Column("organisms", "Organisms")
 _SCORES = (
@@ -30,19 +27,10 @@ _SCORES = (
 
 
 def cross_validation_page(
-    folds: Sequence[Fold], settings: Mapping[str, object], notices: Sequence[str]
+    found: ExpectedError, settings: Mapping[str, object], notices: Sequence[str]
 ) -> Page:
-    scores = pd.DataFrame(
-        {"repeat": fold.repeat, "fold": fold.fold, **asdict(score)}
-        for fold in folds
-        for score in fold.scores
-    )
-    groups = scores.groupby(["rank", "organisms"], sort=False)
-    means = groups[[*(score.field for score in _SCORES), "unnamed_truth"]].mean()
-    means = means.assign(sd=groups["l1"].std()).reset_index()
-    bins = binned(pd.concat([fold.names for fold in folds], ignore_index=True))
+    scores, means, bins, overreach = found.scores, found.means, found.bins, found.overreach
     ranks = list(scores["rank"].unique())
-    overreach = _pooled([entry for fold in folds for entry in fold.overreach], ranks)
     described = pd.DataFrame({"setting": list(settings), "value": map(str, settings.values())})
     figures = [
         _outcomes(means),
@@ -67,44 +55,21 @@ def cross_validation_page(
     ]
     rank = headline_rank(ranks)
     finding = [
-        _trusted(means),
+        _trusted(found),
         _of_strangers(overreach.set_index("rank"), rank),
-        _of_confidence(bins[bins["rank"] == rank], rank),
+        _of_confidence(found, rank),
     ]
     return Page(
         "Cross-validation", " ".join(filter(None, finding)), notices, figures, _methods(settings)
     )
 
 
-def _pooled(entries: Sequence[Overreach], ranks: Sequence[str]) -> pd.DataFrame:
-    """Weigh each fold by the organisms that it tested."""
-    rows = pd.DataFrame(map(asdict, entries), columns=[field.name for field in fields(Overreach)])
-    rows = rows.astype({"strangers": int, "too_specific": float})
-    rows["too_specific"] *= rows["strangers"]
-    totals = rows.groupby("rank").sum().reindex(ranks).dropna()
-    totals["too_specific"] /= totals["strangers"]
-    return totals.astype({"strangers": int}).rename(columns={"strangers": "tested"}).reset_index()
-
-
-def _trusted(means: pd.DataFrame) -> str:
-    known, novel = (_lowest_trusted(means[means["organisms"] == kind]) for kind in (KNOWN, NOVEL))
+def _trusted(found: ExpectedError) -> str:
+    known, novel = (found.lowest_trusted(kind) for kind in (KNOWN, NOVEL))
     return (
         f"With this reference and region, trust names to {known} for organisms that it holds, and "
         f"to {novel} for novel ones that have relatives in it."
     )
-
-
-def _lowest_trusted(means: pd.DataFrame) -> str:
-    """Go down the ranks until names are often wrong, or few of the reads that could have one do."""
-    lowest = "no rank"
-    for row in means.itertuples():
-        named = row.right + row.wrong
-        if not named or row.right < TRUSTED_RIGHT * named:
-            break
-        if named < TRUSTED_NAMED * (1 - row.unnamed_truth):
-            break
-        lowest = row.rank
-    return lowest
 
 
 def _of_strangers(overreach: pd.DataFrame, rank: str) -> str:
@@ -114,17 +79,15 @@ def _of_strangers(overreach: pd.DataFrame, rank: str) -> str:
     return f"Where an organism's whole {rank} is missing, {share} of its reads get another {rank}."
 
 
-def _of_confidence(bins: pd.DataFrame, rank: str) -> str:
-    if bins.empty:
+def _of_confidence(found: ExpectedError, rank: str) -> str:
+    names, error, verdict = found.confidence_at(rank)
+    if not names:
         return ""
-    names, error = bins["names"].sum(), calibration_error(bins)
-    if names < _ENOUGH_NAMES:
+    if verdict is None:
         return f"{counted(names, 'name')} at {rank} cannot show whether confidence is calibrated."
-    surplus = (bins["names"] * (bins["confidence"] - bins["right"])).sum()
-    lean = "too high" if surplus > 0 else "cautious"
     return (
-        f"Confidence at {rank} is {'calibrated' if error <= _CALIBRATED else lean}: on average it "
-        f"is {error:.2f} from the share of names that are right."
+        f"Confidence at {rank} is {verdict}: on average it is {error:.2f} from the share of names "
+        "that are right."
     )
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
+from ..evaluation.metrics import OUTCOMES
 from . import charts
 from .figures import Column
 from .wording import percent
 
-OUTCOMES = ("right", "unresolved", "wrong")
 _COLOURS = (charts.COLOURS[0], charts.PALE_GREY, charts.COLOURS[1])
 
 

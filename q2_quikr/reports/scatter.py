@@ -8,8 +8,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from ..evaluation.accuracy import PLOTTED_POINTS
 from . import charts
-from .accuracy_tables import PLOTTED_POINTS
 from .figures import Column, Control, Figure
 
 _SIDE = 440

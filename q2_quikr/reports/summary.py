@@ -13,7 +13,7 @@ from ..evaluation import verdicts
 from ..runtime.messages import first_few
 from . import charts
 from .citing import cite
-from .composition import Contents
+from .composition import ContentsView
 from .figures import Column, Figure, Page, Pager
 from .paging import pager
 from .wording import counted, in_a_row, percent
@@ -47,10 +47,10 @@ _ADVICE = {
 }
 
 
-def summary_page(stats: pd.DataFrame, contents: Contents) -> Page:
+def summary_page(
+    stats: pd.DataFrame, contents: ContentsView, measures: pd.DataFrame, problems: pd.DataFrame
+) -> Page:
     """Describe a table and its stats, from `reconstruct` or `denoise`, with the same rows."""
-    measures = verdicts.measures_of(stats, contents.novel_shares())
-    problems = verdicts.problems_of(measures)
     scores = {"problems first": problems.sum(axis=1), "reads": stats["reads"]}
     pages = pager(stats.index, "Samples", scores | dict(stats.filter(["misfit"]).items()))
     troubled = {problem: stats.index[has] for problem, has in problems.items() if has.any()}
@@ -99,7 +99,7 @@ def _trust(measures: pd.DataFrame, problems: pd.DataFrame) -> str:
 
 
 def _methods(
-    stats: pd.DataFrame, measures: pd.DataFrame, contents: Contents, are_variants: bool
+    stats: pd.DataFrame, measures: pd.DataFrame, contents: ContentsView, are_variants: bool
 ) -> str:
     if are_variants:
         pairs = stats[["f-primer", "r-primer"]].to_numpy().ravel()

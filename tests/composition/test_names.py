@@ -10,7 +10,7 @@ from q2_quikr.composition import Sequences, train
 from q2_quikr.naming import calibration, classify
 from q2_quikr.naming.calibration import draw_trials, fit_logistic, weigh_trials
 from q2_quikr.naming.classification import Classifier
-from q2_quikr.naming.evidence import Examiner
+from q2_quikr.naming.evidence import IndexedReference
 from q2_quikr.naming.settings import FitSettings
 from tests.synthetic import GENES, WINDOW, mutated, other_strand, random_dna, substituted
 
@@ -89,8 +89,10 @@ def test_the_evidence_of_a_worked_case():
     """The query is 1 base from two references of G, 2 from one of H, and 3 from an unnamed one."""
     query = GENES["r0"][:250]
     cases = [((50,), "F;G"), ((50,), "F;G"), ((100, 150), "F;H"), ((30, 120, 200), "F")]
-    examiner = Examiner(trained((substituted(query, *sites), label) for sites, label in cases))
-    family, genus = examiner.examine(Sequences.from_text([query])).evidence[0]
+    indexed = IndexedReference(
+        trained((substituted(query, *sites), label) for sites, label in cases)
+    )
+    family, genus = indexed.find_evidence(Sequences.from_text([query])).evidence[0]
     genes = [substituted(query, *sites) for sites, _ in cases[1:]]
     shared = np.array([sum(gene[at : at + 8] in query for at in range(243)) for gene in genes])
     distances = 1 - (shared / 243) ** (1 / 8)
@@ -176,16 +178,16 @@ def test_a_partial_reference_does_not_win_by_being_short():
     whole = (substituted(query, 200, 300), "F;Whole")
     assert last_names(trained([whole, (query[:200], "F;Half")]), query, confidence=0) == ["Whole"]
     assert last_names(trained([whole, *[(query[:90], "F;Scrap")] * 5]), query) == ["Whole"]
-    examined = Examiner(trained([whole, (query[:90], "F;Scrap")])).examine(
+    examined = IndexedReference(trained([whole, (query[:90], "F;Scrap")])).find_evidence(
         Sequences.from_text([query])
     )
     assert np.isinf(examined.candidates.distances).tolist() == [False, True]
 
 
 def test_trials_are_weighed_to_the_stated_mix_of_queries(world):
-    examiner = Examiner(trained(world[0]))
-    trials = draw_trials(examiner.reference.sequences, examiner.names)
-    weights, hidden = weigh_trials(trials, examiner.names, 5), np.diff(trials.hidden)[:, 0]
+    indexed = IndexedReference(trained(world[0]))
+    trials = draw_trials(indexed.reference.sequences, indexed.names)
+    weights, hidden = weigh_trials(trials, indexed.names, 5), np.diff(trials.hidden)[:, 0]
     # Every genus has four references.
     shares = [np.average(each, weights=weights) for each in (hidden == 0, hidden >= 4)]
     assert shares == pytest.approx([0.25, 0.35])

@@ -6,7 +6,7 @@ import scipy.optimize
 
 from q2_quikr.composition import Sequences, kmer_names
 from q2_quikr.composition.training import select
-from q2_quikr.naming.evidence import Examiner
+from q2_quikr.naming.evidence import IndexedReference
 from q2_quikr.naming.fitting import fit
 from q2_quikr.naming.search.candidates import identities
 from q2_quikr.naming.search.index import sampled_rows
@@ -36,13 +36,15 @@ def genes():
 
 
 @pytest.fixture(scope="module")
-def examiner(genes):
+def indexed(genes):
     ids, labels = [f"{row:03}" for row in range(600)], [f"F; G{row // 3:03}" for row in range(600)]
-    return Examiner(select(ids, Sequences.from_text(genes), labels, 5, (None, None), 1), jobs=2)
+    return IndexedReference(
+        select(ids, Sequences.from_text(genes), labels, 5, (None, None), 1), jobs=2
+    )
 
 
-def test_the_index_has_a_bit_for_each_sampled_word_of_each_reference(examiner, genes):
-    index, _ = examiner.searchable
+def test_the_index_has_a_bit_for_each_sampled_word_of_each_reference(indexed, genes):
+    index, _ = indexed.searchable
     held = np.unpackbits(index.bits.view(np.uint8), axis=1, bitorder="little")
     assert 0.24 < len(held) / 4**8 < 0.26 and not held[:, 600:].any()
     assert [set(np.flatnonzero(held[:, slot])) for slot in range(0, 600, 13)] == list(
@@ -50,25 +52,25 @@ def test_the_index_has_a_bit_for_each_sampled_word_of_each_reference(examiner, g
     )
 
 
-def test_the_screen_passes_relatives_and_stops_junk(examiner, genes):
+def test_the_screen_passes_relatives_and_stops_junk(indexed, genes):
     rng = np.random.default_rng(0)
     queries = [mutated(rng, gene, 0.05) for gene in genes[:50]] + [
         random_dna(rng, 250) for _ in range(200)
     ]
-    passed = share_long_words(examiner.searchable[0], Sequences.from_text(queries))
+    passed = share_long_words(indexed.searchable[0], Sequences.from_text(queries))
     assert passed[:50].all() and passed[50:].mean() < 0.15
 
 
 @pytest.mark.parametrize("hidden", [(0, 0), (70, 530)])
 def test_the_shortlist_is_the_best_references_and_then_the_best_of_other_lineages(
-    examiner, genes, hidden
+    indexed, genes, hidden
 ):
     rng = np.random.default_rng(0)
     queries, held = (
         [mutated(rng, gene[50:], 0.03) for gene in genes[:12]],
         list(map(rows_of, genes)),
     )
-    listed = shortlist(*examiner.searchable, Sequences.from_text(queries), np.tile(hidden, (12, 1)))
+    listed = shortlist(*indexed.searchable, Sequences.from_text(queries), np.tile(hidden, (12, 1)))
     for number, query in enumerate(queries):
         scores = {
             slot: len(rows_of(query) & held[slot])
@@ -84,11 +86,11 @@ def test_the_shortlist_is_the_best_references_and_then_the_best_of_other_lineage
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_windows_distances_and_weights_are_those_of_the_known_stretch(examiner, genes, seed):
+def test_windows_distances_and_weights_are_those_of_the_known_stretch(indexed, genes, seed):
     rng = np.random.default_rng(seed)
     start, (a, b) = rng.integers(150), rng.choice(genes, 2)
     query = a[start : start + 140] + b[start + 140 : start + 250]
-    candidates = examiner.examine(Sequences.from_text([query])).candidates
+    candidates = indexed.find_evidence(Sequences.from_text([query])).candidates
     found = candidates.comparisons
     first, last = found.parts[["span_start", "span_end"]][0, 0].tolist()
     windows = [genes[row][start + first : start + last] for row in found.references]
@@ -104,10 +106,10 @@ def test_windows_distances_and_weights_are_those_of_the_known_stretch(examiner, 
     np.testing.assert_allclose(fit(candidates, 5, 100), weights, atol=1e-8)
 
 
-def test_identity_is_that_of_an_alignment_of_each_mate(examiner, genes):
+def test_identity_is_that_of_an_alignment_of_each_mate(indexed, genes):
     rng = np.random.default_rng(0)
     mates = [edited(rng, genes[7][place : place + 150], 5) for place in (0, 240)]
-    findings = examiner.examine(Sequences.from_text([("N" * 10).join(mates)]))
+    findings = indexed.find_evidence(Sequences.from_text([("N" * 10).join(mates)]))
     edits = edit_distance(mates[0], genes[7][:150]) + edit_distance(mates[1], genes[7][240:390])
     assert findings.of_chosen(findings.candidates.comparisons.references, -1).tolist() == [7]
     assert identities(findings.candidates, findings.chosen) == pytest.approx(

@@ -6,7 +6,8 @@ import pytest
 from scipy import sparse
 
 from q2_quikr.evaluation.cross_validation import cross_validate, held_out_folds
-from q2_quikr.evaluation.design import Design
+from q2_quikr.evaluation.expected_error import ExpectedError
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.naming.settings import FitSettings
 from q2_quikr.plugin import example_data
 from q2_quikr.reports.cross_validation import cross_validation_page
@@ -40,14 +41,15 @@ def results(name_for_stranger):
             names = [self.names[index_of[text]] for text in sequences.to_text()]
             return names, np.full((len(names), 4), 0.75)
 
-    design = Design(reads_per_sample=300, substitution_rate=0)
+    design = SimulationPlan(reads_per_sample=300, substitution_rate=0)
     folds = list(cross_validate(TEMPLATES, LINEAGES, Trained, design, folds=4, repeats=2))
     assert len(folds) == 8
     scores = pd.DataFrame(score for fold in folds for score in fold.scores)
     overreach = pd.DataFrame(entry for fold in folds for entry in fold.overreach)
     assert set(overreach["rank"]) == {"order"} and overreach["strangers"].sum() == 24
     settings = {"references": 12, "folds": 4, "f_primer": "none", "r_primer": "none"}
-    page = cross_validation_page(folds, settings | asdict(design) | asdict(FitSettings()), [])
+    settings |= asdict(design) | asdict(FitSettings())
+    page = cross_validation_page(ExpectedError.of(folds), settings, [])
     means = scores.groupby(["organisms", "rank"]).mean()
     return means, overreach["too_specific"].mean(), page
 

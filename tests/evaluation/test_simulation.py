@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from q2_quikr.evaluation.design import Design
 from q2_quikr.evaluation.simulation import simulate_sample
+from q2_quikr.evaluation.simulation_plan import SimulationPlan
 from q2_quikr.sequences.codes import Sequences
 
 
@@ -17,7 +17,9 @@ def genes(count, length=300, seed=0):
 
 
 def sequenced(templates, **design):
-    return simulate_sample(templates, Design(**{"substitution_rate": 0, "read_length": 0} | design))
+    return simulate_sample(
+        templates, SimulationPlan(**{"substitution_rate": 0, "read_length": 0} | design)
+    )
 
 
 def test_faultless_reads_are_the_members_in_their_counts():
@@ -90,7 +92,7 @@ def test_any_design_gives_valid_reads_whatever_the_jobs(seed):
     random = np.random.default_rng(seed)
     lengths = [1, *random.choice([0, 1, 2, 9, 10, 11, 80, 50_000], 5)]
     templates = Sequences.from_codes(random.integers(5, size=n, dtype=np.uint8) for n in lengths)
-    design = Design(
+    design = SimulationPlan(
         reads_per_sample=int(random.integers(1, 120)),
         abundance_model="even",
         read_length=int(random.choice([0, 1, 2, 12, 500])),
@@ -118,4 +120,4 @@ def test_any_design_gives_valid_reads_whatever_the_jobs(seed):
 )
 def test_an_impossible_design_is_refused(design):
     with pytest.raises(ValueError, match=next(iter(design))):
-        Design(**design)
+        SimulationPlan(**design)

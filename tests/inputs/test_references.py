@@ -101,7 +101,7 @@ def test_sequences_shorter_than_k_are_left_out_and_counted(quikr):
 
 
 def test_a_whole_genome_is_refused(quikr):
-    with pytest.raises(ValueError, match="'genome' has over 50,000 bases"):
+    with pytest.raises(ValueError, match="'genome' on line 1 has over 50,000 bases"):
         quikr.train(sequences_artifact({"genome": "ACGT" * 20_000}))
 
 
@@ -163,7 +163,7 @@ def cut_off(name):
     ("damage", "reason"),
     [
         (edit_json("matrix.json", format_version=3), "format version 3.*Update q2-quikr"),
-        (edit_json("matrix.json", k=12), "k is 12"),
+        (edit_json("matrix.json", k=12), "k, 12 is greater than"),
         (edit_json("references.json", ids=["same"] * 36), "lacks 36 distinct ids"),
         (edit_json("references.json", labels=["few"]), "lacks 36 labels"),
         (edit_array("lengths", lambda lengths: lengths * 2), "should hold 64,800 bases"),

@@ -9,13 +9,10 @@ from ...sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
 from ...sequences.cutting import cut
 from ...sequences.kmers import OCTAMER
 from ...sequences.packed import pack
+from ..tuning import LEAST_COVER
 from .index import Index
 from .shortlist import Kinship, shortlist
 from .windows import Comparisons, compare
-
-# A window must be this share as long as the one that shares most: a partial reference is not the
-# nearest for being short.
-_LEAST_COVER = 0.4
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def find_candidates(
     keys[peopled] = np.maximum.reduceat(shared << 32 | compared, firsts[:-1][peopled])
     cover = compared / np.maximum(keys & 0xFFFFFFFF, 1)[owners]
     distances = 1 - (shared / np.maximum(compared, 1)) ** (1 / OCTAMER)
-    distances[(cover < _LEAST_COVER) | (shared == 0)] = np.inf
+    distances[(cover < LEAST_COVER) | (shared == 0)] = np.inf
     stands_for = listed["stands_for"].astype(np.int64)
     return Candidates(owners, stands_for, distances, compared + OCTAMER - 1, found)
 

@@ -4,14 +4,12 @@ import numpy as np
 
 from ...runtime.jit import kernel_in_place
 from ...sequences.codes import Sequences
+from ..tuning import LEAST_SCREENED
 from .index import Index, Sampler, new_sampler, sample
-
-# Smaller references are quick to search, and too sparse to tell junk from a distant relative.
-_LEAST_SCREENED = 5000
 
 
 def is_screening(index: Index) -> bool:
-    return len(index.references) >= _LEAST_SCREENED
+    return len(index.references) >= LEAST_SCREENED
 
 
 def share_long_words(index: Index, queries: Sequences) -> np.ndarray:

@@ -11,15 +11,12 @@ import numpy as np
 from ...runtime.bits import WORD, count_ones, low_bits, trailing_zeros, without_lowest_one
 from ...runtime.jit import as_int, kernel_in_place, step
 from ...sequences.codes import Sequences
+from ..tuning import POOL, SHORTLIST, VERY_BEST
 from .index import Index, Sampler, new_sampler, sample
 
 CANDIDATE = np.dtype([(name, np.int32) for name in ("query", "slot", "stands_for")])
 MAX_SHORTLIST = 256
 
-# From a pool of the best references: the very best, then the best of each further lineage.
-_POOL = 64
-_VERY_BEST = 8
-_SHORTLIST = 12
 _DIGITS = 8
 _MOST_ROWS = 2**_DIGITS - 1
 _ROWS_AT_ONCE = 8
@@ -166,7 +163,7 @@ def _pool_the_best(space: _Workspace, digits: int, hide_from: int, hide_to: int)
         for i in range(len(plane)):
             enough += count_ones(above[i] | level[i] & plane[i])
         # All ones if too few have this digit set: those are then above, and the rest level.
-        short = -as_int(enough < _POOL)
+        short = -as_int(enough < POOL)
         least |= ~short & 1 << digit
         for i in range(len(plane)):
             above[i], level[i] = (
@@ -202,13 +199,13 @@ def _choose(kinship: Kinship, ranked: np.ndarray, chosen: np.ndarray) -> int:
     count = last_score = 0
     for place in range(len(ranked)):
         slot, score = ranked[place]["slot"], ranked[place]["score"]
-        wanted = count < _VERY_BEST
+        wanted = count < VERY_BEST
         if not wanted:
             kin = kinship.lineages if count < MAX_SHORTLIST // 2 else kinship.genera
             if score == last_score and kin[chosen[count - 1]["slot"]] == kin[slot]:
                 chosen[count - 1]["stands_for"] += 1
                 continue
-            wanted = count < (MAX_SHORTLIST if score == ranked[0]["score"] else _SHORTLIST)
+            wanted = count < (MAX_SHORTLIST if score == ranked[0]["score"] else SHORTLIST)
             for earlier in range(count if wanted and score < ranked[0]["score"] else 0):
                 wanted &= kin[chosen[earlier]["slot"]] != kin[slot]
         if wanted:

@@ -14,6 +14,17 @@ from ...runtime.jit import as_int, kernel_in_place, step
 from ...sequences.codes import Sequences
 from ...sequences.cutting import find_spacers
 from ...sequences.kmers import NO_KMER, OCTAMER, OCTAMERS, walk
+from ..tuning import (
+    DRIFT,
+    DRIFT_PER_BASE,
+    EXCUSED,
+    GIVE_UP,
+    LEAST_COMPARED,
+    LEAST_DEMANDED,
+    MISMATCH_COST,
+    NEARBY,
+    SURE_ANCHORS,
+)
 
 # A part's bounds in its query; its span, which is what matches any candidate, or is empty if the
 # part fails; and the largest share of its 8-mers that a window holds.
@@ -30,18 +41,6 @@ WINDOW = np.dtype(
 )
 
 _STRIDE = 4
-_NEARBY = 64
-_SURE_ANCHORS = 6
-_DRIFT = 40
-_DRIFT_PER_BASE = 0.05
-_MISMATCH_COST = 2
-_GIVE_UP = 12
-# A reference may be shorter than a read, but only so much of the read is excused for that.
-_LEAST_COMPARED = 143
-# Short reads of junk match by chance, so they must find as many 8-mers as a read with so many.
-_LEAST_DEMANDED = 93
-# So many unmatched bases at an end may be an adapter. Any more count as differences.
-_EXCUSED = 30
 _HIT = np.dtype([("diagonal", np.int32), ("position", np.int32)])
 _NO_DIAGONAL = 1 << 30
 
@@ -130,7 +129,7 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
             span_start, span_end, likely = len(read), as_int(0), as_int(0)
             for candidate in range(first, last):
                 coming = offsets[found.references[min(candidate + 1, last - 1)]] + likely
-                for base in range(coming - _NEARBY, coming + len(read) + _NEARBY, 64):
+                for base in range(coming - NEARBY, coming + len(read) + NEARBY, 64):
                     prefetch(found.codes, base)
                 reference, window = found.references[candidate], found.windows[candidate, side]
                 _anchor(
@@ -158,10 +157,10 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
             beyond = offsets[reference + 1] - offsets[reference] - window["last"]
             known = space.known_before[min(max(beyond - OCTAMER + 1, 0), count)]
             known -= space.known_before[min(max(-window["first"], 0), count)]
-            known = max(known, min(space.known_before[count], _LEAST_COMPARED), 1)
+            known = max(known, min(space.known_before[count], LEAST_COMPARED), 1)
             part["similarity"] = min(window["shared"] / known, 1.0)
             long_enough = window["query_end"] - window["query_start"] >= MIN_READ_LENGTH
-            if long_enough and window["shared"] >= min_similarity * max(known, _LEAST_DEMANDED):
+            if long_enough and window["shared"] >= min_similarity * max(known, LEAST_DEMANDED):
                 part["span_start"], part["span_end"] = span_start, span_end
 
 
@@ -173,12 +172,12 @@ def _anchor(
 
     An anchor is a shared 8-mer with a neighbour on its diagonal, near the median diagonal.
     """
-    low = max(likely - _NEARBY, 0) // _STRIDE * _STRIDE
-    high = max(likely + len(read) + _NEARBY, low)
+    low = max(likely - NEARBY, 0) // _STRIDE * _STRIDE
+    high = max(likely + len(read) + NEARBY, low)
     kept = median = 0
     for _ in range(2):
         kept, median = _find_anchors(reference[low:high], low, space)
-        if kept >= _SURE_ANCHORS and abs(median - likely) <= _NEARBY - _DRIFT // 2:
+        if kept >= SURE_ANCHORS and abs(median - likely) <= NEARBY - DRIFT // 2:
             break
         low, high = 0, len(reference)
     if not kept:
@@ -189,7 +188,7 @@ def _anchor(
             as_int(space.hits[place]["diagonal"]),
             as_int(space.hits[place]["position"]),
         )
-        if abs(diagonal - median) <= _DRIFT + _DRIFT_PER_BASE * len(read):
+        if abs(diagonal - median) <= DRIFT + DRIFT_PER_BASE * len(read):
             if position < start:
                 start, first = position, diagonal
             if position + OCTAMER > end:
@@ -233,11 +232,11 @@ def _reach(read: np.ndarray, reference: np.ndarray, start: int, diagonal: int, w
     score = best = reach = 0
     position = start
     while 0 <= position < len(read) and 0 <= position + diagonal < len(reference):
-        score += 1 if read[position] == reference[position + diagonal] else -_MISMATCH_COST
+        score += 1 if read[position] == reference[position + diagonal] else -MISMATCH_COST
         position += way
         if score >= best:
             best, reach = score, abs(position - start)
-        elif score < best - _GIVE_UP:
+        elif score < best - GIVE_UP:
             break
     return reach
 
@@ -263,5 +262,5 @@ def _count_shared(
     # Ends that match nothing, although the reference goes on beside them.
     before = space.known_before[min(span_start, count)]
     after = space.known_before[count] - space.known_before[min(span_end, count)]
-    window["unmatched"] = max(min(before, start) - _EXCUSED, 0)
-    window["unmatched"] += max(min(after, len(reference) - end) - _EXCUSED, 0)
+    window["unmatched"] = max(min(before, start) - EXCUSED, 0)
+    window["unmatched"] += max(min(after, len(reference) - end) - EXCUSED, 0)

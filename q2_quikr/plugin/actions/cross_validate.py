@@ -1,23 +1,20 @@
 """The `cross-validate` action."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
-import numpy as np
 from q2_types.feature_data import FeatureData, Taxonomy
 from qiime2.plugin import Int, Plugin, Range
 from qiime2.sdk.usage import Usage
-from scipy import sparse
 
 from ... import defaults as common
 from ... import lineages
 from ...defaults import composition as fitting
 from ...defaults import evaluation as defaults
 from ...defaults.composition import MAX_K
-from ...evaluation.design import Design
+from ...evaluation.simulation_plan import SimulationPlan
 from ...io.fasta import Fasta
 from ...io.taxonomy import TaxonomyTable
-from ...sequences.codes import Sequences
 from ...sequences.reference import TrainingSummary
 from .. import example_data
 from ..described import (
@@ -59,14 +56,15 @@ def cross_validate(
     jobs: int = common.JOBS,
     confidence: float = fitting.CONFIDENCE,
 ) -> None:
-    from ... import composition, naming
+    from ...composition.held_out import TrainedOnPart
     from ...evaluation import cross_validation
+    from ...evaluation.expected_error import ExpectedError
     from ...naming.settings import FitSettings
     from ...reports.cross_validation import cross_validation_page
     from ...reports.page import write_page
     from ...runtime.threads import with_progress
 
-    design = Design(
+    design = SimulationPlan(
         reads_per_sample=reads_per_sample,
         diversity=diversity,
         abundance_model=abundance_model,
@@ -90,31 +88,12 @@ def cross_validate(
     ids, amplicons = templates.ids, templates.sequences
     labels = reference_taxonomy.labels_of(ids)
 
-    class Trained:
-        def __init__(self, kept: np.ndarray) -> None:
-            self.reference = composition.train(
-                [ids[i] for i in kept],
-                amplicons.take(kept),
-                [labels[i] for i in kept],
-                k,
-                jobs=jobs,
-            )
-
-        def reconstruct(
-            self, samples: Mapping[str, Sequences]
-        ) -> tuple[sparse.csr_matrix, list[lineages.Lineage]]:
-            result = composition.reconstruct(self.reference, samples, **settings, jobs=jobs)
-            return result.counts[result.stats.index.get_indexer(list(samples))], result.lineages
-
-        def nearest(self, sequences: Sequences) -> tuple[list[lineages.Lineage], np.ndarray]:
-            result = naming.classify(self.reference, sequences, jobs=jobs)
-            return result.nearest, result.confidences
-
     truth = [lineages.split(label) for label in labels]
+    train = partial(TrainedOnPart, replace(templates, labels=labels), settings, jobs)
     rounds = cross_validation.cross_validate(
-        amplicons, truth, Trained, design, folds, repeats, random_seed
+        amplicons, truth, train, design, folds, repeats, random_seed
     )
-    results = list(with_progress(rounds, folds * repeats, "fold"))
+    found = ExpectedError.of(list(with_progress(rounds, folds * repeats, "fold")))
 
     described = {
         "references": f"{len(ids):,} of {templates.summary.given:,}",
@@ -127,7 +106,7 @@ def cross_validate(
         **settings,
         "random_seed": random_seed,
     }
-    write_page(cross_validation_page(results, described, _notices(templates.summary)), output_dir)
+    write_page(cross_validation_page(found, described, _notices(templates.summary)), output_dir)
 
 
 def _notices(summary: TrainingSummary) -> list[str]:

@@ -14,8 +14,9 @@ from qiime2.sdk.usage import Usage
 
 from ... import lineages
 from ...defaults import evaluation as defaults
+from ...evaluation.accuracy import score_tables
 from ...evaluation.common_terms import CommonTerms, common_terms
-from ...evaluation.profiles import Profile, compare
+from ...evaluation.labelled_tables import LabelledTable
 from ...evaluation.spelling import TOTALS, folded
 from ...io.taxonomy import TaxonomyTable
 from ...runtime.messages import first_few
@@ -41,7 +42,6 @@ def evaluate(
     threshold: float = defaults.THRESHOLD,
 ) -> None:
     from ...reports.accuracy import accuracy_page
-    from ...reports.accuracy_tables import tabulate
     from ...reports.page import write_page
 
     if not 0 <= threshold < 1:
@@ -68,20 +68,20 @@ def evaluate(
     # Where nothing has a lineage, plain ids such as sources' names are compared as they are.
     are_taxa = any(taxonomies) or any(map(_is_keyed_by_lineage, every_table))
     chosen = map(_taxonomy_for, every_table, taxonomies, stand_ins)
-    profiles = [
-        _profile(name, table, samples, taxonomy, are_taxa)
+    labelled = [
+        _labelled(name, table, samples, taxonomy, are_taxa)
         for name, table, taxonomy in zip(every_name, every_table, chosen, strict=True)
     ]
-    for name, profile in zip(every_name, profiles, strict=True):
-        empty = samples[np.asarray(profile.counts.sum(axis=1)).ravel() == 0]
+    for name, each in zip(every_name, labelled, strict=True):
+        empty = samples[np.asarray(each.counts.sum(axis=1)).ravel() == 0]
         if len(empty):
             notices.append(
                 f"The table “{name}” has nothing in {first_few(empty)}. An empty sample has no "
                 "L1 error, and is left out of that mean."
             )
-    terms = common_terms([profile.lineages for profile in profiles])
-    truth, *results = map(Profile.with_lineages, profiles, terms.lineages)
-    accuracy = tabulate(samples, names, compare(terms.ranks, truth, results), threshold)
+    terms = common_terms([each.lineages for each in labelled])
+    results = dict(zip(names, labelled[1:], strict=True))
+    accuracy = score_tables(samples, labelled[0], results, terms, threshold)
     write_page(accuracy_page(accuracy, threshold, [*_spelling(terms), *notices]), output_dir)
 
 
@@ -163,14 +163,16 @@ def _taxonomy_for(
     return None
 
 
-def _profile(
+def _labelled(
     name: str, table: biom.Table, samples: pd.Index, taxonomy: TaxonomyTable | None, are_taxa: bool
-) -> Profile:
+) -> LabelledTable:
     counts, ids = rows_of(table, samples, f"The table “{name}”"), ids_of(table, "observation")
     if taxonomy is None:
         # A design typed in capitals has its prefixes in capitals too.
         typed = (re.sub(r"\b[A-Z]__", lambda prefix: prefix[0].lower(), i) for i in ids)
-        return Profile(counts, list(ids), [lineages.split(i) if are_taxa else () for i in typed])
+        return LabelledTable(
+            counts, list(ids), [lineages.split(i) if are_taxa else () for i in typed]
+        )
 
     known = [*ids, *pd.Index(taxonomy.ids()).difference(ids)]
     try:
@@ -180,7 +182,7 @@ def _profile(
     # A reconstruction without a reference taxonomy labels each feature with its id.
     unlabelled = labels == known and not any(";" in label for label in labels)
     lineage_of = {label: () if unlabelled else lineages.split(label) for label in set(labels)}
-    return Profile(counts, known, [lineage_of[label] for label in labels])
+    return LabelledTable(counts, known, [lineage_of[label] for label in labels])
 
 
 _AnyTable = FeatureTable[Frequency | RelativeFrequency]

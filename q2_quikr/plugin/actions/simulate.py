@@ -16,7 +16,7 @@ from ... import defaults as common
 from ...defaults import MAX_SEQUENCE_LENGTH
 from ...defaults import evaluation as defaults
 from ...defaults.composition import K
-from ...evaluation.design import Design
+from ...evaluation.simulation_plan import SimulationPlan
 from ...io.fasta import Fasta
 from ...sequences.reference import Reference
 from .. import example_data
@@ -45,7 +45,7 @@ def simulate(
     from ...io.fastq_writer import write_fastq
     from ...runtime.threads import with_progress
 
-    design = Design(
+    design = SimulationPlan(
         reads_per_sample=reads_per_sample,
         diversity=diversity,
         abundance_model=abundance_model,

@@ -10,6 +10,8 @@ from qiime2 import Artifact
 from qiime2.plugin import Plugin
 from qiime2.sdk.usage import Usage
 
+from ...evaluation import verdicts
+from ...evaluation.contents import Contents
 from ...io.taxonomy import TaxonomyTable
 from ...runtime.messages import first_few
 from .. import example_data
@@ -26,7 +28,7 @@ from ..types.reconstruction_stats import ReconstructionStats
 def summarize(
     output_dir: str, table: biom.Table, taxonomy: TaxonomyTable, stats: pd.DataFrame
 ) -> None:
-    from ...reports.composition import Contents
+    from ...reports.composition import ContentsView
     from ...reports.page import write_page
     from ...reports.summary import summary_page
 
@@ -45,7 +47,10 @@ def summarize(
     }
     known = pd.DataFrame({name: values for name, values in scores.items() if values})
     contents = Contents(samples, counts, ranks_of(table, taxonomy), known)
-    write_page(summary_page(stats.loc[samples], contents), output_dir)
+    stats = stats.loc[samples]
+    measures = verdicts.measures_of(stats, contents.novel_shares())
+    page = summary_page(stats, ContentsView(contents), measures, verdicts.problems_of(measures))
+    write_page(page, output_dir)
 
 
 def register(plugin: Plugin) -> None:

@@ -10,7 +10,7 @@ from ..defaults import evaluation as defaults
 
 
 @dataclass(frozen=True)
-class Design:
+class SimulationPlan:
     """A community and the way it is sequenced, after section 2.5 of the Quikr paper.
 
     Attributes
@@ -67,7 +67,7 @@ class Design:
     def abundances(self, members: int) -> np.ndarray:
         """Return the share of each member, the most abundant first.
 
-        >>> Design(abundance_parameter=1).abundances(2).round(3).tolist()
+        >>> SimulationPlan(abundance_parameter=1).abundances(2).round(3).tolist()
         [0.667, 0.333]
         """
         below_top = np.arange(members)

@@ -1,19 +1,20 @@
-"""The numbers behind the `evaluate` report."""
+"""How far observed tables are from the truth, and which taxa are to blame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..evaluation.metrics import Comparison
-from ..evaluation.taxa import Rank
 from ..runtime.messages import first_few
+from .common_terms import CommonTerms
+from .labelled_tables import LabelledTable, compare
+from .metrics import OUTCOMES, Comparison
+from .taxa import Rank
 
 MEASURES = ("l1", "precision", "sensitivity", "specificity", "accuracy")
 ALL_SAMPLES = "all samples"
 FALSE_POSITIVE, FALSE_NEGATIVE = "False positives", "False negatives"
-LISTED_MISTAKES = 10
 PLOTTED_POINTS = 1000
 PLOTTED_SAMPLES = 40
 
@@ -28,6 +29,8 @@ class Accuracy:
     ----------
     metrics
         A row per sample.
+    means
+        Their means, the middle 80% of L1, and how many `taxa` were compared.
     points
         Expected and observed shares of all samples together, and of some singly.
     sweep
@@ -39,23 +42,29 @@ class Accuracy:
     """
 
     metrics: pd.DataFrame
+    means: pd.DataFrame
     points: pd.DataFrame
     sweep: pd.DataFrame
     mistakes: pd.DataFrame
     mismatches: pd.DataFrame
 
 
-def tabulate(
+def score_tables(
     samples: pd.Index,
-    names: Sequence[str],
-    compared: Iterable[tuple[Rank, list[Comparison]]],
+    expected: LabelledTable,
+    observed: Mapping[str, LabelledTable],
+    terms: CommonTerms,
     threshold: float,
 ) -> Accuracy:
+    """`terms` has the lineages of the expected table, and then of each observed one."""
+    truth, *results = map(
+        LabelledTable.with_lineages, [expected, *observed.values()], terms.lineages
+    )
     parts = []
-    for rank, comparisons in compared:
+    for rank, comparisons in compare(terms.ranks, truth, results):
         taxa = pd.DataFrame({"taxon": rank.labels(), "lineage": rank.lineages()})
         unresolved = rank.unresolved
-        for name, comparison in zip(names, comparisons, strict=True):
+        for name, comparison in zip(observed, comparisons, strict=True):
             metrics = pd.DataFrame({"sample": samples, **comparison.scores(threshold)})
             frames = (
                 metrics.assign(**comparison.outcomes(unresolved)),
@@ -65,7 +74,16 @@ def tabulate(
                 pd.DataFrame(_mismatch(comparison, rank), columns=["kind", "cause"]),
             )
             parts.append([frame.assign(table=name, rank=rank.name) for frame in frames])
-    return Accuracy(*(pd.concat(kind, ignore_index=True) for kind in zip(*parts, strict=True)))
+    metrics, *rest = (pd.concat(kind, ignore_index=True) for kind in zip(*parts, strict=True))
+    return Accuracy(metrics, _means(metrics), *rest)
+
+
+def _means(metrics: pd.DataFrame) -> pd.DataFrame:
+    taxa = metrics["tp"] + metrics["fp"] + metrics["fn"] + metrics["tn"]
+    groups = metrics.assign(taxa=taxa).groupby(["rank", "table"], sort=False)
+    means = groups[[*MEASURES, *OUTCOMES, "unexpected", "unnamed-truth"]].mean()
+    low, high = groups["l1"].quantile(0.1), groups["l1"].quantile(0.9)
+    return means.assign(l1_low=low, l1_high=high, taxa=groups["taxa"].first()).reset_index()
 
 
 def singly_plotted(samples: pd.Index) -> np.ndarray:
