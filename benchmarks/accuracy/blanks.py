@@ -1,184 +1,210 @@
-"""`decontaminate` beside decontam: `python -m benchmarks.accuracy.blanks`.
-
-decontam is run if R has it. Its prevalence method is used, since no study here measured DNA.
-"""
+"""`decontaminate` beside decontam and SCRuB: `python -m benchmarks.accuracy.blanks`."""
 
 import argparse
-import shutil
-import subprocess
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-import biom
 import numpy as np
 import pandas as pd
-from qiime2 import Metadata
 
-from q2_quikr.plugin.actions.decontaminate import decontaminate
+from q2_quikr.contamination import decontaminate
 
-from ..common import ROOT, print_table
-from ..data import source_studies as data
+from ..common import print_table
+from ..data import blank_studies as studies
+from ..data import source_studies
+from ..data.blank_studies import DILUTIONS, BlankStudy
+from ..peers import decontaminators
 
-# decontam's default threshold, and the one that its manual offers as more aggressive.
-_THRESHOLDS = (0.1, 0.5)
-_SPIKES = (0.0, 0.0, 0.05, 0.1, 0.2, 0.4, 0.6) * 2
-_DEPTH = 5000
-
-
-class Batch(NamedTuple):
-    """`truth` is each sample's own reads."""
-
-    samples: np.ndarray
-    blanks: np.ndarray
-    truth: np.ndarray
+BY_BATCH, WITH_DNA = "By batch", "With concentrations"
+SKIN = {
+    "5 to 60%": ((0.05, 0.6), 30, 3),
+    "30 to 50%": ((0.3, 0.5), 30, 1),
+    "50 to 90%": ((0.5, 0.9), 10, 3),
+}
 
 
-def spiked(
-    rng: np.random.Generator, samples: np.ndarray, kits: np.ndarray, blanks: int, leak: float
-) -> Batch:
-    """Add reads of one of `kits` to each sample. Two samples leak into each blank."""
-
-    def kit_reads(reads: float) -> np.ndarray:
-        return data.draw(rng, kits[rng.integers(len(kits))], round(reads))
-
-    chosen = samples[rng.choice(len(samples), len(_SPIKES), replace=False)]
-    truth = np.array(
-        [
-            data.draw(rng, each, round((1 - spike) * _DEPTH))
-            for each, spike in zip(chosen, _SPIKES, strict=True)
-        ]
+def cleaned(study: BlankStudy, given: str = "") -> tuple[np.ndarray, pd.DataFrame]:
+    removed, stats = decontaminate(
+        study.counts,
+        study.is_blank,
+        study.batches if given == BY_BATCH else None,
+        study.concentrations if given == WITH_DNA else None,
     )
-    controls = [
-        kit_reads((1 - leak) * _DEPTH)
-        + sum(data.draw(rng, each, round(leak * _DEPTH / 2)) for each in rng.choice(chosen, 2))
-        for _ in range(blanks)
-    ]
-    return Batch(truth + [kit_reads(each * _DEPTH) for each in _SPIKES], np.array(controls), truth)
+    return removed.toarray(), stats
 
 
-def stools_and_kit(rng: np.random.Generator, study: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return stools, and one of Salter's blanks. A tenth of its features become the stools' own."""
-    counts, metadata = data.load("st-blanks-salter")
-    blanks = counts[(metadata["Env"] == "blank") & (counts.sum(axis=1) > _DEPTH)]
-    blank = rng.choice(blanks.drop(columns=data.salmonella()).to_numpy())
-    blank, stools = blank[blank > 0], data.load(study)[0].to_numpy()
-    stools = stools[stools.sum(axis=1) >= 2500]
-    places = stools.shape[1] + np.arange(len(blank))
-    shared = rng.random(len(blank)) < 0.1
-    prevalence = np.count_nonzero(stools, axis=0)
-    places[shared] = rng.choice(len(prevalence), shared.sum(), False, prevalence / prevalence.sum())
-    stools = np.pad(stools, ((0, 0), (0, len(blank))))
-    return stools, np.bincount(places, blank, stools.shape[1]).astype(int)[None]
+def ours(study: BlankStudy, given: str = "") -> np.ndarray:
+    return cleaned(study, given)[0]
 
 
-def knights_and_water(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Return gut and oral samples, and one lab's PCR waters, each of which is a kit of its own."""
-    counts, metadata = data.load("st-knights")
-    waters = counts[(metadata["Env"] == "Lab 1") & (counts.sum(axis=1) >= 200)]
-    return counts[metadata["Env"].isin(["Gut", "Oral"])].to_numpy(), waters.to_numpy()
+def removed_and_lost(study: BlankStudy, removed: np.ndarray) -> np.ndarray:
+    """Return the shares of the contaminant reads, and of the genuine ones, that were removed."""
+    dirt = (study.counts - study.truth)[~study.is_blank]
+    rightly = np.minimum(removed[~study.is_blank], dirt).sum()
+    return np.array([rightly / dirt.sum(), (removed.sum() - rightly) / study.truth.sum()])
 
 
-def salter_batches() -> Iterator[Batch]:
-    counts, metadata = data.load("st-blanks-salter")
-    for _, lab in metadata.groupby("lab"):
-        samples, blanks = (
-            counts.loc[lab.index[lab["SourceSink"] == role]].to_numpy()
-            for role in ("sink", "source")
-        )
-        yield Batch(samples, blanks, samples * counts.columns.isin(data.salmonella()))
-
-
-def ours(batch: Batch) -> np.ndarray:
-    counts = np.vstack([batch.samples, batch.blanks])
-    ids = pd.Index([f"{row:03}" for row in range(len(counts))], name="id")
-    kinds = ["sample"] * len(batch.samples) + ["blank"] * len(batch.blanks)
-    table = biom.Table(counts.T, list(map(str, range(counts.shape[1]))), list(ids))
-    kept, *_ = decontaminate(table, Metadata(pd.DataFrame({"kind": kinds}, ids)), "kind", "blank")
-    cleaned = np.zeros_like(batch.samples)
-    cleaned[:, kept.ids("observation").astype(int)] = kept.matrix_data.T.toarray()
-    return cleaned
-
-
-def has_decontam() -> bool:
-    command = ["Rscript", "-e", "library(decontam)"]
-    return (
-        bool(shutil.which("Rscript"))
-        and not subprocess.run(command, capture_output=True).returncode
-    )
-
-
-def decontam(batch: Batch) -> list[np.ndarray]:
-    counts = np.vstack([batch.samples, batch.blanks])
-    held, scores = counts.any(axis=0), np.ones(counts.shape[1])
-    is_control = np.arange(len(counts)) >= len(batch.samples)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "counts.csv")
-        pd.DataFrame(np.column_stack([is_control, counts[:, held]])).to_csv(path, index=False)
-        script = ROOT / "benchmarks" / "peers" / "decontam.R"
-        scores[held] = subprocess.check_output(
-            ["Rscript", script, path], stderr=subprocess.DEVNULL
-        ).split()
-    return [batch.samples * (scores >= threshold) for threshold in _THRESHOLDS]
-
-
-def errors(batch: Batch, cleaned: np.ndarray) -> np.ndarray:
+def errors(study: BlankStudy, removed: np.ndarray) -> np.ndarray:
     """Return the mean L1 of the contaminated samples, and the share that the cleanest ones lose."""
-    shares, truth = (
-        each / each.sum(axis=1, keepdims=True).clip(1) for each in (cleaned, batch.truth)
-    )
-    contamination = 1 - batch.truth.sum(axis=1) / batch.samples.sum(axis=1)
-    clean = contamination < 0.01
-    lost = (batch.truth - cleaned).clip(0)[clean].sum() / batch.truth[clean].sum()
-    return np.array([np.abs(shares - truth).sum(axis=1)[~clean].mean(), lost])
+    kept = study.counts - removed
+    shares, truth = (each / each.sum(axis=1, keepdims=True).clip(1) for each in (kept, study.truth))
+    clean = study.contamination < 0.01
+    lost = (study.truth - kept).clip(0)[clean].sum() / study.truth[clean].sum()
+    return np.array([np.abs(shares - truth).sum(axis=1)[~clean & ~study.is_blank].mean(), lost])
 
 
-def report(seed: int, count: int = 6) -> None:
-    rng, peer = np.random.default_rng(seed), has_decontam()
+def spiked_designs(rng: np.random.Generator, count: int) -> dict[tuple, list[BlankStudy]]:
     makers = {
-        "Crohn's stools, a Salter blank": lambda: stools_and_kit(rng, "series-crohns"),
-        "Feeding study, a Salter blank": lambda: stools_and_kit(rng, "series-cafe"),
-        "Knights, another water in each well": lambda: knights_and_water(rng),
+        "Crohn's stools, a Salter blank": lambda: studies.stools_and_kit(rng, "series-crohns"),
+        "Feeding study, a Salter blank": lambda: studies.stools_and_kit(rng, "series-cafe"),
+        "Knights, another water in each well": lambda: studies.knights_and_water(rng),
     }
-    designs = {
-        (name, blanks, f"{leak:.0%}"): [spiked(rng, *make(), blanks, leak) for _ in range(count)]
+    return {
+        (name, blanks, f"{leak:.0%}"): [
+            studies.spiked(rng, *make(), blanks, leak) for _ in range(count)
+        ]
         for (name, make), (blanks, leak) in product(makers.items(), [(1, 0), (1, 0.3), (4, 0.3)])
-    } | {("Salter's dilutions", 1, "real"): list(salter_batches())}
-    rows = []
-    for labels, batches in designs.items():
-        before, *after = np.mean(
-            [
-                [
-                    errors(batch, each)
-                    for each in (batch.samples, ours(batch), *(decontam(batch) if peer else ()))
-                ]
-                for batch in batches
-            ],
-            axis=0,
-        )
-        rows.append([*labels, before[0], *(f"{l1:.3f} ({lost:.1%})" for l1, lost in after)])
-    print(
-        "Mean L1 of contaminated samples (and the share of their own reads that clean ones lose)\n"
-    )
-    peers = [f"decontam, {threshold}" for threshold in _THRESHOLDS if peer]
-    print_table(["Design", "Blanks", "Leakage", "Before", "`decontaminate`", *peers], rows)
-    if not peer:
-        print("R has no decontam, so it was not run. Install it from Bioconductor to compare.\n")
-    stools = data.load("series-cafe")[0].to_numpy()
-    worst = 0.0
+    }
+
+
+def methods() -> dict:
+    settings = {given: partial(ours, given=given) for given in (BY_BATCH, WITH_DNA)}
+    return {"`decontaminate`": ours, **settings, **decontaminators.available()}
+
+
+def applies(method: str, study: BlankStudy) -> bool:
+    if method == BY_BATCH:
+        return study.batches is not None
+    return method not in (WITH_DNA, decontaminators.FREQUENCY) or study.concentrations is not None
+
+
+def print_designs(title: str, labels: list[str], designs: dict, score, form: str) -> None:
+    used = {
+        name: run
+        for name, run in methods().items()
+        if any(applies(name, some[0]) for some in designs.values())
+    }
+
+    def cell(name: str, some: list[BlankStudy]) -> str:
+        if not applies(name, some[0]):
+            return ""
+        return form.format(*np.mean([score(each, used[name](each)) for each in some], axis=0))
+
+    print(f"{title}\n")
+    rows = ([*label, *(cell(name, some) for name in used)] for label, some in designs.items())
+    print_table([*labels, *used], rows)
+
+
+def losses(name: str, kinds: tuple[str, ...], feature: str | None = None) -> Iterator[list[str]]:
+    """Yield what some kinds of sample lose, in a study that has no truth."""
+    study, (counts, metadata) = studies.public(name), source_studies.load(name)
+    found = [run(study) if applies(method, study) else None for method, run in methods().items()]
+
+    def cell(removed: np.ndarray | None, rows: np.ndarray, columns: np.ndarray) -> str:
+        if removed is None:
+            return ""
+        lost, reads = (each[rows][:, columns].sum(axis=1) for each in (removed, study.counts))
+        return f"{np.mean(lost[reads > 0] / reads[reads > 0]):.1%} ({lost.sum() / reads.sum():.1%})"
+
+    def row(label: str, rows: np.ndarray, columns: np.ndarray) -> list[str]:
+        return [label, *(cell(each, rows, columns) for each in found)]
+
+    for kind in kinds:
+        yield row(kind, (metadata["design"] == kind).to_numpy(), study.counts.any(axis=0))
+    if feature:
+        yield row(f"`{feature}`", ~study.is_blank, counts.columns == feature)
+
+
+def flags(label: str, some: list[BlankStudy], given: str = "") -> list[object]:
+    stats = pd.concat(cleaned(each, given)[1].assign(true=each.contamination) for each in some)
+    stats = stats[stats["role"] == "sample"]
+    true, flagged = stats["true"], stats["note"] == "mostly-contamination"
+    inside = true.between(stats["contamination-low"] - 1e-9, stats["contamination-high"] + 1e-9)
+    return [
+        label,
+        *(f"{flagged[kind].sum()} of {kind.sum()}" for kind in (true > 0.5, true < 0.1)),
+        (stats["contamination"] - true).abs().mean(),
+        f"{inside.mean():.0%}",
+        (stats["contamination-high"] - stats["contamination-low"]).mean(),
+    ]
+
+
+def all_leakage(rng: np.random.Generator) -> float:
+    """Return the most that a clean stool loses to a blank that holds nothing but stools."""
+    stools, worst = source_studies.load("series-cafe")[0].to_numpy(), 0.0
     for size, leaking, depth in product((3, 16), (1, 2, 3), (100, 1000, 20_000)):
         samples = rng.choice(stools, size, replace=False)
-        blank = data.draw(rng, 100 * samples[:leaking].sum(axis=0), depth)
-        cleaned = ours(Batch(samples, blank[None], samples))
-        worst = max(worst, 1 - (cleaned.sum(axis=1) / samples.sum(axis=1)).min())
-    print(f"Given a blank that is all leakage, no clean stool loses more than {worst:.1%}.")
-    lost = max(
-        ((batch.truth - ours(batch)).clip(0).sum(axis=1) / batch.truth.sum(axis=1)).max()
-        for batch in salter_batches()
+        blank = source_studies.draw(rng, 100 * samples[:leaking].sum(axis=0), depth)
+        study = BlankStudy.of(samples, blank[None], samples)
+        worst = max(worst, (ours(study).sum(axis=1) / study.counts.sum(axis=1)).max())
+    return worst
+
+
+def report(seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    spiked = spiked_designs(rng, 6)
+    skin = {
+        (name,): [studies.skin_beside_stool(rng, *plan) for _ in range(4)]
+        for name, plan in SKIN.items()
+    }
+    dilutions = {(name,): [studies.public(folder)] for name, folder in DILUTIONS.items()}
+    title, form = "Contaminant reads removed (and genuine reads lost)", "{:.0%} ({:.2%})"
+    print_designs(title, ["Dilutions"], dilutions, removed_and_lost, form)
+    print_designs(title, ["Kit on skin, beside stools"], skin, removed_and_lost, form)
+    title = (
+        "Mean L1 of contaminated samples (and the share of their own reads that clean ones lose)"
     )
-    print(f"No dilution of Salter's loses more than {lost:.1%} of its Salmonella.\n")
+    print_designs(title, ["Design", "Blanks", "Leakage"], spiked, errors, "{:.3f} ({:.1%})")
+
+    print("The share that the mean sample loses (and the share of all their reads)\n")
+    rows = [
+        *losses("blanks-placenta", ("Placenta", "Saliva", "Vaginal Swab")),
+        *losses("blanks-soil", ("soil or litter",), "motu9959"),
+        *losses("blanks-plasma", ("plasma", "bacteria monoculture")),
+    ]
+    print_table(["Samples", *methods()], rows)
+
+    series, spiked, skin = (
+        [each for some in kind.values() for each in some] for kind in (dilutions, spiked, skin)
+    )
+    rows = [
+        flags("Dilutions", series),
+        flags("Dilutions, with concentrations", series, WITH_DNA),
+        flags("Spiked", spiked),
+        flags("Skin beside stools", skin),
+    ]
+    columns = [
+        "Flagged, of those over half",
+        "Of those under 10%",
+        "Mean error",
+        "Inside the interval",
+    ]
+    print_table(["Whole contamination", *columns, "Its mean width"], rows)
+    print(f"To a blank that is all leakage, no clean stool loses over {all_leakage(rng):.1%}.\n")
+    if len(decontaminators.available()) < 3:
+        print("Point DECONTAM_SOURCE and SCRUB_SOURCE to checkouts of those tools to compare.\n")
+
+
+def card() -> dict[str, float]:
+    """A few seconds' figures for `make constants`, on seeds that no reported figure uses."""
+    rng, found = np.random.default_rng(1), {}
+    for name, folder in DILUTIONS.items():
+        study = studies.public(folder)
+        found[f"{name}, %"] = 100 * removed_and_lost(study, ours(study))[0]
+    study = studies.public(DILUTIONS["Staggered"])
+    found["With concentrations, %"] = 100 * removed_and_lost(study, ours(study, WITH_DNA))[0]
+    for name, kind in (("blanks-placenta", "Placenta"), ("blanks-soil", "soil or litter")):
+        study, rows = studies.public(name), source_studies.load(name)[1]["design"] == kind
+        found[f"{kind} loses, %"] = 100 * cleaned(study)[1]["share-removed"][rows.to_numpy()].mean()
+    skin = [studies.skin_beside_stool(rng, *plan) for plan in SKIN.values()]
+    scores = [
+        removed_and_lost(each, ours(each, given)) for each in skin for given in ("", WITH_DNA)
+    ]
+    found["Skin: removed, %"], found["Skin: lost, %"] = 100 * np.mean(scores, axis=0)
+    spiked = [errors(each, ours(each)) for (each,) in spiked_designs(rng, 1).values()]
+    found["Spiked: L1"], found["Spiked: lost"] = np.mean(spiked, axis=0)
+    return found | {"All leakage: lost": all_leakage(rng)}
 
 
 if __name__ == "__main__":

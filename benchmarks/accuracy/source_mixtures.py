@@ -19,7 +19,6 @@ from ..data import source_designs as kinds
 from ..data.source_designs import designs
 from ..data.source_studies import Trial
 from ..peers.feast import feast_em
-from . import blanks as sources_blanks
 from . import source_studies as sources_studies
 
 METHODS = ["Default", "Classic", "FEAST's EM"]
@@ -155,7 +154,6 @@ def main() -> None:
     if not arguments.tuning:
         replicates(arguments.seed, arguments.trials, arguments.jobs)
         sources_studies.main()
-        sources_blanks.report(arguments.seed)
 
 
 if __name__ == "__main__":

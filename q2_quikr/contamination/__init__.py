@@ -1,1 +1,5 @@
-"""Removing a kit's reads from samples, on plain arrays."""
+"""Taking a kit's reads out of samples, given blanks that the samples may have leaked into."""
+
+from .arrays import Decontamination, decontaminate
+
+__all__ = ["Decontamination", "decontaminate"]

@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
+from ..defaults.contamination import MIN_BLANK_READS
 from ..runtime.counts import checked_whole_counts
-from .pooling import Well
-from .removal import contaminant_reads, find_kit
+from .model import fit_study
+from .totals import kit_reads
+from .tuning import HALF_WEIGHT_READS
+from .wells import NO_BLANK, Wells
 
 
 class Kit(NamedTuple):
@@ -32,12 +36,12 @@ def kit_of(blanks: ArrayLike, samples: ArrayLike) -> Kit:
     """Learn the kit from whole counts with a row per well, allowing for leakage and dropout."""
     controls = checked_whole_counts(blanks, "table of blanks")
     counts = checked_whole_counts(samples, "table of samples")
-    found = find_kit([Well.of_row(controls, row) for row in range(controls.shape[0])], counts)
-    profile, in_samples = np.zeros(counts.shape[1]), np.zeros(counts.shape)
-    if found.profile is None:
-        return Kit(profile, 0, in_samples)
-    profile[found.profile.features] = found.profile.mean
-    for row in range(counts.shape[0]):
-        sample = Well.of_row(counts, row)
-        in_samples[row, sample.features] = contaminant_reads(sample, found.profile)
-    return Kit(profile, int((controls.sum(axis=1).A1 - found.leaked)[found.used].sum()), in_samples)
+    is_blank = np.arange(controls.shape[0] + counts.shape[0]) < controls.shape[0]
+    table = sparse.vstack([controls, counts], format="csr")
+    wells = Wells(table, np.where(is_blank, 0, NO_BLANK), np.zeros(len(is_blank), int))
+    fit = fit_study(wells, np.full(len(is_blank), np.nan))
+    own = fit.in_blanks * (wells.by_well(fit.in_blanks) >= MIN_BLANK_READS)[wells.rows]
+    cells = kit_reads(wells, fit) + own
+    profile = wells.by_feature(cells / (wells.by_well(cells) + HALF_WEIGHT_READS)[wells.rows])
+    in_samples = wells.table(cells)[~is_blank].toarray()
+    return Kit(profile / max(profile.sum(), 1e-300), int(own.sum()), in_samples)

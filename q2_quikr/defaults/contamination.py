@@ -7,9 +7,15 @@ SAMPLE, CONTROL = ROLES = ("sample", "control")
 # Each note's code in the stats of `decontaminate`, and what it means.
 DECONTAMINATION_NOTES = {
     "empty": "has no reads",
+    "mostly-contamination": "estimated to be over half contamination",
+    "borrowed-kit": "cleaned without a control of its own batch",
+    "no-usable-control": "left as it was: no control holds enough reads of its own",
+    "too-few-reads": f"not used: under {MIN_BLANK_READS} reads, after those that leaked into it",
+    "no-sample": "no sample is in its batch",
+}
+# What the notes of stats stored by 0.2.0 mean, where that differs.
+STORED_NOTES = {
     "no-control": "left as it was: its batch has no control",
     "no-usable-control": "left as it was: no control of its batch holds enough reads of its own",
     "mostly-contamination": "over half was removed, and contaminants that no control shows remain",
-    "too-few-reads": f"not used: under {MIN_BLANK_READS} reads, after those that leaked into it",
-    "no-sample": "not used: no sample is in its batch",
 }

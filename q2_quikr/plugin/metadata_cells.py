@@ -33,6 +33,16 @@ def says_nothing(text: str) -> bool:
     return key_of(text).replace("_", " ").partition(":")[0] in _NOTHING
 
 
+def listed(typed: str, known: Collection[str]) -> list[str]:
+    """Split values at commas, unless the whole has one of the `known` keys.
+
+    >>> listed("a, b,", []), listed("A, b", ["a, b"])
+    (['a', 'b'], ['A, b'])
+    """
+    parts = [typed] if key_of(typed) in known else typed.split(",")
+    return [part.strip() for part in parts if part.strip()]
+
+
 def tally(values: Iterable[str]) -> str:
     """List the commonest values, each with its count."""
     counts = Counter(values).most_common()

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 
 import altair as alt
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.contamination import CONTROL, DECONTAMINATION_NOTES, SAMPLE
-from ..evaluation.taxa import Rank, headline_rank
+from ..defaults.contamination import CONTROL, DECONTAMINATION_NOTES, SAMPLE, STORED_NOTES
+from ..evaluation.taxa import Rank
 from ..runtime.messages import first_few
 from . import charts
 from .citing import SOFTWARE
-from .composition import rank_control
+from .contaminant_taxa import RemovedTaxa
 from .figures import Column, Download, Figure, Page
 from .paging import pager
 from .wording import counted, in_a_row, percent
 
-_LISTED_TAXA = 20
-_KEY = charts.key(["Removed", "Kept"], [charts.COLOURS[1], charts.PALE_GREY])
+_LEFT_AS_IT_WAS = ("no-control", "no-usable-control", "empty")
+_INTERVAL = ["contamination-low", "contamination-high"]
+_COLOURS = {
+    "Removed": charts.COLOURS[1],
+    "Contamination that is left": charts.COLOURS[3],
+    "Kept": charts.PALE_GREY,
+}
 
 
 def contaminants_page(
@@ -28,21 +32,21 @@ def contaminants_page(
     samples, controls = (
         stats[stats["role"] == role].rename_axis("sample") for role in (SAMPLE, CONTROL)
     )
-    taxa = pd.concat(_removed_taxa(rank, kept, removed) for rank in ranks)
-    headline = taxa[taxa["rank"] == headline_rank([rank.name for rank in ranks])]
+    taxa = RemovedTaxa(samples, kept, removed, ranks)
+    meanings = DECONTAMINATION_NOTES | ({} if _has_estimates(stats) else STORED_NOTES)
     notices = [
-        f"{counted(len(noted), role)} ({first_few(noted.index, 3)}): {DECONTAMINATION_NOTES[code]}."
+        f"{counted(len(noted), role)} ({first_few(noted.index, 3)}): {meanings[code]}."
         for (role, code), noted in stats[stats["note"] != "none"].groupby(["role", "note"])
     ]
     figures = [
-        _samples_figure(samples),
-        _taxa_figure(taxa, ranks),
+        *_sample_figures(samples),
+        *taxa.figures(),
         _depth_figure(samples),
         _controls_figure(controls),
     ]
     return Page(
         "Contamination",
-        _finding(samples, headline),
+        _finding(samples, taxa.commonest()),
         notices,
         figures,
         methods=_methods(samples, controls),
@@ -52,116 +56,124 @@ def contaminants_page(
     )
 
 
-def _finding(samples: pd.DataFrame, taxa: pd.DataFrame) -> str:
-    cleaned = samples[(samples["controls"] > 0) & (samples["reads"] > 0)]
+def _has_estimates(stats: pd.DataFrame) -> bool:
+    """Stats stored by 0.2.0 have only the share that was removed."""
+    return "share-removed" in stats
+
+
+def _cleaned(samples: pd.DataFrame) -> pd.DataFrame:
+    return samples[~samples["note"].isin(_LEFT_AS_IT_WAS)]
+
+
+def _finding(samples: pd.DataFrame, commonest: Sequence[str]) -> str:
+    cleaned = _cleaned(samples)
     if cleaned.empty:
         return "Nothing was removed, since no sample has a control that holds enough reads."
-    fewest = cleaned["controls"].min()
-    few = f", and some samples have only {counted(fewest, 'control')}" if fewest < 3 else ""
-    trust = f"Contaminants that no control shows are still there{few}."
-    if not cleaned["removed"].any():
-        return f"None of {counted(len(cleaned), 'sample')} holds what its controls hold. {trust}"
-    shares = cleaned["contamination"]
+    shares, reads = cleaned["removed"] / cleaned["reads"], cleaned["reads"].sum()
+    if cleaned["removed"].any():
+        done = (
+            f"{percent(cleaned['removed'].sum() / reads)} of the reads of "
+            f"{counted(len(cleaned), 'sample')} were removed: a median of "
+            f"{percent(shares.median())}, and at most {percent(shares.max())} ({shares.idxmax()}). "
+            f"The commonest contaminants were {in_a_row(commonest)}."
+        )
+    else:
+        done = f"None of {counted(len(cleaned), 'sample')} holds what its controls hold."
+    if not _has_estimates(samples):
+        return f"{done} Run decontaminate again to learn how much contamination is left."
+    left, most = (
+        percent(max(cleaned[column] @ cleaned["reads"] - cleaned["removed"].sum(), 0) / reads)
+        for column in ("contamination", "contamination-high")
+    )
     return (
-        f"{percent(cleaned['removed'].sum() / cleaned['reads'].sum())} of the reads of "
-        f"{counted(len(cleaned), 'sample')} were removed: a median of {percent(shares.median())}, "
-        f"and at most {percent(shares.max())} ({shares.idxmax()}). The commonest contaminants were "
-        f"{in_a_row(list(taxa['taxon'].head(3)))}. {trust}"
+        f"{done} The contamination that is left is put at {left} of the reads, and at most {most}."
     )
 
 
 def _methods(samples: pd.DataFrame, controls: pd.DataFrame) -> str:
-    cleaned, batches = samples[samples["controls"] > 0], samples["batch"].nunique()
-    used = counted(sum(controls["note"] == "none"), "negative control")
+    cleaned, batches = _cleaned(samples), samples["batch"].nunique()
+    used = counted(sum(~controls["note"].isin(["empty", "too-few-reads"])), "negative control")
+    how = (
+        "Features were taken for contaminants by their abundance in the controls, and by whether "
+        "they rose and fell with each sample's share of the other contaminants"
+        if _has_estimates(samples)
+        else "Each sample's share of the remaining profile was then fitted"
+    )
     return (
         f"Contaminant reads were removed from {counted(len(cleaned), 'sample')} with {SOFTWARE}, "
         f"using {used}{f' in {batches:,} batches' if batches > 1 else ''}. Reads that had leaked "
-        "from samples into the controls were set aside first. Each sample's share of the remaining "
-        "profile was then fitted, allowing for features that the sample holds of its own. "
-        f"{cleaned['removed'].sum():,} of {cleaned['reads'].sum():,} reads were removed."
+        f"from samples into the controls were set aside first. {how}, allowing for features that "
+        f"a sample holds of its own. {cleaned['removed'].sum():,} of {cleaned['reads'].sum():,} "
+        "reads were removed."
     )
 
 
-def _samples_figure(samples: pd.DataFrame) -> Figure:
-    whole = samples[
-        ["batch", "reads", "removed", "contamination", "controls", "note"]
-    ].reset_index()
+def _sample_figures(samples: pd.DataFrame) -> list[Figure]:
+    whole = samples.drop(columns=["role", "kept", "set-aside", "leakage"]).reset_index()
+    removed = whole["removed"] / whole["reads"].clip(1)
+    left = (whole["contamination"] - removed).clip(0)
+    shares = dict(
+        zip(_COLOURS, (removed, left, (whole["reads"] > 0) - removed - left), strict=True)
+    )
+    if not _has_estimates(samples):
+        del shares["Contamination that is left"]
     rows = pd.concat(
-        whole.assign(series=name, slot=slot, share=part / whole["reads"].clip(1), part=part)
-        for slot, (name, part) in enumerate(
-            [("Removed", whole["removed"]), ("Kept", whole["reads"] - whole["removed"])]
-        )
+        whole[["sample"]].assign(series=name, slot=slot, share=share)
+        for slot, (name, share) in enumerate(shares.items())
     )
-    details = (
-        Column("sample", "Sample"),
-        Column("series", "Reads"),
-        Column("part", "Number", ","),
-        Column("share", "Share", ".1%"),
-        Column("controls", "Controls", ","),
-    )
+    details = Column("sample", "Sample"), Column("series", "Reads"), Column("share", "Share", ".1%")
     bars = charts.stacked_shares(
         charts.listed("sample", None), "Reads", "Share of the sample's reads", *details
     )
     batches = {"batch": samples["batch"]} if samples["batch"].nunique() > 1 else {}
-    scores = {"share removed": samples["contamination"], "reads": samples["reads"]}
-    return Figure(
+    scores = {"contamination": samples["contamination"], "reads": samples["reads"]}
+    pages = pager(samples.index, "Samples", scores, batches, "contamination")
+    lost = Figure(
         "samples",
         "What each sample lost",
         "A sample that is mostly contamination says little, even when cleaned.",
         rows,
         charts.in_groups(bars),
-        pager=pager(samples.index, "Samples", scores, batches, "share removed"),
-        key=_KEY,
+        pager=pages,
+        key=charts.key(list(shares), [_COLOURS[name] for name in shares]),
         download=whole,
     )
-
-
-def _removed_taxa(rank: Rank, kept: sparse.csr_matrix, removed: sparse.csr_matrix) -> pd.DataFrame:
-    kept, removed = rank.collapse(kept), rank.collapse(removed)
-    taxa = pd.DataFrame({"rank": rank.name, "taxon": rank.labels(), "lineage": rank.lineages()})
-    taxa["removed"], taxa["kept"] = (
-        np.ravel(each.sum(axis=0)).astype(np.int64) for each in (removed, kept)
-    )
-    taxa["samples"] = np.ravel((removed > 0).sum(axis=0))
-    return taxa[taxa["removed"] > 0].sort_values(["removed", "taxon"], ascending=[False, True])
-
-
-def _taxa_figure(taxa: pd.DataFrame, ranks: Sequence[Rank]) -> Figure:
-    listed = taxa.groupby("rank", sort=False).head(_LISTED_TAXA)
-    rows = listed.assign(part=listed["removed"] / (listed["removed"] + listed["kept"]))
-    return Figure(
-        "contaminants",
-        "What was removed",
-        f"Up to {_LISTED_TAXA}; the TSV has all. A taxon keeps the reads that the controls do not "
-        "account for, so one that is both a contaminant and a resident is only partly removed.",
-        rows,
+    if not _has_estimates(samples):
+        return [lost]
+    estimates = Figure(
+        "contamination",
+        "Each sample's whole contamination",
+        "It includes what could not be told from the sample's own reads, and so was not removed. "
+        "The interval runs from what is surely the kit's to all that may be.",
+        whole[["sample", "reads", "share-removed", "contamination", *_INTERVAL, "controls"]],
         [
-            Column("taxon", "Taxon"),
-            Column("removed", "Reads removed", ","),
-            Column("part", "Of its reads", ".0%"),
-            Column("samples", "From samples", ","),
+            Column("sample", "Sample"),
+            Column("reads", "Reads", ","),
+            Column("share-removed", "Removed", ".1%"),
+            Column("contamination", "Contamination", ".1%"),
+            Column("contamination-low", "From", ".1%"),
+            Column("contamination-high", "To", ".1%"),
+            Column("controls", "Controls", ","),
         ],
-        [rank_control([rank.name for rank in ranks])],
-        download=taxa,
-        if_empty="Nothing was removed.",
+        pager=pages,
     )
+    return [lost, estimates]
 
 
 def _depth_figure(samples: pd.DataFrame) -> Figure:
+    title = "Contamination" if _has_estimates(samples) else "Share removed"
     details = (
         Column("sample", "Sample"),
         Column("batch", "Batch"),
         Column("reads", "Reads", ","),
-        Column("contamination", "Removed", ".1%"),
+        Column("contamination", title, ".1%"),
     )
     dots = (
         charts.chart()
         .mark_circle(size=50)
         .encode(
             alt.X("reads:Q", title="Reads before cleaning").scale(type="log").axis(tickCount=5),
-            alt.Y("contamination:Q", title="Share removed", axis=charts.SHARE_AXIS).scale(
-                domain=[0, 1]
-            ),
+            alt.Y("contamination:Q", title=title, axis=charts.SHARE_AXIS).scale(domain=[0, 1]),
             tooltip=charts.tooltips(*details),
         )
     )

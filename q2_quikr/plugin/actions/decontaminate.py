@@ -10,13 +10,14 @@ from qiime2 import Metadata
 from qiime2.plugin import Metadata as MetadataType
 from qiime2.plugin import Plugin, Str
 
-from ...defaults.contamination import CONTROL, NO_BATCH, SAMPLE
+from ...defaults.contamination import NO_BATCH
 from ...runtime.messages import first_few
 from .. import example_study
+from ..concentrations import concentrations_in
 from ..counts import in_order_of_id
 from ..described import CITATIONS, Described, signature
 from ..examples import run
-from ..metadata_cells import cells_of, key_of, shared_samples, stated_cells, tally
+from ..metadata_cells import cells_of, key_of, listed, shared_samples, stated_cells, tally
 from ..types import decontamination_stats
 
 
@@ -26,41 +27,26 @@ def decontaminate(
     control_column: str,
     control_value: str,
     batch_column: str | None = None,
+    concentration_column: str | None = None,
+    keep_features: str | None = None,
 ) -> (biom.Table, biom.Table, pd.DataFrame):  # type: ignore[syntax]
-    from ...contamination.batches import find_contamination
+    from ... import contamination
 
     counts, samples, features = in_order_of_id(feature_table)
     metadata = _described(sample_metadata.to_dataframe(), samples)
-    is_control = _controls(metadata, control_column, control_value)
-    batches = _batches(metadata, batch_column)
-    removed, controls, leaked, notes = find_contamination(counts, is_control, batches)
-    reads = counts.sum(axis=1).A1
-    if not np.isin(batches[is_control], [NO_BATCH, *batches[~is_control]]).any():
-        raise ValueError(
-            f"No batch has both samples and a control. The samples are in "
-            f"{tally(batches[~is_control])}, and the controls in {tally(batches[is_control])}. "
-            "Correct the batches, or leave a control's batch empty so that it serves them all."
-        )
-    lost = removed.sum(axis=1).A1
-    stats = pd.DataFrame(
-        {
-            "role": np.where(is_control, CONTROL, SAMPLE),
-            "batch": batches,
-            "reads": reads,
-            "kept": (reads - lost) * ~is_control,
-            "removed": lost,
-            "set-aside": reads * is_control,
-            "controls": controls,
-            "contamination": lost / np.maximum(reads, 1),
-            "leakage": leaked / np.maximum(reads, 1),
-            "note": notes,
-        },
-        pd.Index(samples, name="id"),
+    controls = _controls(metadata, control_column, control_value)
+    is_control = np.array([kind is not None for kind in controls])
+    removed, stats = contamination.decontaminate(
+        counts,
+        controls,
+        _batches(metadata, batch_column, is_control),
+        _concentrations(metadata, concentration_column),
+        _columns_of(keep_features, features),
     )
+    stats.index = pd.Index(samples, name="id")
     held = np.flatnonzero(counts[~is_control].getnnz(axis=0))
     ids = [features[feature] for feature in held], list(stats.index[~is_control])
     kept, taken = (part[~is_control][:, held].T.tocsr() for part in (counts - removed, removed))
-    taken.eliminate_zeros()
     return biom.Table(kept, *ids), biom.Table(taken, *ids), stats
 
 
@@ -74,22 +60,54 @@ def _described(metadata: pd.DataFrame, samples: list[str]) -> pd.DataFrame:
     return metadata.loc[samples]
 
 
-def _controls(metadata: pd.DataFrame, column: str, value: str) -> np.ndarray:
+def _controls(metadata: pd.DataFrame, column: str, values: str) -> list[str | None]:
+    """Return each row's kind of control, or None."""
     cells = cells_of(metadata, column, "control_column")
     typed = [cells.get(sample, "") for sample in metadata.index]
-    is_control = np.array([key_of(cell) == key_of(value) for cell in typed])
-    if is_control.all() or not is_control.any():
+    keys = list(map(key_of, typed))
+    named = listed(values, keys) or [values]
+    absent = [value for value in named if key_of(value) not in keys]
+    kinds = set(map(key_of, named))
+    if absent or kinds.issuperset(keys):
         raise ValueError(
-            f"{'Every' if is_control.any() else 'No'} sample of the table is marked {value!r} in "
-            f"the column {column!r}, which holds {tally(typed)}. Set control_value to what marks "
-            "the blanks alone, and give a table that holds both blanks and samples."
+            f"{'No' if absent else 'Every'} sample of the table is marked "
+            f"{first_few(absent or named)} in the column {column!r}, which holds {tally(typed)}. "
+            "Set control_value to what marks the blanks alone, and give a table that holds both "
+            "blanks and samples."
         )
-    return is_control
+    return [key or "unmarked" if key in kinds else None for key in keys]
 
 
-def _batches(metadata: pd.DataFrame, column: str | None) -> np.ndarray:
+def _batches(
+    metadata: pd.DataFrame, column: str | None, is_control: np.ndarray
+) -> list[str | None]:
     named = {} if column is None else stated_cells(metadata, column, "batch_column")
-    return np.array([named.get(sample, NO_BATCH) for sample in metadata.index], object)
+    batches = np.array([named.get(sample, NO_BATCH) for sample in metadata.index], object)
+    if set(batches[is_control]).isdisjoint([NO_BATCH, *batches[~is_control]]):
+        raise ValueError(
+            f"No batch has both samples and a control. The samples are in "
+            f"{tally(batches[~is_control])}, and the controls in {tally(batches[is_control])}. "
+            "Correct the batches, or leave a control's batch empty so that it serves them all."
+        )
+    return [named.get(sample) for sample in metadata.index]
+
+
+def _concentrations(metadata: pd.DataFrame, column: str | None) -> list[float] | None:
+    if column is None:
+        return None
+    found = concentrations_in(cells_of(metadata, column, "concentration_column"), column)
+    return [found.get(sample, np.nan) for sample in metadata.index]
+
+
+def _columns_of(ids: str | None, features: list[str]) -> list[int]:
+    column_of = {feature: column for column, feature in enumerate(features)}
+    named = [] if ids is None else listed(ids, set(map(key_of, features)))
+    if absent := [name for name in named if name not in column_of]:
+        raise ValueError(
+            f"keep_features names {first_few(absent)}, which the table lacks. Its features are "
+            f"{first_few(features)}. Give their ids, with commas between them."
+        )
+    return [column_of[name] for name in named]
 
 
 OUTPUTS: Described = {
@@ -97,22 +115,24 @@ OUTPUTS: Described = {
     "removed": (FeatureTable[Frequency], "The reads that were taken out of each sample."),
     "stats": (
         decontamination_stats.DecontaminationStats,
-        "What became of every read of each sample and control, and which samples could not be "
-        "cleaned. View it with plot-contaminants.",
+        "What became of every read, and each sample's whole contamination with an interval. "
+        "View it with plot-contaminants.",
     ),
 }
 
 
 def register(plugin: Plugin) -> None:
-    # The method is our own. That blanks hold some of the samples is these authors' point.
-    citations = [CITATIONS["austin2023scrub"]]
+    # The method is our own. That blanks hold some of the samples, and that contaminants grow as
+    # DNA dwindles, are these authors' points.
+    citations = [CITATIONS["austin2023scrub"], CITATIONS["davis2018decontam"]]
     plugin.methods.register_function(
         function=decontaminate,
         name="Remove the reads that blanks explain",
         description=(
-            "Learns each batch's contaminants from its negative controls, after allowing for what "
-            "leaked into them from the samples, and takes those reads out of each sample. A "
-            "feature that is both a contaminant and a resident loses only part of its reads."
+            "Learns a study's contaminants from its negative controls, and from how features rise "
+            "and fall with them, and takes those reads out of each sample. It allows for what "
+            "leaked into the controls. A feature that is both a contaminant and a resident loses "
+            "only part of its reads."
         ),
         citations=citations,
         examples={"remove_what_a_blank_explains": _remove_what_a_blank_explains_example},
@@ -127,11 +147,27 @@ def register(plugin: Plugin) -> None:
             {
                 "sample_metadata": (MetadataType, "Has a row for each sample and control."),
                 "control_column": (Str, "The metadata column that marks the negative controls."),
-                "control_value": (Str, "What that column says of one, in any letter case."),
+                "control_value": (
+                    Str,
+                    "What that column says of one, in any letter case. Name several kinds, such as "
+                    "extraction and PCR blanks, with commas between them.",
+                ),
                 "batch_column": (
                     Str,
-                    "A metadata column, such as extraction kit or plate. Each sample is cleaned by "
-                    "the controls of its batch, and by those whose cell is empty or NA.",
+                    "A metadata column, such as extraction kit or plate. Batches borrow from each "
+                    "other as far as their kits are alike. A control whose cell is empty or NA "
+                    "serves every batch.",
+                ),
+                "concentration_column": (
+                    Str,
+                    "A metadata column of DNA concentrations, measured before the libraries were "
+                    "evened out. They reveal contaminants that no control caught. Cells may be "
+                    "empty, '<0.1' or 'too low'.",
+                ),
+                "keep_features": (
+                    Str,
+                    "Ids of features that must lose nothing, such as spike-ins, with commas "
+                    "between them.",
                 ),
             },
             OUTPUTS,

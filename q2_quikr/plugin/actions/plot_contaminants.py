@@ -54,8 +54,8 @@ def register(plugin: Plugin) -> None:
         function=plot_contaminants,
         name="Plot what decontaminate removed",
         description=(
-            "Shows how much each sample lost, which taxa were removed, how much leaked into each "
-            "control, and which samples could not be cleaned."
+            "Shows how much each sample lost and how much contamination is left, which taxa left "
+            "the study, each batch and any one sample, and how much leaked into each control."
         ),
         citations=citations,
         examples={"plot_contaminants": _plot_contaminants_example},

@@ -19,7 +19,7 @@ class StatsLayout:
     Attributes
     ----------
     added
-        Those of the columns that stats stored by 0.1.0 lack.
+        Those of the columns that stats stored by an earlier release lack.
     """
 
     fates: tuple[str, ...]

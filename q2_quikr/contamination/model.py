@@ -1,0 +1,184 @@
+"""One model of a study: how much kit each sample holds, and which features that is.
+
+The two are judged in turn. docs/blanks.md goes through the steps with an example.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from .blanks import Blanks, coverage_of, pool_blanks
+from .chances import chance_of_no_excess
+from .concentrations import stand_in_blank
+from .leakage import own_reads_of_blanks
+from .odds import odds_by_load, odds_of_missing, odds_of_seen
+from .scatter import Scatter, fit_scatter, shares_in_batch
+from .tiers import evidence_of_following, tiers_of
+from .tuning import (
+    CELL_SCATTER,
+    COST_OF_LOSS,
+    DOUBT_WITHOUT_BLANKS,
+    FIRMLY_FOLLOWS,
+    HIDDEN_COUNTS,
+    MOST_HIDDEN,
+    OWN_CHANCE,
+    ROUNDS,
+    SELF_TRUST,
+    START_RICHER,
+)
+from .wells import Wells
+
+# Below this chance of being the kit's, a feature's cells are not worth weighing.
+_NEGLIGIBLE = 0.01
+
+
+class Fit(NamedTuple):
+    """By cell: the reads to be `removed`, the `chances` that all of them are the kit's, and the
+    reads that are a blank's own. By well: the largest share of kit that its markers point to."""
+
+    removed: np.ndarray
+    chances: np.ndarray
+    in_blanks: np.ndarray
+    kit_shares: np.ndarray
+
+
+class _Markers(NamedTuple):
+    """The features that measure the kit: those which the blanks show, and no sample lives with.
+
+    Attributes
+    ----------
+    weights
+        How surely each is one.
+    counted
+        The share of the blanks that they stand for. It includes features that samples lack.
+    no_excess
+        By cell, the chance that the sample has none of its own beside the kit's.
+    """
+
+    weights: np.ndarray
+    counted: float
+    no_excess: np.ndarray
+
+
+class _Loads(NamedTuple):
+    """Each sample's kit reads.
+
+    Attributes
+    ----------
+    marked, parts
+        By cell: the reads that mark the kit, and what each adds to the load.
+    found, reads
+        By well: the marked reads, and the kit reads that they stand for.
+    rests
+        The share of the markers that is left without each feature.
+    coverage
+        The share of a well's kit that the blanks show.
+    """
+
+    marked: np.ndarray
+    parts: np.ndarray
+    found: np.ndarray
+    reads: np.ndarray
+    rests: np.ndarray
+    coverage: float
+
+
+def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
+    """Fit once to learn what surely did not leak, and again on what is the blanks' own."""
+    cells = len(wells.reads)
+    own = wells.reads * ~wells.in_sample
+    if not wells.is_sample.any():
+        return Fit(np.zeros(cells), np.zeros(cells), own, np.zeros(len(wells.depths)))
+    first, follows, by_load = _fit_features(wells, own)
+    stand_in = stand_in_blank(wells, concentrations, np.minimum(by_load, 0))
+    own = own_reads_of_blanks(wells, (follows > FIRMLY_FOLLOWS) | (stand_in > 0))
+    fit, *_ = _fit_features(wells.with_stand_in(stand_in), np.append(own, stand_in[stand_in > 0]))
+    most = fit.kit_shares[:-1]
+    if (wells.is_blank & (2 * wells.by_well(own) < wells.depths)).any():
+        # Samples that are nearly all kit can pass for the origin of a blank.
+        most = np.maximum(first.kit_shares, most)
+    return Fit(fit.removed[:cells], fit.chances[:cells], own, most)
+
+
+def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.ndarray]:
+    """Return the fit, and each feature's evidence of following the kit and its odds by load."""
+    blanks = pool_blanks(wells, own)
+    if blanks is None:
+        nothing = np.zeros(wells.counts.shape[1])
+        return Fit(0 * own, 0 * own, own, 0 * wells.depths), nothing, nothing - DOUBT_WITHOUT_BLANKS
+    roots = wells.by_feature(np.sqrt(wells.shares) * wells.in_sample) / wells.is_sample.sum()
+    richer = blanks.roots > START_RICHER * roots
+    markers = _Markers(1.0 * richer, richer @ blanks.profile, np.ones(len(own)))
+    for done in range(ROUNDS):
+        loads = _measure(wells, blanks, markers)
+        known = loads.marked + blanks.cells * markers.weights[wells.features]
+        scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=False)
+        rest = np.maximum(wells.depths - loads.found, 0.25 * wells.depths)
+        tiers = tiers_of(wells, loads.reads, rest, loads.parts, loads.rests)
+        follows = evidence_of_following(tiers, scatter)
+        seen = odds_of_seen(follows, tiers, blanks, scatter)
+        by_load = odds_by_load(wells, expit(-seen), wells.share_of(loads.reads), loads.coverage)
+        missed = by_load + follows + odds_of_missing(tiers, blanks, scatter)
+        chances = expit(np.logaddexp(seen, missed))
+
+        if wells.batches.max() > 0:
+            scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=True)
+        expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances)
+        weights = np.where(roots > 0, chances * expit(seen + 2), blanks.profile > 0)
+        # Half a step, since a common feature can swing the measure that it is judged by.
+        weights = (weights + markers.weights) / 2 if done else weights
+        scarce = tiers.counts.sum(axis=0) <= blanks.profile * tiers.kit.sum(axis=0)
+        markers = _Markers(weights, np.maximum(weights, scarce) @ blanks.profile, no_excess)
+
+    # A resident that the blanks hold too loses only what they account for.
+    shown = shares_in_batch(wells, blanks.cells, blanks.totals, scatter.borrowed)
+    taken = np.logaddexp(seen, missed - np.log(COST_OF_LOSS))[wells.features] > 0
+    removed = np.where(taken, expected, (loads.found / _share(markers))[wells.rows] * shown)
+    removed = np.where(taken & (no_excess > 0.5), wells.reads, np.minimum(removed, wells.reads))
+    whole = chances[wells.features] * no_excess * wells.in_sample
+    kit_shares = np.minimum(wells.share_of(wells.by_well(loads.marked)) / loads.coverage, 1)
+    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows, by_load
+
+
+def _share(markers: _Markers) -> float:
+    return markers.counted + 1e-3
+
+
+def _measure(wells: Wells, blanks: Blanks, markers: _Markers) -> _Loads:
+    marked = wells.reads * wells.in_sample * markers.weights[wells.features] * markers.no_excess
+    found = wells.by_well(marked)
+    coverage = coverage_of(blanks, wells, found)
+    hidden = np.minimum(HIDDEN_COUNTS * wells.least_count, MOST_HIDDEN * wells.depths)
+    found = (found + hidden) * wells.is_sample
+    reads = np.minimum(found / (_share(markers) * coverage), wells.depths)
+    parts = (1 - SELF_TRUST) * marked * (reads / (found + 1e-300))[wells.rows]
+    rests = 1 - (1 - SELF_TRUST) * markers.weights * blanks.profile / _share(markers)
+    return _Loads(marked, parts, found, reads, rests, coverage)
+
+
+def _weigh_cells(
+    wells: Wells,
+    blanks: Blanks,
+    markers: _Markers,
+    loads: _Loads,
+    scatter: Scatter,
+    chances: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the reads that the kit leads one to expect in each cell, and the chance of no more.
+
+    Both the sample's load and the feature's share of the kit are measured without that cell.
+    """
+    of_kit = wells.reads * wells.in_sample * markers.no_excess + blanks.cells
+    shares = shares_in_batch(wells, of_kit, loads.reads + blanks.totals, scatter.borrowed)
+    rests = loads.rests[wells.features]
+    load = (loads.reads[wells.rows] - loads.parts) / rests + 1e-9
+    others = rests * _share(markers)
+    unsure = 1 / (load * others * loads.coverage + 1) + 1 / (scatter.molecules * others)
+    expected, spread = load * shares, scatter.at(shares) + unsure + CELL_SCATTER
+    no_excess = np.ones(len(expected))
+    at = wells.in_sample & (chances[wells.features] > _NEGLIGIBLE)
+    no_excess[at] = chance_of_no_excess(
+        wells.reads[at], expected[at], spread[at], OWN_CHANCE, wells.depths[wells.rows[at]], True
+    )
+    return expected, no_excess

@@ -1,0 +1,177 @@
+"""The model of contamination, on arrays."""
+
+import numpy as np
+import pytest
+from scipy import stats as oracle
+
+from benchmarks.data import blank_studies
+from q2_quikr.contamination import chances, decontaminate
+from q2_quikr.contamination.kit import kit_of
+from tests.contamination.studies import KIT, OWN, Laboratory, removed_and_lost, true_shares
+
+
+def run(samples, blanks, kinds=None, **options):
+    controls = [None] * len(samples) + (kinds or [True] * len(blanks))
+    return decontaminate([*samples, *blanks], controls, **options)
+
+
+def test_the_distributions_are_scipys():
+    counts, means, scatter = np.array([0, 1, 7, 300]), np.array([0.2, 3, 9, 100]), 0.7
+    expected = oracle.nbinom(1 / scatter, 1 / (1 + means * scatter))
+    assert chances.log_negative_binomial(counts, means, scatter) == pytest.approx(
+        expected.logpmf(counts)
+    )
+    assert chances.chance_of_as_many(counts, means, scatter) == pytest.approx(
+        expected.sf(counts - 1)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_contaminants_that_the_blank_missed_go_from_a_dilution_series(seed):
+    laboratory = Laboratory(seed, molecules=25)
+    samples, blank = laboratory.dilutions(), laboratory.blank()
+    removed, stats = run(samples, [blank])
+    shown = np.sum(samples, axis=0)[blank > 0].sum() / np.sum(samples, axis=0)[OWN:].sum()
+    rightly, lost = removed_and_lost(samples, removed)
+    assert shown < 0.8 and rightly > 0.9 and lost == 0
+    assert list(stats["contamination"][:-1]) == pytest.approx(true_shares(samples), abs=0.1)
+
+
+@pytest.mark.parametrize("shares", [np.geomspace(0.05, 0.6, 12), np.full(12, 0.4)])
+@pytest.mark.parametrize("measured", [False, True])
+def test_the_residents_of_skin_stay_although_they_go_with_the_kit(shares, measured):
+    laboratory = Laboratory(4)
+    samples, blanks = laboratory.skin_and_stools(shares), [laboratory.blank() for _ in range(3)]
+    dna = np.append(1 / (true_shares(samples) + 1e-4), [0] * 3) if measured else None
+    removed, stats = run(samples, blanks, concentrations=dna)
+    rightly, lost = removed_and_lost(samples, removed)
+    assert rightly > 0.8 and lost < 0.002
+    truth, stats = true_shares(samples), stats[:-3]
+    inside = (stats["contamination-low"] <= truth) & (truth <= stats["contamination-high"])
+    assert inside.mean() > 0.8
+
+
+def test_a_common_resident_stays_although_the_blanks_hold_it_too():
+    laboratory = Laboratory(5)
+    gut = 0.8 * laboratory.community(slice(1, OWN))
+    gut[0] = 0.2
+    samples = [laboratory.well(gut, share) for share in np.geomspace(0.002, 0.1, 16)]
+    blanks = [laboratory.blank() for _ in range(6)]
+    for blank, reads in zip(blanks, (500, 300, 400, 6000, 0, 0), strict=True):
+        blank[0] = reads
+    removed, _ = run(samples, blanks)
+    assert removed[:, 0].sum() < 0.04 * np.sum(samples, axis=0)[0]
+    assert removed_and_lost(samples, removed)[0] > 0.85
+
+
+def test_an_infection_by_one_of_the_kits_organisms_stays():
+    laboratory = Laboratory(6, molecules=500)
+    samples, culprit = laboratory.dilutions(), np.argsort(laboratory.kit)[-3]
+    samples[4][culprit] += 8000
+    removed, _ = run(samples, [laboratory.blank(), laboratory.blank()])
+    assert removed[4, culprit] < 100
+    assert removed[13, culprit] > 0.5 * samples[13][culprit]
+
+
+@pytest.mark.parametrize("reads", [30, 300, 20_000])
+def test_a_failed_well_changes_nothing_for_the_rest(reads):
+    laboratory = Laboratory(7, molecules=10**6)
+    gut = laboratory.community(slice(OWN))
+    samples = [laboratory.well(laboratory.person(gut), c) for c in np.geomspace(0.002, 0.2, 60)]
+    removed, stats = run([*samples, laboratory.blank(reads)], [laboratory.blank()])
+    assert removed_and_lost(samples, removed) == pytest.approx([1, 0], abs=0.01)
+    assert stats["note"][60] == "mostly-contamination"
+
+
+@pytest.mark.parametrize("reads", [100, 20_000])
+@pytest.mark.parametrize("alike", [False, True])
+def test_a_blank_that_is_all_leakage_takes_nothing(reads, alike):
+    laboratory = Laboratory(8)
+    gut = laboratory.community(slice(OWN))
+    samples = [laboratory.well(gut if alike else laboratory.person(gut), 0) for _ in range(8)]
+    removed, stats = run(samples, [laboratory.rng.multinomial(reads, samples[0] / 20_000)])
+    assert removed.sum(axis=1).max() < 100
+    assert stats["leakage"][8] > 0.9
+
+
+def test_both_kits_go_when_one_kind_of_blank_is_rare():
+    laboratory = Laboratory(9, molecules=300)
+    kits = [laboratory.community(part, 1) for part in (slice(OWN, OWN + 40), slice(OWN + 40, None))]
+    gut, samples = laboratory.community(slice(OWN)), []
+    for share in np.geomspace(0.003, 0.5, 24):
+        part = laboratory.rng.random()
+        kit = part * kits[0] + (1 - part) * kits[1]
+        samples.append(laboratory.well(laboratory.person(gut), share, kit=kit))
+    blanks = [laboratory.blank(kit=kits[number == 0]) for number in range(12)]
+    removed = run(samples, blanks, ["PCR"] + ["extraction"] * 11).removed.toarray()
+    for kit in kits:
+        assert removed[:, kit > 0].sum() > 0.9 * np.array(samples)[:, kit > 0].sum()
+    assert removed[:, :OWN].sum() < 500
+
+
+def test_concentrations_reveal_what_enters_after_the_blank():
+    laboratory = Laboratory(10, molecules=200)
+    samples = laboratory.dilutions()
+    blank = np.zeros(OWN + KIT, int)
+    dna = np.append(1 / true_shares(samples), np.nan)
+    assert run(samples, [blank]).removed.nnz == 0
+    removed, stats = run(samples, [blank], concentrations=dna)
+    rightly, lost = removed_and_lost(samples, removed)
+    assert rightly > 0.8 and lost == 0
+    assert (stats["contamination-high"][:-1] == 1).all()
+
+
+def test_batches_borrow_a_kit_that_they_share():
+    laboratory = Laboratory(11, molecules=15)
+    samples = laboratory.skin_and_stools(np.geomspace(0.05, 0.6, 12))
+    blanks = [laboratory.blank() for _ in range(5)]
+    together = removed_and_lost(samples, run(samples, blanks).removed)
+    removed, stats = run(samples, blanks, batches=[*"abcdef" * 4, *"abcde"])
+    assert removed_and_lost(samples, removed) == pytest.approx(together, abs=0.05)
+    assert list(stats.loc[5, ["controls", "note"]]) == [0, "borrowed-kit"] and stats["removed"][5]
+
+
+def test_a_resident_of_one_batch_may_be_the_kit_of_another():
+    laboratory = Laboratory(12, molecules=2000)
+    kits = [laboratory.community(part, 1) for part in (slice(OWN, OWN + 40), slice(OWN + 40, None))]
+    gut, culprit = laboratory.community(slice(OWN)), kits[0].argmax()
+    samples = [laboratory.well(gut, c, kit=kit) for kit in kits for c in np.geomspace(0.01, 0.5, 8)]
+    samples[-1][culprit] = 1500
+    blanks = [laboratory.blank(kit=kit) for kit in kits]
+    assert run(samples, blanks).removed[15, culprit] == 1500
+    removed, _ = run(samples, blanks, batches=[*"a" * 8, *"b" * 8, "a", "b"])
+    assert removed[15, culprit] < 50 and removed[7, culprit] == samples[7][culprit]
+
+
+def test_the_kit_of_one_sink_leaves_out_what_leaked_from_it():
+    kit = kit_of([[3600, 2700, 1800, 900, 600, 400]], [[800, 600, 400, 200, 4800, 3200]])
+    assert kit.profile == pytest.approx([0.4, 0.3, 0.2, 0.1, 0, 0], abs=0.01)
+    assert kit.in_samples[0] == pytest.approx([800, 600, 400, 200, 0, 0], abs=25)
+    assert not kit_of([[0, 3]], [[5, 5]]).profile.any()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"controls": [True]}, "2 rows, but there are 1 controls"),
+        ({"controls": [True, "PCR"]}, "both controls and samples"),
+        ({"concentrations": [1, 2, 3]}, "3 concentrations"),
+        ({"keep_features": [2]}, "has 2, but the table has 2 columns"),
+        ({"counts": [[1, 0.5], [1, 1]]}, "holds 0.5"),
+    ],
+)
+def test_arrays_that_do_not_fit_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        decontaminate(**{"counts": [[1, 2], [3, 4]], "controls": [False, True]} | options)
+
+
+@pytest.mark.current_lane
+@pytest.mark.usefixtures("shared_data")
+@pytest.mark.parametrize(
+    ("name", "least"), [("Karstens", 0.9), ("Staggered", 0.4), ("Salter", 0.9)]
+)
+def test_real_dilutions_lose_the_kit_and_keep_their_own(name, least):
+    study = blank_studies.public(blank_studies.DILUTIONS[name])
+    removed = decontaminate(study.counts, study.is_blank).removed.toarray()
+    lost, dirt = removed[study.truth > 0].sum(), (study.counts - study.truth)[~study.is_blank].sum()
+    assert removed.sum() - lost > least * dirt and lost < 0.005 * study.truth.sum()
