@@ -117,7 +117,7 @@ def main() -> None:
     tools = ["default", "naive Bayes", "kraken2"]
     print_table(["Members", "Region", *METHODS, *tools, *tools], simulated_rows(TRAINSET, seed))
     print_table(
-        ["PublicReference", "Mock", "clustered", "whole-sample"],
+        ["Reference", "Mock", "clustered", "whole-sample"],
         [row for name in (TRAINSET, "ref-rdp-trainset19") for row in mock_rows(name)],
     )
 

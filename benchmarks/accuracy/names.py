@@ -237,7 +237,7 @@ def main() -> None:
     print("Each cell is % right / % wrong where the taxon is known / % named where it is not.\n")
     print_table(
         [
-            "PublicReference",
+            "Reference",
             "Region",
             "Rank",
             "Queries",

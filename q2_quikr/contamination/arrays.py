@@ -108,6 +108,7 @@ def decontaminate(
         "none": wells.is_blank,
         "no-usable-control": np.full(size, not cleaned),
         "mostly-contamination": whole > 0.5,
+        "by-concentration": np.full(size, not usable.any()),
         "borrowed-kit": stats["controls"] == 0,
     }
     note = np.select(list(notes.values()), list(notes), "none")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .odds import odds_without_blanks
 from .scatter import Scatter
 from .tiers import evidence_of_following, tiers_of
 from .tuning import FOLLOWS_CONCENTRATION
@@ -16,11 +17,14 @@ _USUAL_SCATTER = Scatter(molecules=30, variation=0.5, borrowed=1)
 _READS = 100_000
 
 
-def stand_in_blank(wells: Wells, concentrations: np.ndarray, priors: np.ndarray) -> np.ndarray:
+def stand_in_blank(
+    wells: Wells, concentrations: np.ndarray, priors: np.ndarray | None
+) -> np.ndarray:
     """Return the counts of a blank that holds the features which follow the concentrations.
 
     They are all zero if none does. A sample whose concentration is NaN has no say. `priors` are
-    log odds by feature: the residents of skin grow as DNA dwindles too, beside stools.
+    log odds by feature, if blanks give any: the residents of skin grow as DNA dwindles
+    too, beside stools.
     """
     measured = np.flatnonzero(wells.is_sample & (concentrations > 0))
     found = np.zeros(wells.counts.shape[1])
@@ -34,6 +38,8 @@ def stand_in_blank(wells: Wells, concentrations: np.ndarray, priors: np.ndarray)
     )
     dilutions = np.quantile(concentrations[measured], 0.1) / concentrations[measured]
     best = 0.0
+    if priors is None:
+        priors = np.full(len(found), odds_without_blanks(some, np.minimum(dilutions, 1)))
     for power in _POWERS:
         loads = some.depths * np.minimum(dilutions, 1) ** power
         tiers = tiers_of(some, loads, some.depths, 0 * some.reads, np.ones(len(found)))

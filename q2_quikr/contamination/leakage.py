@@ -5,21 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from ..defaults.contamination import MIN_BLANK_READS
+from .blanks import Blanks
 from .chances import chance_of_no_excess
 from .tuning import (
+    BEYOND_LEAKAGE,
     DIRTIEST_DONOR,
     DONORS,
     IN_KIT_TOO,
     LEAK_SCATTER,
     LEAST_OWN_SHARE,
+    MAJOR_SHARE,
     PLAINLY,
     SHALLOWEST_DONOR,
     START_READS,
+    SUSPECT_OWN_SHARE,
     UNDERSTATED,
 )
 from .wells import EVERY_BATCH, Wells
 
-_STEPS = 25
+_STEPS, _SEVERAL = 25, 4
 
 
 def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
@@ -31,8 +36,9 @@ def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
     firm = firmly_kit[wells.features]
     leaking = wells.table(wells.shares)
     # A failed well is all kit, and would seem to be the origin of every blank.
-    able = wells.depths >= SHALLOWEST_DONOR * np.median(wells.depths[wells.is_sample])
-    able &= wells.is_sample & (wells.by_well(wells.shares * firm) < DIRTIEST_DONOR)
+    deep = wells.depths >= SHALLOWEST_DONOR * np.median(wells.depths[wells.is_sample])
+    deep &= wells.is_sample
+    able = deep & (wells.by_well(wells.shares * firm) < DIRTIEST_DONOR)
     for members, blanks in _batches(wells, able):
         donors = leaking[members]
         mean = sparse.csr_matrix(np.full((1, len(members)), 1 / max(len(members), 1))) @ donors
@@ -52,8 +58,40 @@ def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
             leaked = given @ shares[:, places] + 1e-9
             only_leak = _only_leak(counts, leaked, counts.sum())
             own[cells] = (1 - only_leak) * np.maximum(counts - leaked, 0)
+    richest = leaking[deep].max(axis=0).toarray().ravel()[wells.features]
+    trusted = ~_suspect(wells, own, wells.shares > richest)[wells.rows]
+    own *= trusted | (wells.shares > UNDERSTATED * richest)
     # What little is left of a blank that is nearly all leakage is the error of the fit.
     return own.round() * (wells.share_of(wells.by_well(own)) >= LEAST_OWN_SHARE)[wells.rows]
+
+
+def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:
+    """Mark the features that blanks and the median sample share, beyond what leakage explains.
+
+    Where most samples are mostly kit, some are all kit, and look like the origin of any blank. But
+    a leak would have brought the median sample's other features along.
+    """
+    marks = np.zeros(wells.counts.shape[1], bool)
+    if blanks is None or np.count_nonzero(blanks.totals) < _SEVERAL:
+        return marks
+    shares = wells.table(wells.shares)[wells.is_sample]
+    common = np.flatnonzero(2 * shares.getnnz(axis=0) > shares.shape[0])
+    usual, rich = np.median(shares[:, common].toarray(), axis=0), blanks.rich[common]
+    most_leaked = (rich / usual)[usual > MAJOR_SHARE].min(initial=1)
+    marks[common] = (rich > BEYOND_LEAKAGE * most_leaked * usual) & (BEYOND_LEAKAGE * usual > rich)
+    return marks & (usual @ marks[common] > DIRTIEST_DONOR)
+
+
+def _suspect(wells: Wells, own: np.ndarray, richer: np.ndarray) -> np.ndarray:
+    """Mark the blanks that speak only for features that they are `richer` in than any sample.
+
+    One that is mostly leakage keeps a good part of it, whatever the fit. And where nearly all
+    blanks are empty the reagents are clean, so the one that is not has met with an accident.
+    """
+    filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
+    are_few = filled.sum() <= min(2, wells.is_blank.sum() / 3)
+    leaky = wells.share_of(wells.by_well(own)) < SUSPECT_OWN_SHARE
+    return filled & (are_few | (leaky & (wells.by_well(wells.shares * richer) < SUSPECT_OWN_SHARE)))
 
 
 def _batches(wells: Wells, able: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

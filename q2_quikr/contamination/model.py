@@ -11,14 +11,13 @@ from scipy.special import expit
 from .blanks import Blanks, coverage_of, pool_blanks
 from .chances import chance_of_no_excess
 from .concentrations import stand_in_blank
-from .leakage import own_reads_of_blanks
+from .leakage import in_every_well, own_reads_of_blanks
 from .odds import odds_by_load, odds_of_missing, odds_of_seen
 from .scatter import Scatter, fit_scatter, shares_in_batch
 from .tiers import evidence_of_following, tiers_of
 from .tuning import (
     CELL_SCATTER,
     COST_OF_LOSS,
-    DOUBT_WITHOUT_BLANKS,
     FIRMLY_FOLLOWS,
     HIDDEN_COUNTS,
     MOST_HIDDEN,
@@ -91,8 +90,10 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
     if not wells.is_sample.any():
         return Fit(np.zeros(cells), np.zeros(cells), own, np.zeros(len(wells.depths)))
     first, follows, by_load = _fit_features(wells, own)
-    stand_in = stand_in_blank(wells, concentrations, np.minimum(by_load, 0))
-    own = own_reads_of_blanks(wells, (follows > FIRMLY_FOLLOWS) | (stand_in > 0))
+    firm = (follows > FIRMLY_FOLLOWS) | in_every_well(wells, pool_blanks(wells, own))
+    own = own_reads_of_blanks(wells, firm)
+    priors = np.minimum(by_load, 0) if pool_blanks(wells, own) else None
+    stand_in = stand_in_blank(wells, concentrations, priors)
     fit, *_ = _fit_features(wells.with_stand_in(stand_in), np.append(own, stand_in[stand_in > 0]))
     most = fit.kit_shares[:-1]
     if (wells.is_blank & (2 * wells.by_well(own) < wells.depths)).any():
@@ -106,7 +107,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
     blanks = pool_blanks(wells, own)
     if blanks is None:
         nothing = np.zeros(wells.counts.shape[1])
-        return Fit(0 * own, 0 * own, own, 0 * wells.depths), nothing, nothing - DOUBT_WITHOUT_BLANKS
+        return Fit(0 * own, 0 * own, own, 0 * wells.depths), nothing, nothing
     roots = wells.by_feature(np.sqrt(wells.shares) * wells.in_sample) / wells.is_sample.sum()
     richer = blanks.roots > START_RICHER * roots
     markers = _Markers(1.0 * richer, richer @ blanks.profile, np.ones(len(own)))

@@ -73,13 +73,7 @@ def odds_by_load(
     has of its own that clean samples lack: next to nothing in a mock community, much in a gut, and
     nearly everything on skin beside stools.
     """
-    shares = wells.shares * wells.in_sample * unseen[wells.features]
-    cleanest = _cleanest(wells, kit_shares)
-    is_novel = _lacked_by(cleanest, wells, shares)
-    novel = wells.by_well(shares * is_novel)
-    usual = novel[cleanest].mean()
-    ordinary = kit_shares @ (wells.by_well(shares) - novel) / kit_shares.sum()
-    plain = min(ordinary / SAME_KIND, 1) * np.exp(-usual / PLAIN_NOVELTY)
+    is_novel, novel, usual, plain = _novelty(wells, unseen, kit_shares)
     missed, own = kit_shares * (1 - coverage) + 1e-9, 1 - kit_shares
     allowed = LOAD_TOLERANCE * missed + (LOAD_SLACK + PLAIN_SLACK * plain) * kit_shares
     beyond = np.maximum(novel - allowed, 0)
@@ -92,6 +86,26 @@ def odds_by_load(
     odds = np.where(is_novel, odds[wells.rows], -MOST_LOAD_EVIDENCE)
     weights = wells.shares * wells.in_sample
     return wells.by_feature(odds * weights) / (wells.by_feature(weights) + 1e-300)
+
+
+def odds_without_blanks(wells: Wells, kit_shares: np.ndarray) -> float:
+    """Return the prior log odds of any feature, where only the samples' order is known."""
+    *_, plain = _novelty(wells, np.ones(wells.counts.shape[1]), kit_shares)
+    return -MOST_LOAD_EVIDENCE * (1 - plain)
+
+
+def _novelty(
+    wells: Wells, unseen: np.ndarray, kit_shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float, float]:
+    """Return the cells that the cleanest samples lack, each sample's share in those, its mean in
+    the cleanest, and from 0 to 1 how far all samples hold the same few organisms."""
+    shares = wells.shares * wells.in_sample * unseen[wells.features]
+    cleanest = _cleanest(wells, kit_shares)
+    is_novel = _lacked_by(cleanest, wells, shares)
+    novel = wells.by_well(shares * is_novel)
+    usual = novel[cleanest].mean()
+    ordinary = kit_shares @ (wells.by_well(shares) - novel) / kit_shares.sum()
+    return is_novel, novel, usual, min(ordinary / SAME_KIND, 1) * np.exp(-usual / PLAIN_NOVELTY)
 
 
 def _cleanest(wells: Wells, kit_shares: np.ndarray) -> np.ndarray:

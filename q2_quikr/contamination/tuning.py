@@ -31,8 +31,6 @@ OTHER_KIND = 0.25
 FIRMLY_FOLLOWS = 3.0
 # With this one, a feature that follows the DNA concentrations counts as seen in a blank.
 FOLLOWS_CONCENTRATION = 3.5
-# It needs so much more where no blank can tell how much kit a sample holds.
-DOUBT_WITHOUT_BLANKS = 2.5
 
 # --- Contaminants that blanks show
 
@@ -89,6 +87,10 @@ DONORS = 12
 SHALLOWEST_DONOR = 0.1
 # Nor is one with this share in features that follow the kit firmly.
 DIRTIEST_DONOR = 0.4
+# Features with this share of the median sample bound what leaks from such samples.
+MAJOR_SHARE = 0.02
+# One that it shares with the blanks is the kit's if they hold so many times that bound.
+BEYOND_LEAKAGE = 10.0
 # How far a leaked feature strays from its expected count, as a squared CV.
 LEAK_SCATTER = 0.3
 # The chance that a feature which leaked is in the kit too.
@@ -99,5 +101,7 @@ PLAINLY = 1.5
 UNDERSTATED = 1.5
 # A shallow blank has too few of them, so the fit on all features counts as so many reads.
 START_READS = 3.0
+# A blank with less than this share of its own speaks only for what no sample is as rich in.
+SUSPECT_OWN_SHARE = 0.45
 # A blank with less than this share of its own counts as all leakage.
 LEAST_OWN_SHARE = 0.02

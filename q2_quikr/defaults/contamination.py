@@ -9,6 +9,7 @@ DECONTAMINATION_NOTES = {
     "empty": "has no reads",
     "mostly-contamination": "estimated to be over half contamination",
     "borrowed-kit": "cleaned without a control of its own batch",
+    "by-concentration": "cleaned by the DNA concentrations alone, since no control is usable",
     "no-usable-control": "left as it was: no control holds enough reads of its own",
     "too-few-reads": f"not used: under {MIN_BLANK_READS} reads, after those that leaked into it",
     "no-sample": "no sample is in its batch",

@@ -49,9 +49,8 @@ class Laboratory:
 def removed_and_lost(samples, removed):
     """Return the shares of the kit's reads, and of the samples' own, that were removed."""
     samples, removed = np.array(samples), removed.toarray()[: len(samples)]
-    return [
-        removed[:, part].sum() / samples[:, part].sum() for part in (slice(OWN, None), slice(OWN))
-    ]
+    parts = slice(OWN, None), slice(OWN)
+    return [removed[:, part].sum() / max(samples[:, part].sum(), 1) for part in parts]
 
 
 def true_shares(samples):

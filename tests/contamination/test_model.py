@@ -94,6 +94,30 @@ def test_a_blank_that_is_all_leakage_takes_nothing(reads, alike):
     assert stats["leakage"][8] > 0.9
 
 
+@pytest.mark.parametrize("empty_blanks", [0, 4])
+def test_a_blank_that_met_with_an_accident_takes_nothing(empty_blanks):
+    """It holds soil: that of the study's own samples, or beside empty blanks, a stranger's."""
+    laboratory = Laboratory(13)
+    soil, litter = laboratory.community(slice(150), 1), laboratory.community(slice(150, OWN))
+    owns = [
+        part * laboratory.person(soil) + (1 - part) * litter for part in np.geomspace(0.01, 1, 30)
+    ]
+    samples = [laboratory.well(own, 0) for own in owns]
+    spilt = soil if empty_blanks else np.mean(owns[-4:], axis=0)
+    spilt = spilt * laboratory.rng.lognormal(0, 0.7, len(spilt))
+    blanks = [laboratory.well(spilt / spilt.sum(), 0), *[0 * samples[0]] * empty_blanks]
+    assert removed_and_lost(samples, run(samples, blanks).removed)[1] < 0.02
+
+
+def test_samples_that_are_mostly_kit_are_not_taken_for_the_origin_of_the_blanks():
+    laboratory = Laboratory(14, molecules=10**6)
+    own = laboratory.community(slice(3), 0.5)
+    samples = [laboratory.well(own, share) for share in np.linspace(0.6, 1, 30)]
+    removed, stats = run(samples, [laboratory.blank(2000) for _ in range(5)])
+    assert removed_and_lost(samples, removed) == pytest.approx([1, 0], abs=0.02)
+    assert stats["leakage"].max() < 0.1
+
+
 def test_both_kits_go_when_one_kind_of_blank_is_rare():
     laboratory = Laboratory(9, molecules=300)
     kits = [laboratory.community(part, 1) for part in (slice(OWN, OWN + 40), slice(OWN + 40, None))]
