@@ -16,9 +16,11 @@ PREFIX_OF_RANK = {
     "supergroup": "sgr__", "division": "dv__", "subdivision": "dvs__",
     "superphylum": "sp__", "phylum": "p__", "subphylum": "ps__", "infraphylum": "pi__",
     "superclass": "sc__", "class": "c__", "subclass": "cs__", "infraclass": "ci__",
-    "superorder": "so__", "order": "o__", "suborder": "os__",
-    "superfamily": "sf__", "family": "f__", "subfamily": "fs__",
-    "genus": "g__", "species": "s__", "strain": "t__",
+    "cohort": "co__", "superorder": "so__", "order": "o__", "suborder": "os__",
+    "infraorder": "oi__", "parvorder": "op__",
+    "superfamily": "sf__", "family": "f__", "subfamily": "fs__", "tribe": "t__", "subtribe": "ts__",
+    "genus": "g__", "subgenus": "gs__", "species group": "ss__", "species subgroup": "sgs__",
+    "species": "s__", "subspecies": "ssb__", "forma": "for__", "strain": "t__",
 }  # fmt: skip
 _RANK_OF_PREFIX = {prefix: rank for rank, prefix in PREFIX_OF_RANK.items()} | {
     f"{rank}__": rank for rank in PREFIX_OF_RANK
@@ -29,10 +31,13 @@ _PREFIX = re.compile(rf"(?:D_\d+|[a-z]{{0,3}}|{'|'.join(PREFIX_OF_RANK)})__")
 
 # Where levels have no prefixes, their ranks follow from one of these layouts.
 _WITH_KINGDOM = ("domain", "kingdom", *RANKS[1:])
+_FROM_KINGDOM = _WITH_KINGDOM[1:]
 _PR2_5 = ("domain", "supergroup", "division", "subdivision", *RANKS[2:])
 _PR2_4 = ("domain", "supergroup", "division", *RANKS[2:])
 PROKARYOTES = ("Bacteria", "Archaea")
-_KINGDOM = re.compile(r"[A-Z][a-z]+ati(--\w+)?|Fungi|Metazoa|Viridiplantae|Animalia|Plantae")
+_KINGDOM = re.compile(
+    r"[A-Z][a-z]+ati(--\w+)?|Fungi|Metazoa|Viridiplantae|Animalia|Plantae|Chromista|Protista|Protozoa"
+)
 _SUPERGROUPS_OF_PR2_5 = {"TSAR", "Obazoa", "Haptista", "Cryptista", "CRuMs", "Provora"}
 _SUPERGROUPS_OF_PR2_4 = {"Alveolata", "Opisthokonta", "Stramenopiles", "Rhizaria", "Hacrobia"}
 
@@ -50,7 +55,8 @@ _NO_LOWER_NAME = re.compile(
     r"""
     \bspp?\.?(:[a-z]+)?($|\ (?!\d\d?$))
     | \b(([a-z]*proteo|cyano|actino)?bacterium|archaeon)\b
-    | ^(NA|Other)$
+    | ^(NA|None|Other)$
+    | ^(phylum|class|order|family|genus)\ [A-Z]  # MIDORI2 fills a gap with a lower name
     """,
     re.VERBOSE,
 )
@@ -58,6 +64,12 @@ _NO_LOWER_NAME = re.compile(
 _FILLER = re.compile(r"_(X+|ph|cl|or|fa|ge)(?=(:[a-z]+)?$)")
 _MAY_HOLD_FILLER = re.compile(r"_(X+|ph|cl|or|fa|ge)\b")
 _SINTAX = re.compile(r"(?:tax=)?((?:[a-z]:[^,;]*,)*[a-z]:[^,;]*),?;?")
+_BAR_BETWEEN_LEVELS = re.compile(r"(\b[a-z]+__[^|;]*)\|(?= ?[a-z]+__)")
+# MIDORI2 follows each name with its number at NCBI, and lately puts its rank before it.
+_NUMBERED_TOP = re.compile(r"(\w+__)?(root_1|Eukaryota_2759|Bacteria_2|Archaea_2157)")
+_RANK_AND_NAME = re.compile(r"([a-z]+)_(.+)")
+# Ranks that can truly have the name of the one above, as the class Chlamydiae does, or a subgenus.
+_MAY_REPEAT = ("", "k__", "p__", "c__", "gs__")
 
 # A taxonomy repeats its higher levels in every label.
 _remembered = lru_cache(maxsize=1 << 16)
@@ -74,6 +86,8 @@ def split(label: str) -> Lineage:
     ('o__Helotiales', 'f__', 'g__Cadophora')
     >>> split("tax=d:Bacteria,p:Bacillota")
     ('d__Bacteria', 'p__Bacillota')
+    >>> split("f__Muribaculaceae|g__Muribaculaceae")
+    ('f__Muribaculaceae',)
     """
     top, *lower = levels_of(label)
     kept = [_without_placeholder(top, False), *map(_lower_level, lower)]
@@ -83,6 +97,7 @@ def split(label: str) -> Lineage:
             prefix_of(level) if _is_filler(names[depth], names[:depth]) else level
             for depth, level in enumerate(kept)
         ]
+    kept = _without_repeats(kept)
     while kept and not name_of(kept[-1]):
         kept.pop()
     return tuple(kept)
@@ -92,12 +107,35 @@ def levels_of(label: str) -> list[str]:
     """Return a label's trimmed levels, placeholders included. SINTAX's ranks become prefixes."""
     sintax = ":" in label and _SINTAX.fullmatch(label.strip())
     if not sintax:
-        return list(map(str.strip, label.split(";")))
+        return without_taxon_numbers(list(map(str.strip, with_semicolons(label).split(";"))))
     levels = [f"{field[0]}__{field[2:].strip()}" for field in sintax[1].split(",")]
     if [level[0] for level in levels[:2]] == ["k", "d"]:
         # SINTAX has no letter for a supergroup, so PR2 uses d for it, and k for the domain.
         levels[:2] = f"d{levels[0][1:]}", f"sgr{levels[1][1:]}"
-    return levels
+    return without_taxon_numbers(levels)
+
+
+def with_semicolons(text: str) -> str:
+    """Put them in place of the bars that MetaPhlAn and Kraken's reports have between levels."""
+    return _BAR_BETWEEN_LEVELS.sub(r"\1;", text) if "|" in text else text
+
+
+def without_taxon_numbers(levels: list[str]) -> list[str]:
+    """Return MIDORI2's levels as other databases write them, and any others as they are.
+
+    >>> without_taxon_numbers(["root_1", "Eukaryota_2759", "Chordata_7711"])
+    ['Eukaryota', 'Chordata']
+    >>> without_taxon_numbers(["root_1", "domain_Eukaryota_2759", "clade_X_3", "class_Aves_8782"])
+    ['d__Eukaryota', 'c__Aves']
+    """
+    if not _NUMBERED_TOP.fullmatch(levels[0]):
+        return levels
+    names = [re.sub(r"_\d+$", "", level) for level in levels if level != "root_1"] or [""]
+    if not any(name.startswith(("domain_", "superkingdom_")) for name in names):
+        return names
+    ranked = (found.groups() for found in map(_RANK_AND_NAME.fullmatch, names) if found)
+    main = ("superkingdom", *_WITH_KINGDOM)
+    return [PREFIX_OF_RANK[rank] + name for rank, name in ranked if rank in main] or [""]
 
 
 def join(lineage: Lineage) -> str:
@@ -202,21 +240,40 @@ def _is_filler(name: str, above: Sequence[str]) -> bool:
     return bool(_FILLER.search(name)) and _FILLER.sub("", name) in above
 
 
+def _without_repeats(levels: list[str]) -> list[str]:
+    """RESCRIPt fills each empty rank with the name above it."""
+    names = list(map(name_of, levels))
+    if len(set(names)) == len(names):
+        return levels
+    kept, filling = list(levels), False
+    for depth in range(len(levels) - 1, 0, -1):
+        repeats, prefix = names[depth] == names[depth - 1], prefix_of(levels[depth])
+        filling = repeats and (filling or (prefix not in _MAY_REPEAT and prefix.islower()))
+        kept[depth] = prefix if filling else kept[depth]
+    return kept
+
+
 def _without_root(lineage: Lineage) -> Lineage:
     return lineage[1:] if lineage and name_of(lineage[0]).lower() == "root" else lineage
 
 
 def _ranks_in(lineage: Lineage, layout: Sequence[str]) -> list[str]:
     by_place = ("root", *layout) if _without_root(lineage) != lineage else layout
-    return [
-        _RANK_OF_PREFIX.get(prefix_of(level))
-        or (by_place[depth] if depth < len(by_place) else f"level {depth + 1}")
-        for depth, level in enumerate(lineage)
-    ]
+    ranks: list[str] = []
+    for depth, level in enumerate(lineage):
+        prefix = prefix_of(level)
+        rank = _RANK_OF_PREFIX.get(prefix)
+        if prefix == "t__" and {"genus", "species"}.isdisjoint(ranks):
+            rank = "tribe"
+        # A prefix that is not known, such as UNITE's sh__, is some other rank than its place has.
+        elif not rank and not prefix[:1].islower() and depth < len(by_place):
+            rank = by_place[depth]
+        ranks.append(rank or f"level {depth + 1}")
+    return ranks
 
 
 def _layout_of(lineages: Collection[Lineage]) -> Sequence[str]:
-    """Tell the layout by the names at the second level, or else by the deepest lineage."""
+    """Tell the layout by the names at the first two levels, or else by the deepest lineage."""
     deep = [lineage for lineage in map(_without_root, lineages) if len(lineage) > 1]
     starts = Counter(lineage[:2] for lineage in deep)
     seconds = {name_of(second) for _, second in starts}
@@ -224,6 +281,8 @@ def _layout_of(lineages: Collection[Lineage]) -> Sequence[str]:
     if 2 * kingdoms > len(deep):
         return _WITH_KINGDOM
     deepest = max(map(len, deep), default=0)
+    if 2 * sum(n for (top, _), n in starts.items() if _KINGDOM.fullmatch(name_of(top))) > len(deep):
+        return _FROM_KINGDOM
     prokaryotes = sum(n for (top, _), n in starts.items() if name_of(top) in PROKARYOTES)
     if deepest > len(_PR2_5):
         return RANKS

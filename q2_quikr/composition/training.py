@@ -9,12 +9,15 @@ from .. import defaults as common
 from ..defaults import composition as defaults
 from ..naming.calibration import calibrate
 from ..naming.evidence import IndexedReference
+from ..runtime.messages import first_few
 from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import cut_amplicons
 from ..sequences.reference import Reference, TrainingSummary
 from ..sequences.strands import against_the_rest
+
+_FEW_TAXA = 10
 
 
 def train(
@@ -38,7 +41,8 @@ def train(
     Raises
     ------
     ValueError
-        If `k` is out of range, the primers do not match, or no sequence holds a k-mer.
+        If `k` is out of range, the primers do not match, no sequence holds a k-mer, or the labels
+        start with ids.
 
     Examples
     --------
@@ -46,6 +50,7 @@ def train(
     >>> reference.ids, reference.summary.too_short, reference.calibration.fitted
     (['a'], 1, False)
     """
+    _refuse_ids_as_taxa(labels or [])
     reference = select(ids, sequences, labels, k, (f_primer, r_primer), jobs)
     return replace(reference, calibration=calibrate(IndexedReference(reference, jobs), jobs))
 
@@ -88,6 +93,18 @@ def select(
         k=k,
         summary=summary,
     )
+
+
+def _refuse_ids_as_taxa(labels: Sequence[str]) -> None:
+    """Every reference would be a domain of its own, and no query would get a name."""
+    starts = [label.split(";", 2) for label in labels if ";" in label]
+    tops, seconds = ({start[level].strip() for start in starts} for level in (0, 1))
+    if len(tops) > max(0.9 * len(labels), 2 * len(seconds), _FEW_TAXA):
+        raise ValueError(
+            f"The {len(labels):,} lineages have {len(tops):,} different top levels, such as "
+            f"{first_few(sorted(tops), 3)}, which look like ids. Take them out, so that each "
+            "lineage starts with its domain or kingdom."
+        )
 
 
 def _hold_a_kmer(sequences: Sequences, k: int) -> np.ndarray:

@@ -12,6 +12,9 @@ _SILVA_ID = re.compile(r"\w+\.\d+\.\d+")
 _GTDB_NOTES = re.compile(r"\s\[\w+=.*|\((RS|GB)_GC[AF]_[\d.]+\);?$")
 # An id, the gene, the organelle and the strain come before PR2's eight or nine levels.
 _PR2_FIELDS, _BEFORE_PR2_LEVELS = (12, 13), 4
+_BOLD_LEVELS = (9, 10)
+_ACCESSION = re.compile(r"[A-Z]{0,6}_?\d{4,}\S*")
+_BINOMIAL = re.compile(r"(\S+)\s+(\[?[A-Z][\w/-]+\]?)\s+([a-z][a-z.-]+)")
 _BACTERIAL_SUBRANKS = ("idae", "ineae")
 
 
@@ -30,10 +33,12 @@ def parse_header(text: str) -> Header:
     >>> parse_header("AB1;tax=d:Bacteria,c:Bacilli;")
     Header(id='AB1', levels=['d__Bacteria', 'p__', 'c__Bacilli'])
     """
-    text = text.strip()
-    for layout in (_sintax, _rdp, _unite, _pr2, _dada2, _id_then_lineage):
+    text = lineages.with_semicolons(text.strip())
+    layouts = _sintax, _rdp, _midori, _bold, _unite, _pr2, _dada2, _id_then_lineage, _binomial
+    for layout in layouts:
         if header := layout(text):
             levels = [" ".join(level.replace('"', "").split()) for level in header.levels]
+            levels = lineages.without_taxon_numbers(levels or [""])
             while levels and not levels[-1]:
                 levels.pop()
             if levels:
@@ -66,6 +71,26 @@ def _rdp(text: str) -> Header | None:
     return Header(text[: lineage.start()], _with_every_rank(levels))
 
 
+def _midori(text: str) -> Header | None:
+    """`id###root_1;Eukaryota_2759;Chordata_7711`"""
+    name, marks, label = text.partition("###")
+    return Header(name, label.split(";")) if marks else None
+
+
+def _bold(text: str) -> Header | None:
+    """`id|COI-5P|Peru|Animalia,Chordata,class,order,family,subfamily,tribe,genus,species,None`"""
+    name, *fields = text.split("|")
+    names = fields[-1].split(",") if fields else []
+    if len(names) not in _BOLD_LEVELS or ";" in fields[-1]:
+        return None
+    # The subfamily, the tribe of newer releases, and the subspecies are dropped.
+    kept = zip(("kingdom", *lineages.RANKS[1:]), [*names[:5], *names[-3:-1]], strict=True)
+    levels = [
+        lineages.PREFIX_OF_RANK[r] + taxon for r, taxon in kept if taxon.strip() not in ("None", "")
+    ]
+    return Header(name, _with_every_rank(levels))
+
+
 def _unite(text: str) -> Header | None:
     """`name|accession|SH|reps|k__Fungi;...`, or `accession|k__Fungi;...|SH`"""
     fields = text.split("|")
@@ -85,11 +110,15 @@ def _pr2(text: str) -> Header | None:
 
 
 def _dada2(text: str) -> Header | None:
-    """`Bacteria;Bacillota;Bacilli;`"""
+    """`Bacteria;Bacillota;Bacilli;`, or with an id in front as in EUKARYOME: `AB594923;k__Fungi`"""
     first = _first_word(text)
     if ";" not in first or "=" in first:
         return None
-    return Header("", _GTDB_NOTES.sub("", text).split(";"))
+    top, *lower = _GTDB_NOTES.sub("", text).split(";")
+    is_id = lower and not lineages.prefix_of(top)
+    if is_id and (lineages.prefix_of(lower[0].strip()) in ("d__", "k__", "sk__") and top != "Root"):
+        return Header(top, lower)
+    return Header(top, lower) if is_id and _ACCESSION.fullmatch(top) else Header("", [top, *lower])
 
 
 def _id_then_lineage(text: str) -> Header | None:
@@ -104,6 +133,12 @@ def _id_then_lineage(text: str) -> Header | None:
     elif _SILVA_ID.fullmatch(name) and not lineages.prefix_of(label):
         levels = _without_organism(levels)
     return Header(name, levels)
+
+
+def _binomial(text: str) -> Header | None:
+    """`id Genus species`, as in the files for DADA2's `assignSpecies`."""
+    found = _BINOMIAL.fullmatch(text)
+    return found and Header(found[1], [f"g__{found[2]}", f"s__{found[2]} {found[3]}"])
 
 
 def _first_word(text: str) -> str:

@@ -16,6 +16,8 @@ GTDB = "d__Bacteria;p__Bacillota_A;c__C;o__O;f__F;g__Oenococcus;s__Oenococcus oe
 UNITE = "k__Fungi;p__Ascomycota;c__C;o__O;f__unidentified;g__Orbilia;s__Orbilia_sp"
 PR2 = "Eukaryota;TSAR;Alveolata;Dinoflagellata;Dinophyceae;O;F;Unruhdinium;Unruhdinium_kevei"
 YEAST = "Eukaryota;Amorphea;Obazoa;Opisthokonta;Nucletmycea;Fungi;Dikarya;Saccharomyces"
+MIDORI = "Eukaryota_2759;Chordata_7711;C_1;O_2;Percidae_8165;Perca_8167;Perca fluviatilis_8168"
+PERCH = "Eukaryota;Chordata;C;O;Percidae;Perca;Perca fluviatilis"
 HEADERS = {
     f"AB1.1.1450 {BACILLUS};Bacillus sp. [x] 5": ("AB1.1.1450", BACILLUS),
     f"AB2.1.1450 {WITH_KINGDOM};metagenome": ("AB2.1.1450", WITH_KINGDOM),
@@ -54,6 +56,28 @@ HEADERS = {
     f"{BACILLUS};Bacillus_x(RS_GCF_000009045.1)": ("ref16", f"{BACILLUS};Bacillus_x"),
     f"001 {BACILLUS};Bacillus × é": ("001", f"{BACILLUS};Bacillus × é"),  # noqa: RUF001
     f"001\t100\t{BACILLUS};": ("001_2", BACILLUS),
+    f"AB594923;{UNITE}": ("AB594923", UNITE),
+    f"EUK1101699.1;{BACILLUS}": ("EUK1101699.1", BACILLUS),
+    f"MG1.1.<1.>690###root_1;{MIDORI}": ("MG1.1.<1.>690", PERCH),
+    f"MG2.1.<1.>690\troot_1;{MIDORI}": ("MG2.1.<1.>690", PERCH),
+    MIDORI: ("ref23", PERCH),
+    "MG3.1.1.9;tax=k:Eukaryota_2759,p:Chordata_7711": ("MG3.1.1.9", "k__Eukaryota;p__Chordata"),
+    "MG4.1.1.9\troot_1;cellularroot_cellular_organisms_131567;domain_Eukaryota_2759;"
+    "clade_Opisthokonta_33154;kingdom_Metazoa_33208;phylum_Chordata_7711": (
+        "MG4.1.1.9",
+        "d__Eukaryota;k__Metazoa;p__Chordata",
+    ),
+    "ABCD001-20|COI-5P|Korea, South|Animalia,Chordata,C,None,F,Sub,None,Perca,Perca x,None": (
+        "ABCD001-20",
+        "k__Animalia;p__Chordata;c__C;o__;f__F;g__Perca;s__Perca x",
+    ),
+    "ABCD002-20|COI-5P||Animalia,Chordata,C,O,F,None,Perca,None,None": (
+        "ABCD002-20",
+        "k__Animalia;p__Chordata;c__C;o__O;f__F;g__Perca",
+    ),
+    "MN1.1.658 Perca fluviatilis": ("MN1.1.658", "g__Perca;s__Perca fluviatilis"),
+    f"G1 {GTDB.replace(';', '|')}": ("G1", GTDB),
+    f"G2|{UNITE.replace(';', '|')}": ("G2", UNITE),
 }
 TEXT = "".join(f">{header}\n..acgu\nRN-T\n" for header in HEADERS)
 
@@ -84,15 +108,17 @@ def test_each_databases_header_gives_its_id_and_lineage(data, tmp_path):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b">a A;B\nAC\n>b Bacillus subtilis\nAC\n", "line 3 holds no lineage: 'b Bacillus sub"),
+        (b">a A;B\nAC\n>b clone 5 from soil\nAC\n", "line 3 holds no lineage: 'b clone 5"),
         (b">a;size=3;\nAC\n", "line 1 holds no lineage"),
         (b">a A;B\n>b A;B\nAC\n", "line 1 has no sequence"),
         (b">a A;B\nAC\nMKLE\n", "Line 3 holds 'L'"),
         (">a A;é\nAC\n".encode("latin-1"), "line 1 is not UTF-8"),
         (gzip.compress(b"sh_general.fasta\0\0\0>a A;B\n"), "Line 1 .* Unpack a .tgz"),
         (gzip.compress(TEXT.encode())[:-20], "past line .* Download it again"),
+        (b">A;B\nAC\n>A;Genome\n" + b"ACGT\n" * 100_000, "'A;Genome' on line 3 has over 50,000"),
         (b"\n", "the file is empty"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_faulty_download_is_refused_with_its_line(data, message, tmp_path):
     with pytest.raises(ValidationError, match=message):
@@ -102,6 +128,7 @@ def test_a_faulty_download_is_refused_with_its_line(data, message, tmp_path):
 @pytest.mark.current_lane
 def test_any_header_gives_a_record_or_names_its_line(tmp_path):
     pieces = [*'|;,:= \t"#[]()\0\x85\x1c', "k__", "tax=", "Lineage=", "Root", "d:", ";;", "domain"]
+    pieces += ["###", "root_1", "_2759", "None", "domain_", "|p__", ",,,,"]
     rng, path, read = random.Random(0), tmp_path / "fuzzed.fasta", 0
     for _ in range(3000):
         letters = list(rng.choice(list(HEADERS)))

@@ -17,6 +17,7 @@ KINGDOM = ["domain", "kingdom", *RANKS[1:]]
         *["Russula_insertae_sedis_genus", "metagenome", "gut_metagenome", "human_gut"],
         *["Russula_sp", "Russula sp.", "Russula_sp._KB3-12", "sp.", "Russula_X_sp.:plas"],
         *["Russula_X", "Russula_XXX", "Russula_ge", "Lachnospiraceae bacterium 28-4"],
+        *["None", "order_Vannellidae"],
         "alpha proteobacterium HIMB59",
     ],
 )
@@ -38,6 +39,24 @@ def test_a_placeholder_is_no_name(placeholder, prefix):
 )
 def test_an_odd_name_is_still_a_name(name):
     assert split(f"Bacteria;Clostridiaceae;{name}")[-1] == name
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        (
+            "o__O; f__Muribaculaceae; g__Muribaculaceae; s__Muribaculaceae",
+            "o__O; f__Muribaculaceae",
+        ),
+        ("p__WS1; c__WS1; o__WS1; f__F; g__G", "p__WS1; c__; o__; f__F; g__G"),
+        ("p__Chlamydiae; c__Chlamydiae; o__O", "p__Chlamydiae; c__Chlamydiae; o__O"),
+        ("g__Aedes; gs__Aedes; s__cinereus", "g__Aedes; gs__Aedes; s__cinereus"),
+        ("k__Eukaryota_2759; p__Chordata_7711", "k__Eukaryota; p__Chordata"),
+        ("k__K_1; p__P_2", "k__K_1; p__P_2"),
+    ],
+)
+def test_fillers_and_taxon_numbers_are_dropped(label, expected):
+    assert join(split(label)) == expected == join(split(expected))
 
 
 def test_a_label_of_one_level_is_all_that_is_known():
@@ -67,6 +86,15 @@ def test_sintax_levels_are_split_at_commas(form):
         ("d__B;k__K;p__P;c__C;o__O;f__F;g__G", KINGDOM[:7]),
         ("domain__Bacteria; phylum__P; genus__G", ["domain", "phylum", "genus"]),
         ("Bacteria;P;C;O;F;G;G s;K-12", [*RANKS, "level 8"]),
+        ("k__Fungi;p__P;c__C;o__O;f__F;g__G;s__S;sh__SH1227742.10FU", [*KINGDOM[1:], "level 8"]),
+        ("Animalia;Arthropoda;C;O;F;Aedes;Aedes aegypti;BOLD:AAA4210", [*KINGDOM[1:], "level 8"]),
+        ("k__K;p__P;xy__X;o__O", ["kingdom", "phylum", "level 3", "order"]),
+        (
+            "c__C;co__X;o__O;oi__I;f__F;t__T;g__G",
+            ["class", "cohort", "order", "infraorder", "family", "tribe", "genus"],
+        ),
+        ("k__B|g__G|s__S|t__SGB1", ["kingdom", "genus", "species", "strain"]),
+        ("k__Eukaryota_2759;p__Chordata_7711", ["kingdom", "phylum"]),
         ("Eukaryota;Ascomycota;C;O;F;G", list(RANKS[:6])),
     ],
 )

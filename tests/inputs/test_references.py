@@ -100,6 +100,12 @@ def test_sequences_shorter_than_k_are_left_out_and_counted(quikr):
     assert summary[["given", "kept", "too-short"]].tolist() == [38, 36, 2]
 
 
+def test_lineages_that_start_with_an_id_are_refused(quikr):
+    labels = {name: f"AB{name}; {label}" for name, label in LABELS.items()}
+    with pytest.raises(ValueError, match="36 different top levels, such as 'ABr0'"):
+        quikr.train(sequences_artifact(), taxonomy_artifact(labels))
+
+
 def test_a_whole_genome_is_refused(quikr):
     with pytest.raises(ValueError, match="'genome' on line 1 has over 50,000 bases"):
         quikr.train(sequences_artifact({"genome": "ACGT" * 20_000}))
