@@ -63,6 +63,7 @@ benchmark: peers
 accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.composition
 	$(IN_VENV) python -m benchmarks.accuracy.names
+	$(IN_VENV) python -m benchmarks.accuracy.species
 	$(IN_VENV) python -m benchmarks.accuracy.variants
 	$(IN_VENV) python -m benchmarks.accuracy.source_mixtures
 	$(IN_VENV) python -m benchmarks.accuracy.blanks

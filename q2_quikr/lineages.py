@@ -158,6 +158,12 @@ def name_of(level: str) -> str:
     return level[len(prefix_of(level)) :].strip()
 
 
+@_remembered
+def name_at(label: str, depth: int) -> str:
+    """Return the name at one level of a label, counted from 0. Empty if it has none."""
+    return name_of("".join(split(label)[depth : depth + 1]))
+
+
 def ranks_of(lineage: Lineage) -> list[str]:
     """Name the rank of each level of one lineage.
 

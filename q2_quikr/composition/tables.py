@@ -10,6 +10,7 @@ from scipy import sparse
 from .. import lineages
 from ..lineages import Lineage
 from ..naming.names import cut_lineage
+from ..naming.ties import TiedNames, candidates_of
 from ..sequences.codes import offsets_of
 from ..sequences.reference import Reference
 
@@ -20,12 +21,16 @@ _TRACE_SHARE = 0.01
 
 @dataclass(frozen=True)
 class SampleCalls:
-    """One sample's references, each with its reads, and their mean identity and confidences."""
+    """One sample's references, each with its reads, and their mean identity and confidences.
+
+    `ties` are those of the sequence that gave a reference most reads.
+    """
 
     references: np.ndarray
     reads: np.ndarray
     identities: np.ndarray
     confidences: np.ndarray
+    ties: np.ndarray
     stats: dict[str, float]
 
 
@@ -42,6 +47,8 @@ class Composition:
         last name there. With no taxonomy, the lineage is the feature's id.
     identities
         The mean share of their bases in which its reads match it, but for their errors.
+    candidates
+        The names that its commonest sequence cannot tell apart at the first rank left unnamed.
     stats
         A row per sample, in the order of `counts`.
     """
@@ -51,6 +58,7 @@ class Composition:
     lineages: list[Lineage]
     certainties: np.ndarray
     identities: np.ndarray
+    candidates: list[TiedNames]
     stats: pd.DataFrame
 
 
@@ -58,8 +66,15 @@ def calls_of(placements: np.ndarray, reads: np.ndarray, stats: dict[str, float])
     """Merge the placements that have the same reference."""
     placements, reads = placements[reads > 0], reads[reads > 0]
     values = np.column_stack([placements["identity"], placements["confidences"]])
-    references, _, totals, means = _by_reference(placements["reference"], reads, values)
-    return SampleCalls(references, totals, means[:, 0], means[:, 1:], stats)
+    references, places, totals, means = _by_reference(placements["reference"], reads, values)
+    ties = placements["ties"][heaviest(places, reads)]
+    return SampleCalls(references, totals, means[:, 0], means[:, 1:], ties, stats)
+
+
+def heaviest(groups: np.ndarray, reads: np.ndarray) -> np.ndarray:
+    """Return the first row with most reads of each group, in order of group."""
+    order = np.lexsort((-reads, groups))
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 def combine(
@@ -86,12 +101,19 @@ def combine(
     counts = sparse.csr_matrix((reads, features, rows), (len(samples), len(references)))
 
     ids = [reference.ids[each] for each in references]
-    named = [((name,), 0.0) for name in ids]
+    named, candidates = [((name,), 0.0) for name in ids], [TiedNames((), 0)] * len(ids)
     if reference.labels:
         whole = (lineages.split(reference.labels[each]) for each in references)
         named = [cut_lineage(*each, confidence) for each in zip(whole, means[:, 1:], strict=True)]
+        ties = np.concatenate([sample.ties for sample in found])[heaviest(features, reads)]
+        candidates = [
+            candidates_of(each, row, reference.labels, len(lineage))
+            for each, row, (lineage, _) in zip(ties, references, named, strict=True)
+        ]
     reported, certainties = zip(*named, strict=True)
-    return Composition(counts, ids, list(reported), np.array(certainties), means[:, 0], stats)
+    return Composition(
+        counts, ids, list(reported), np.array(certainties), means[:, 0], candidates, stats
+    )
 
 
 def _by_reference(

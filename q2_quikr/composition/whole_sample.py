@@ -12,6 +12,7 @@ from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
 from ..sequences.packed import unpack
 from ..variants.finding import Variants
+from .tables import heaviest
 
 _READS_PER_TASK = 20_000
 _LINK = np.dtype(
@@ -161,5 +162,10 @@ def _shares(
         shared["identity"] = mean(placements["identity"], *taxa, shared["identity"])
     same = shared["reference"], placements["reference"]
     shared["identity"] = mean(placements["identity"], *same, shared["identity"])
+    commonest = placements[heaviest(placements["reference"], reads)]
+    _, here, there = np.intersect1d(
+        shared["reference"], commonest["reference"], return_indices=True
+    )
+    shared["ties"][here] = commonest["ties"][there]
     shared["confidences"] = np.minimum.accumulate(shared["confidences"], axis=1)
     return shared, whole_counts(weights[used], int(reads.sum()))

@@ -13,3 +13,5 @@ CONFIDENCE = 0.5
 # A read further than this from every reference is counted as novel.
 NOVEL_IDENTITY = 0.97
 MIN_READ_LENGTH = 32
+# `Candidates` lists so many names, and counts the rest.
+LISTED_CANDIDATES = 5

@@ -51,6 +51,22 @@ class Contents:
             return np.full(len(self.samples), np.nan)
         return shares(self.counts) @ (self.scores["identity"].to_numpy() < NOVEL_IDENTITY)
 
+    def left_open(self, candidates: Sequence[str]) -> pd.DataFrame:
+        """Return each `taxon` and list of `candidates` that some features have, by mean `share`."""
+        lowest = list(self.by_rank.values())[-1].rank
+        filled = max(1, np.count_nonzero(self.counts.getnnz(axis=1)))
+        features = pd.DataFrame(
+            {
+                "taxon": lowest.labels()[lowest.taxon_of],
+                "candidates": candidates,
+                "share": _totals(shares(self.counts)) / filled,
+            }
+        )
+        features = features[~features["candidates"].isin(["none", ""]) & (features["share"] > 0)]
+        groups = features.groupby(["taxon", "candidates"])["share"]
+        found = groups.agg(share="sum", features="size").reset_index()
+        return found.sort_values("share", ascending=False, kind="stable")
+
     def _gathered(self, rank: Rank) -> TaxaAtRank:
         counts = rank.collapse(self.counts)
         counts.eliminate_zeros()

@@ -31,6 +31,15 @@ class TaxonomyTable:
         # classify-sklearn's confidences can pass 1 by rounding.
         return shares if all(0 <= round(share, 3) <= 1 for share in shares) else None
 
+    def texts_of(self, ids: Sequence[str], column: str) -> list[str] | None:
+        """Return a column such as `Candidates`, if there is one."""
+        header, *rows = self._rows
+        if column not in header:
+            return None
+        place = header.index(column)
+        cells = {row[0].strip(): row[place] for row in rows if len(row) > place}
+        return [cells.get(name, "") for name in ids]
+
     def labels_of(self, ids: Sequence[str]) -> list[str]:
         """Return the label of each id. Rows for other ids are ignored."""
         rows = self._rows[1:]

@@ -10,10 +10,11 @@ from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS, SPACER, Sequences
 from ..sequences.cutting import cut
 from ..sequences.reference import Calibration
-from .confidence import cautious_coefficients, terms_of
+from .confidence import TERMS, cautious_coefficients, terms_of
 from .evidence import IndexedReference
 from .names import UNNAMED, NameTable
 from .tuning import (
+    COPY_DISTANCE,
     EXACT_QUERIES,
     MOST_TRIAL_WEIGHT,
     PAIRED_TRIALS,
@@ -38,7 +39,7 @@ _HIDDEN = {
 # The shares of users' queries that are taken to lack their taxon in the reference. Trials are
 # weighed to match, however sparse the reference is.
 _NOVEL = {
-    "species": 0.5,
+    "species": 0.35,
     "genus": 0.35,
     "family": 0.18,
     "order": 0.08,
@@ -80,7 +81,12 @@ def calibrate(indexed: IndexedReference, jobs: int = 1) -> Calibration:
     tasks = slices(len(trials.hidden), indexed.queries_per_task(trials.queries))
     terms, named, right = map(np.concatenate, zip(*map_in_threads(judge, tasks, jobs), strict=True))
     for level, prior in enumerate(coefficients):
-        weights = weigh_trials(trials, names, level) * named[:, level]
+        # Any name is wrong for an organism that the reference itself leaves unnamed, unless it is
+        # so near a named one as to be a copy.
+        apart = terms[:, level, TERMS.index("distance")] > 3 * np.sqrt(COPY_DISTANCE)
+        unnamed = names.names[trials.lineages, level] == UNNAMED
+        weights = weigh_trials(trials, names, level) + UNNAMED_TRIAL_WEIGHT * (unnamed & apart)
+        weights *= named[:, level]
         coefficients[level] = fit_logistic(terms[:, level], right[:, level], weights, prior)
     # Rounded, so that the last digits of another machine's linear algebra change no name.
     return Calibration(coefficients.round(4).tolist(), fitted=True)
@@ -122,12 +128,7 @@ def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
     drawn = np.bincount(cases[named], minlength=3) / max(named.sum(), 1)
     expected = _NOVEL.get(names.ranks[level], drawn[2])
     shares = np.array([EXACT_QUERIES, max(1 - EXACT_QUERIES - expected, 0), expected])
-    # Any name is wrong for an organism that the reference itself leaves unnamed.
-    return np.where(
-        named,
-        np.minimum(shares / np.maximum(drawn, 1e-9), MOST_TRIAL_WEIGHT)[cases],
-        UNNAMED_TRIAL_WEIGHT,
-    )
+    return named * np.minimum(shares / np.maximum(drawn, 1e-9), MOST_TRIAL_WEIGHT)[cases]
 
 
 def fit_logistic(

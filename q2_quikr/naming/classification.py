@@ -19,13 +19,14 @@ from .names import cut_lineage
 from .search.candidates import identities
 from .search.screening import is_screening, share_long_words
 from .settings import FitSettings
+from .ties import TIES, TiedNames, candidates_of
 from .tuning import DOUBTFUL_SIMILARITY
 
 UNASSIGNED = -1
 
 _SORTED_BASES = 96
 _STRAND_VOTERS = 512
-# These take about 80 MB.
+# These take about 100 MB.
 _MOST_REMEMBERED = 150_000
 
 
@@ -42,6 +43,8 @@ class Classification:
         The whole lineage of its reference, and the confidence at each level: 0 past its end.
     references, identities
         That reference's index or `UNASSIGNED`, and the share of aligned bases that match it.
+    candidates
+        The names that it cannot tell apart at the first rank left unnamed.
     """
 
     lineages: list[Lineage]
@@ -50,6 +53,7 @@ class Classification:
     confidences: np.ndarray
     references: np.ndarray
     identities: np.ndarray
+    candidates: list[TiedNames]
 
 
 def classify(
@@ -100,15 +104,23 @@ def classify(
         confidences=placed["confidences"].copy(),
         references=placed["reference"].copy(),
         identities=placed["identity"].copy(),
+        candidates=[
+            candidates_of(ties, found, reference.labels, len(lineage))
+            if reference.labels and found != UNASSIGNED
+            else TiedNames((), 0)
+            for ties, found, lineage in zip(
+                placed["ties"], placed["reference"], lineages, strict=True
+            )
+        ],
     )
 
 
 class Classifier:
     """A reference made ready for sequences, with the settings of a run.
 
-    A placement is a record of a sequence's `reference` or `UNASSIGNED`, its `identity` and
-    `confidences` there, the largest share of its 8-mers in a window (`similarity`), the share of
-    its bases outside its spans (`overhang`), and whether it was `turned`.
+    A placement is a record of a sequence's `reference` or `UNASSIGNED`, its `identity`,
+    `confidences` and `ties` there, the largest share of its 8-mers in a window (`similarity`), the
+    share of its bases outside its spans (`overhang`), and whether it was `turned`.
     """
 
     def __init__(self, reference: Reference, settings: FitSettings, jobs: int) -> None:
@@ -127,6 +139,7 @@ class Classifier:
                 ("reference", np.int64),
                 *((name, float) for name in ("identity", "similarity", "overhang")),
                 ("confidences", float, (levels,)),
+                ("ties", TIES, (levels,)),
                 ("turned", bool),
             ]
         )
@@ -207,6 +220,7 @@ class Classifier:
         placed["confidences"] = confidences(
             findings, self._coefficients, self.indexed.names.ranks, error_rates
         )
+        placed["ties"] = self.indexed.ties_in(findings)
         aligned = identities(findings.candidates, findings.chosen[assigned])
         placed["identity"][assigned] = np.minimum(aligned + error_rates[assigned], 1)
         bases = found.parts["end"] - found.parts["start"]

@@ -15,7 +15,8 @@ from .names import UNNAMED, name_table_of
 from .search.candidates import Candidates, find_candidates
 from .search.index import Index, build_index
 from .search.shortlist import MAX_SHORTLIST, Kinship
-from .tuning import CLEARLY_NEARER, UNLISTED, VOTE_DECAY
+from .ties import Voters, find_ties
+from .tuning import CLEARLY_NEARER, COPY_DISTANCE, UNLISTED, VOTE_DECAY, WHOLE_WINDOW
 
 NO_CANDIDATE = -1
 # For a name: the least distance of a reference that has it, of one that has another, and of one
@@ -34,11 +35,15 @@ _BASES_PER_TASK = 60_000
 
 @dataclass(frozen=True)
 class Findings:
-    """For each query: the chosen one of its `candidates`, and its `EVIDENCE` at each level."""
+    """For each query: the chosen one of its `candidates`, and its `EVIDENCE` at each level.
+
+    `votes` has each candidate's share of its query's.
+    """
 
     candidates: Candidates
     chosen: np.ndarray
     evidence: np.ndarray
+    votes: np.ndarray
 
     @property
     def assigned(self) -> np.ndarray:
@@ -83,9 +88,12 @@ class IndexedReference:
         return min(1 + _BASES_PER_TASK // mean, 1000)
 
     def find_evidence(self, queries: Sequences, hidden: np.ndarray | None = None) -> Findings:
+        """A trial of the calibration has a range of slots `hidden`, and so are their copies."""
         candidates = find_candidates(
             self.reference.sequences, *self.searchable, queries, self.min_similarity, hidden
         )
+        if hidden is not None:
+            candidates.distances[self._unnamed_copies(candidates, hidden)] = np.inf
         weights = fit(candidates, self.reference.k, self.regularization)
         ballots = _Ballots(
             names=self.names.names,
@@ -93,14 +101,33 @@ class IndexedReference:
             distances=candidates.distances,
             lengths=candidates.lengths,
             stands_for=candidates.stands_for,
-            votes=np.empty(len(weights)),
+            votes=np.zeros(len(weights)),
             weights=weights,
         )
         chosen = np.full(len(queries), NO_CANDIDATE)
         evidence = np.zeros((len(queries), len(self.names.ranks)), EVIDENCE)
         firsts = candidates.comparisons.first_candidates
         _elect(ballots, firsts, np.empty(MAX_SHORTLIST, bool), chosen, evidence)
-        return Findings(candidates, chosen, evidence)
+        return Findings(candidates, chosen, evidence, ballots.votes)
+
+    def _unnamed_copies(self, candidates: Candidates, hidden: np.ndarray) -> np.ndarray:
+        """Mark what is all but the hidden query itself, under a shorter name."""
+        depths = np.array(list(map(len, self.names.lineages)))[self.names.lineage_of]
+        first, last = hidden[candidates.queries].T
+        shorter = depths[candidates.comparisons.references] < depths[self.names.order[first]]
+        return (last > first) & shorter & (candidates.distances < COPY_DISTANCE)
+
+    def ties_in(self, findings: Findings) -> np.ndarray:
+        found = findings.candidates.comparisons
+        voters = Voters(
+            firsts=found.first_candidates,
+            references=found.references,
+            names=self.names.names,
+            lineages=self.names.lineage_of[found.references],
+            votes=findings.votes,
+            single_votes=findings.votes / findings.candidates.stands_for,
+        )
+        return find_ties(voters, findings.chosen)
 
 
 @kernel_in_place
@@ -136,16 +163,21 @@ def _elect(
 def _descend(ballots: _Ballots, first: int, margin: float, running: np.ndarray) -> int:
     """Follow the name with most NNLS weight down the levels, and pick the nearest there."""
     lineages, distances = ballots.lineages[first:], ballots.distances[first:]
-    weights = ballots.weights[first:]
+    weights, lengths = ballots.weights[first:], ballots.lengths[first:]
     for i in range(len(running)):
         running[i] = distances[i] < np.inf
     for level in range(ballots.names.shape[1]):
         names = ballots.names[:, level]
         winner, most, named, unnamed = UNNAMED, -1.0, np.inf, np.inf
+        longest = 0
+        for i in range(len(running)):
+            longest = max(longest, lengths[i] * running[i])
         for i in range(len(running)):
             name = names[lineages[i]]
             if running[i] and name == UNNAMED:
-                unnamed = min(unnamed, distances[i])
+                # A fragment may be nearer only for lacking the bases that differ.
+                whole = lengths[i] >= WHOLE_WINDOW * longest
+                unnamed = min(unnamed, distances[i]) if whole else unnamed
             elif running[i]:
                 named, support = min(named, distances[i]), 0.0
                 for j in range(i, len(running) if name != winner else i):
@@ -193,8 +225,9 @@ def _weigh_names(
                 found["weight"] += weight
                 found["ties"] += tied
             else:
-                found["unnamed"] = min(found["unnamed"], distances[i])
-                found["unnamed_votes"] += votes
+                if ballots.lengths[first + i] >= WHOLE_WINDOW * ballots.lengths[chosen]:
+                    found["unnamed"] = min(found["unnamed"], distances[i])
+                    found["unnamed_votes"] += votes
                 continue
             all_votes, all_weight, all_ties = (
                 all_votes + votes,

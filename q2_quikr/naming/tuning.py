@@ -40,8 +40,12 @@ DOUBTFUL_SIMILARITY = 0.35
 MOST_COLUMNS = 16
 # An unnamed reference is chosen only if it is nearer than every named one by so many differences.
 CLEARLY_NEARER = 1.5
+# And only if its window is this share of the longest.
+WHOLE_WINDOW = 0.9
 # The log of a vote falls by so much for the first difference beyond the nearest reference.
 VOTE_DECAY = 2.0
+# A reference ties with the chosen one if it has this share of its vote.
+TIED_VOTE = 0.02
 # A reference that missed the shortlist is taken to be so much further than the last on it.
 UNLISTED = 0.01
 
@@ -55,7 +59,9 @@ PAIRED_TRIALS = 0.15
 EXACT_QUERIES = 0.25
 # No trial counts for more than so many.
 MOST_TRIAL_WEIGHT = 8.0
-# Unnamed lineages are the large ones, which the draw of trials does least justice to.
-UNNAMED_TRIAL_WEIGHT = 2.0
+# What a trial counts for where its own reference has no name.
+UNNAMED_TRIAL_WEIGHT = 1.5
+# An unnamed reference within this distance of a named one is taken for its copy.
+COPY_DISTANCE = 0.01
 # How hard the fitted coefficients are pulled towards the cautious ones.
 RIDGE = 0.3

@@ -35,7 +35,8 @@ def rank_control(names: Sequence[str]) -> Control:
 
 
 class ContentsView:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, left_open: pd.DataFrame | None = None) -> None:
+        self._left_open = left_open
         self._samples, self._counts = contents.samples, contents.counts
         self._scores, self._by_rank, self._cells = contents.scores, contents.by_rank, contents.cells
         self._control = rank_control(list(self._by_rank))
@@ -65,6 +66,7 @@ class ContentsView:
             self._bars(pages),
             *([self._naming()] if has_lineages else []),
             self._commonest(),
+            *([] if self._left_open is None else [_candidates(self._left_open)]),
             self._one_sample(),
         ]
 
@@ -203,6 +205,25 @@ class ContentsView:
             download=rows,
             if_empty="This sample is empty.",
         )
+
+
+def _candidates(left_open: pd.DataFrame) -> Figure:
+    return Figure(
+        "candidates",
+        "Names left open",
+        "Where a name stops early, these are the names that the sequences cannot tell apart at the "
+        "next rank, the likeliest first. The organism may be none of them. Up to "
+        f"{_LISTED_TAXA}; the TSV has all.",
+        left_open.head(_LISTED_TAXA),
+        [
+            _TAXON,
+            Column("candidates", "Candidates"),
+            Column("share", "Mean share", ".2%"),
+            Column("features", "Features", ","),
+        ],
+        download=left_open,
+        if_empty="Every feature is named as far as its reference is.",
+    )
 
 
 def _key(taxa: pd.Series) -> pd.DataFrame:

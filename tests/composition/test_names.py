@@ -107,6 +107,25 @@ def test_the_evidence_of_a_worked_case():
     assert (genus["ties"], genus["nearer"], family["votes"], family["weight"]) == (1, 2, 1, 1)
 
 
+def test_candidates_are_the_names_that_tie_at_the_first_rank_left_unnamed():
+    gene, other, lone = GENES["r0"][:250], GENES["r20"][:250], GENES["r30"][:250]
+    labelled = [(gene, f"{RUSSULA};s__{name}") for name in ("b", "a", "b", "unidentified")]
+    labelled += [
+        (substituted(gene, 40, 90, 140), f"{RUSSULA};s__further"),
+        (lone, f"{RUSSULA};s__z"),
+    ]
+    labelled += [(other, f"k__Fungi;p__B;c__A;o__R;f__F;g__G{n};s__x") for n in [*range(8), 6]]
+    junk = random_dna(np.random.default_rng(0), 250)
+    queries = Sequences.from_text([gene, other, lone, substituted(lone, 30, 99, 160, 220), junk])
+    assert list(map(str, classify(trained(labelled), queries).candidates)) == [
+        "b | a",
+        "G6 | G0 | G1 | G2 | G3 | 3 more",
+        "none",
+        "z",
+        "none",
+    ]
+
+
 def test_the_logistic_fit_is_scipys_optimum():
     rng = np.random.default_rng(0)
     terms, weights, prior = rng.normal(size=(300, 4)), rng.random(300), np.array([9.0, -9, 0, 1])

@@ -19,6 +19,7 @@ from tests.synthetic import (
     reads_artifact,
     sequences_artifact,
     substituted,
+    taxonomy_artifact,
 )
 
 IDS = {name: md5(GENES[name][WINDOW].encode()).hexdigest() for name in COMMUNITY}
@@ -53,11 +54,18 @@ def test_classify_returns_every_id_with_its_evidence(quikr, matrix, tmp_path):
     quikr.classify(sequences_artifact(queries), matrix).classification.export_data(str(tmp_path))
     found = pd.read_csv(tmp_path / "taxonomy.tsv", sep="\t", dtype=str, na_filter=False)
     assert found.drop(columns="Confidence").to_numpy().tolist() == [
-        ["001", LABELS["r4"], "1.0", "r4"],
-        ["NA", "d__D; p__P; c__C; o__O; f__F0", "0.96", "r4"],
-        ["1e5", "Unassigned", "0.0", "none"],
+        ["001", LABELS["r4"], "1.0", "r4", "none"],
+        ["NA", "d__D; p__P; c__C; o__O; f__F0", "0.96", "r4", "G1"],
+        ["1e5", "Unassigned", "0.0", "none", "none"],
     ]
-    assert list(found) == ["Feature ID", "Taxon", "Confidence", "Identity", "Reference"]
+    assert list(found) == [
+        "Feature ID",
+        "Taxon",
+        "Confidence",
+        "Identity",
+        "Reference",
+        "Candidates",
+    ]
 
 
 @pytest.mark.debian_lane
@@ -150,3 +158,27 @@ def test_parts_and_stats_in_their_first_form_still_serve(quikr, matrix, tmp_path
     assert stored.view(pd.DataFrame).loc["b"].to_dict() == stats
     with pytest.raises(ValueError, match="'b' is in two partitions"):
         quikr.collate_compositions([*parts, parts[1]], matrix)
+
+
+@pytest.mark.parametrize("method", ["clustered", "whole-sample"])
+def test_candidates_come_through_parts_as_they_do_directly(quikr, tmp_path, method):
+    twin = substituted(GENES["r0"], 20)
+    labels = LABELS | {"twin": LABELS["r0"].replace("S0", "Twin")}
+    (matrix,) = quikr.train(sequences_artifact(GENES | {"twin": twin}), taxonomy_artifact(labels))
+    reads = reads_artifact({"a": amplicons({"r0": 30, "r10": 20}), "b": amplicons({"r10": 9})})
+    direct = quikr.reconstruct(reads, matrix, method=method).taxonomy.view(pd.DataFrame)
+    parts = [quikr.reconstruct_partition(reads, matrix, n, 2, method=method).calls for n in (0, 1)]
+    assert quikr.collate_compositions(parts, matrix).taxonomy.view(pd.DataFrame).equals(direct)
+    assert direct["Candidates"][["r0", "r10"]].tolist() == ["S0 | Twin", "none"]
+
+    parts[0].export_data(str(tmp_path))
+    stored = json.loads((tmp_path / "calls.json").read_text())
+    stored["samples"]["a"]["ties"][0][2] = 4
+    (tmp_path / "calls.json").write_text(json.dumps(stored))
+    with pytest.raises(ValidationError, match="'a' has the malformed tie"):
+        Artifact.import_data("PartialComposition", str(tmp_path)).validate()
+    del stored["samples"]["a"]["ties"]
+    (tmp_path / "calls.json").write_text(json.dumps(stored))
+    earlier = Artifact.import_data("PartialComposition", str(tmp_path))
+    joined = quikr.collate_compositions([earlier, parts[1]], matrix).taxonomy
+    assert joined.view(pd.DataFrame).equals(direct.drop(columns="Candidates"))

@@ -22,6 +22,23 @@ def evolve(rng):
                     yield mutated(rng, of_species, 0.002), (*lineage, f"s__S{species}")
 
 
+@pytest.mark.parametrize("copies", ["five whole", "a fragment"])
+def test_unnamed_copies_of_the_genes_take_no_name_away(copies):
+    genes, truth = zip(*evolve(np.random.default_rng(12)), strict=True)
+    labels = ["; ".join(each) for each in truth]
+    added = list(genes) * 5 if copies == "five whole" else [gene[260:390] for gene in genes]
+    unnamed = ["d__D; p__P; c__C; o__O; f__unidentified"] * len(added)
+    queries = Sequences.from_text(gene[200:450] for gene in genes[::3])
+
+    def genera(texts, labels):
+        reference = train(list(map(str, range(len(texts)))), Sequences.from_text(texts), labels)
+        return [lineage[:6] for lineage in classify(reference, queries).lineages]
+
+    alone = genera(genes, labels)
+    assert genera([*genes, *added], labels + unnamed) == alone
+    assert np.mean([len(lineage) == 6 for lineage in alone]) > 0.9
+
+
 def test_the_names_of_known_and_novel_organisms():
     genes, truth = zip(*evolve(np.random.default_rng(11)), strict=True)
     number = np.arange(len(genes))
@@ -43,5 +60,5 @@ def test_the_names_of_known_and_novel_organisms():
         return right, len(named) - right
 
     assert len(asked) == 189
-    assert [right_and_wrong(depth) for depth in (5, 6, 7)] == [(189, 0), (108, 0), (46, 4)]
-    assert found.confidences.mean(axis=0)[4:] == pytest.approx([0.9979, 0.5878, 0.2793], abs=5e-4)
+    assert [right_and_wrong(depth) for depth in (5, 6, 7)] == [(189, 0), (108, 0), (47, 9)]
+    assert found.confidences.mean(axis=0)[4:] == pytest.approx([0.9979, 0.5878, 0.3126], abs=5e-4)

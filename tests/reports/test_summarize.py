@@ -141,3 +141,16 @@ def test_outputs_of_different_runs_are_refused(quikr):
         quikr.summarize(table({"t": {"a": 1}}), taxonomy(LABELS), one)
     with pytest.raises(ValueError, match="missing from the taxonomy: 'z'"):
         quikr.summarize(table({"s": {"z": 1}}), taxonomy(LABELS), one)
+
+
+def test_the_names_left_open_are_listed(quikr, export):
+    tied = {"a": "x | y | 2 more", "b": "none", "c": "x | z", "d": "w"}
+    counts = table({"one": {"a": 600, "b": 400}, "two": {"a": 100, "c": 900}})
+    found = variant_stats({"one": {"kept": 1000}, "two": {"kept": 1000}})
+    rows = export(quikr.summarize(counts, taxonomy(LABELS, Candidates=tied), found)).tsv(
+        "candidates"
+    )
+    assert rows[["candidates", "share"]].to_numpy().tolist() == [
+        ["x | z", 0.45],
+        ["x | y | 2 more", 0.35],
+    ]

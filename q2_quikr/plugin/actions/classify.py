@@ -31,8 +31,11 @@ def classify(
 
     ids, sequences = reads.read()
     found = naming.classify(kmer_matrix, sequences, confidence, jobs)
-    table = taxonomy_table(ids, found.lineages, found.certainties, found.identities)
-    table["Reference"] = [kmer_matrix.ids[row] if row >= 0 else "none" for row in found.references]
+    table = taxonomy_table(
+        ids, found.lineages, found.certainties, found.identities, found.candidates
+    )
+    nearest = [kmer_matrix.ids[row] if row >= 0 else "none" for row in found.references]
+    table.insert(3, "Reference", nearest)
     return table
 
 
@@ -51,7 +54,8 @@ def register(plugin: Plugin) -> None:
             {
                 "classification": (
                     FeatureData[Taxonomy],
-                    "Each sequence's lineage, its confidence, and its nearest reference.",
+                    "Each sequence's lineage, its confidence, its nearest reference, and the "
+                    "names that it cannot tell apart.",
                 )
             },
         ),

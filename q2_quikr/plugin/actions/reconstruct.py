@@ -104,6 +104,7 @@ def reconstruct_partition(
 ) -> SamplePart:
     from ...composition.reconstruction import Reconstructor
     from ...naming.settings import FitSettings
+    from ...naming.ties import as_rows
 
     settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
@@ -114,6 +115,7 @@ def reconstruct_partition(
             "reads": call.reads.tolist(),
             "identities": call.identities.tolist(),
             "confidences": call.confidences.tolist(),
+            "ties": as_rows(call.ties),
             "stats": call.stats,
         }
         for sample, call in calls.items()
@@ -134,6 +136,7 @@ def collate_compositions(partitions: SamplePart, kmer_matrix: Reference) -> Outp
 
 def _joined(parts: list[SamplePart], kmer_matrix: Reference) -> Outputs:  # type: ignore[valid-type]
     from ...composition.tables import SampleCalls
+    from ...naming.ties import from_rows
 
     samples, shared, ids = samples_of_parts(parts), parts[0].shared, pd.Index(kmer_matrix.ids)
     if not shared:
@@ -141,16 +144,21 @@ def _joined(parts: list[SamplePart], kmer_matrix: Reference) -> Outputs:  # type
     calls = {}
     for name, sample in samples.items():
         references = ids.get_indexer(sample["features"])
-        if (references < 0).any():
+        ties = from_rows(sample.get("ties", []), np.shape(sample["confidences"]))
+        if (references < 0).any() or (ties["references"] >= len(ids)).any():
             raise ValueError(_OTHER_MATRIX)
         calls[name] = SampleCalls(
             references=references,
             reads=np.array(sample["reads"], np.int64),
             identities=np.array(sample["identities"]),
             confidences=np.array(sample["confidences"]),
+            ties=ties,
             stats=sample["stats"],
         )
     table, taxonomy, stats = _outputs(calls, kmer_matrix, shared.get("confidence", _SUPPORTED))
+    if not all("ties" in sample for sample in samples.values()):
+        # Parts stored by 0.2.0 do not say which names tie.
+        taxonomy = taxonomy.drop(columns="Candidates")
     return table, taxonomy if shared else taxonomy[["Taxon"]], stats
 
 
@@ -171,7 +179,9 @@ def _outputs(
     stats, ids = result.stats, result.feature_ids
     if not stats["assigned"].all():
         print(f"No read was assigned in {first_few(stats.index[stats['assigned'] == 0])}.")
-    taxonomy = taxonomy_table(ids, result.lineages, result.certainties, result.identities)
+    taxonomy = taxonomy_table(
+        ids, result.lineages, result.certainties, result.identities, result.candidates
+    )
     return biom.Table(result.counts.T, ids, list(stats.index)), taxonomy, stats
 
 

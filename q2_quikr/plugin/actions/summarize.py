@@ -49,7 +49,9 @@ def summarize(
     contents = Contents(samples, counts, ranks_of(table, taxonomy), known)
     stats = stats.loc[samples]
     measures = verdicts.measures_of(stats, contents.novel_shares())
-    page = summary_page(stats, ContentsView(contents), measures, verdicts.problems_of(measures))
+    candidates = taxonomy.texts_of(features, "Candidates")
+    view = ContentsView(contents, contents.left_open(candidates) if candidates else None)
+    page = summary_page(stats, view, measures, verdicts.problems_of(measures))
     write_page(page, output_dir)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from qiime2.plugin import Plugin, SemanticType, model
 
+from ...defaults import MAX_SEQUENCES
+from ...defaults.composition import LISTED_CANDIDATES
 from ...io.stored_json import LONG_LIST, SHARE, TEXT, checked, record
 from . import denoising_stats
 from . import reconstruction_stats as stats
@@ -74,6 +76,12 @@ def _check_composition(found: SamplePart) -> None:
             most = 1 if found.part else np.inf
             if len(values) != len(sample["reads"]) or not ((values >= 0) & (values <= most)).all():
                 raise ValueError(f"sample {name!r} lacks valid {field} for each feature")
+        for row in sample.get("ties", ()):
+            feature, level, count, *references = row
+            fits = level < len(sample["confidences"][feature])
+            fits &= len(references) == min(count, LISTED_CANDIDATES)
+            if not (fits and all(type(n) is int and 0 <= n <= MAX_SEQUENCES for n in row)):
+                raise ValueError(f"sample {name!r} has the malformed tie {row}")
 
 
 def _check_variants(found: SamplePart) -> None:
