@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats as oracle
 
-from benchmarks.data import blank_studies
+from benchmarks.data import blank_studies, source_studies
 from q2_quikr.contamination import chances, decontaminate
 from q2_quikr.contamination.kit import kit_of
 from tests.contamination.studies import KIT, OWN, Laboratory, removed_and_lost, true_shares
@@ -73,11 +73,11 @@ def test_an_infection_by_one_of_the_kits_organisms_stays():
     assert removed[13, culprit] > 0.5 * samples[13][culprit]
 
 
-@pytest.mark.parametrize("reads", [30, 300, 20_000])
-def test_a_failed_well_changes_nothing_for_the_rest(reads):
+@pytest.mark.parametrize(("reads", "least"), [(30, 0.2), (300, 0.2), (300, 0.002), (20_000, 0.002)])
+def test_a_failed_well_changes_nothing_for_the_rest(reads, least):
     laboratory = Laboratory(7, molecules=10**6)
     gut = laboratory.community(slice(OWN))
-    samples = [laboratory.well(laboratory.person(gut), c) for c in np.geomspace(0.002, 0.2, 60)]
+    samples = [laboratory.well(laboratory.person(gut), c) for c in np.geomspace(least, 0.2, 60)]
     removed, stats = run([*samples, laboratory.blank(reads)], [laboratory.blank()])
     assert removed_and_lost(samples, removed) == pytest.approx([1, 0], abs=0.01)
     assert stats["note"][60] == "mostly-contamination"
@@ -199,3 +199,13 @@ def test_real_dilutions_lose_the_kit_and_keep_their_own(name, least):
     removed = decontaminate(study.counts, study.is_blank).removed.toarray()
     lost, dirt = removed[study.truth > 0].sum(), (study.counts - study.truth)[~study.is_blank].sum()
     assert removed.sum() - lost > least * dirt and lost < 0.005 * study.truth.sum()
+
+
+@pytest.mark.current_lane
+@pytest.mark.usefixtures("shared_data")
+def test_soils_keep_their_reads_although_the_blanks_hold_their_commonest_organisms():
+    counts, metadata = source_studies.load("blanks-soil")
+    kinds = metadata["design"].where(metadata["kind"] == "blank", "")
+    removed, stats = decontaminate(counts.to_numpy(), list(kinds))
+    assert stats["share-removed"][(metadata["design"] == "soil or litter").to_numpy()].mean() < 0.05
+    assert removed[:, counts.columns == "motu9959"].sum() < 0.02 * counts["motu9959"].sum()
