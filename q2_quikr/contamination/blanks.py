@@ -6,10 +6,17 @@ import numpy as np
 
 from ..defaults.contamination import MIN_BLANK_READS
 from .scatter import weight_of
-from .tuning import LEAST_COVERAGE, RICH_BLANKS
+from .tuning import (
+    AGREEING_BLANKS,
+    LEAST_AGREED,
+    LEAST_COVERAGE,
+    RICH_BLANKS,
+    START_RICHER,
+    WIDESPREAD,
+)
 from .wells import Wells
 
-_STAND_INS = 3
+_STAND_INS = _QUORUM = 3
 
 
 class Blanks(NamedTuple):
@@ -22,15 +29,18 @@ class Blanks(NamedTuple):
     profile, rich
         Each feature's mean share, with every kind of blank counting alike; and its share in the
         kind, or the part of the blanks, that is richest in it.
-    roots
-        The mean square root of its share, in which no single blank counts for much.
+    richer
+        Marks those that are about as rich as in the samples or richer, by mean square root.
+    agreed
+        Marks the features that enough blanks hold for them to measure the kit by.
     """
 
     cells: np.ndarray
     totals: np.ndarray
     profile: np.ndarray
     rich: np.ndarray
-    roots: np.ndarray
+    richer: np.ndarray
+    agreed: np.ndarray
 
 
 def pool_blanks(wells: Wells, own: np.ndarray) -> Blanks | None:
@@ -54,7 +64,34 @@ def pool_blanks(wells: Wells, own: np.ndarray) -> Blanks | None:
         rich.append(np.maximum(upper, means[-1]))
         roots[-1] = np.maximum(roots[-1], np.sqrt(upper))
     profile = np.average(means, axis=0, weights=weights)
-    return Blanks(cells, totals, profile, np.max(rich, axis=0), np.max(roots, axis=0))
+    in_samples = wells.by_feature(np.sqrt(wells.shares) * wells.in_sample) / wells.is_sample.sum()
+    richer, agreed = np.max(roots, axis=0) > START_RICHER * in_samples, _agreed(wells, cells, used)
+    if (agreed & richer) @ profile < LEAST_AGREED:
+        # Blanks that share next to nothing may have a kit each.
+        agreed |= (profile > 0) & _widespread(wells, cells)
+    return Blanks(cells, totals, profile, np.max(rich, axis=0), richer, agreed)
+
+
+def _agreed(wells: Wells, cells: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """Mark what a good part of a kind of blank holds.
+
+    What a few blanks hold may have spilt from one kind of sample, which would then seem all kit.
+    """
+    held, agreed = cells > 0, np.zeros(wells.counts.shape[1], bool)
+    for kind in np.unique(wells.kinds[used]):
+        size = np.count_nonzero(used & (wells.kinds == kind))
+        holders = wells.by_feature(held & (wells.kinds == kind)[wells.rows])
+        agreed |= holders >= (max(AGREEING_BLANKS * size, 2) if size > _QUORUM else 1)
+    return agreed
+
+
+def _widespread(wells: Wells, cells: np.ndarray) -> np.ndarray:
+    """Mark the features that a fair part of the samples hold, or most of their blank's batch."""
+    marks = wells.by_feature(wells.in_sample) >= WIDESPREAD * wells.is_sample.sum()
+    holders = np.bincount(wells.batch_features, wells.in_sample)[wells.batch_features]
+    sizes = np.bincount(wells.batches + 1, wells.is_sample)[wells.batches + 1][wells.rows]
+    marks[wells.features[(cells > 0) & (2 * holders > sizes)]] = True
+    return marks
 
 
 def coverage_of(blanks: Blanks, wells: Wells, kit_reads: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from .tuning import (
     DONORS,
     IN_KIT_TOO,
     LEAK_SCATTER,
+    LEAKY_STUDY,
     LEAST_OWN_SHARE,
     MAJOR_SHARE,
     PLAINLY,
@@ -24,7 +25,9 @@ from .tuning import (
 )
 from .wells import EVERY_BATCH, Wells
 
-_STEPS, _SEVERAL = 25, 4
+_STEPS = 25
+# It takes so many blanks to say what they share, and what is usual for them.
+_SEVERAL, _MANY = 4, 10
 
 
 def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
@@ -85,13 +88,16 @@ def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:
 def _suspect(wells: Wells, own: np.ndarray, richer: np.ndarray) -> np.ndarray:
     """Mark the blanks that speak only for features that they are `richer` in than any sample.
 
-    One that is mostly leakage keeps a good part of it, whatever the fit. And where nearly all
-    blanks are empty the reagents are clean, so the one that is not has met with an accident.
+    One that is mostly leakage keeps a good part of it, whatever the fit, and so do all in a study
+    where much has leaked. And where nearly all blanks are empty the reagents are clean, so the
+    one that is not has met with an accident.
     """
     filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
     are_few = filled.sum() <= min(2, wells.is_blank.sum() / 3)
-    leaky = wells.share_of(wells.by_well(own)) < SUSPECT_OWN_SHARE
-    return filled & (are_few | (leaky & (wells.by_well(wells.shares * richer) < SUSPECT_OWN_SHARE)))
+    owned, unlike = wells.share_of(wells.by_well(own)), wells.by_well(wells.shares * richer)
+    leaky = np.maximum(owned, unlike) < SUSPECT_OWN_SHARE
+    all_leaky = (1 - owned)[filled].sum() > LEAKY_STUDY * filled.sum() and filled.sum() >= _MANY
+    return filled & (are_few | leaky | (all_leaky & (unlike < SUSPECT_OWN_SHARE)))
 
 
 def _batches(wells: Wells, able: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

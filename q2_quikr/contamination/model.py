@@ -20,11 +20,11 @@ from .tuning import (
     COST_OF_LOSS,
     FIRMLY_FOLLOWS,
     HIDDEN_COUNTS,
+    LEAST_AGREED,
     MOST_HIDDEN,
     OWN_CHANCE,
     ROUNDS,
     SELF_TRUST,
-    START_RICHER,
 )
 from .wells import Wells
 
@@ -103,13 +103,12 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
 
 
 def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.ndarray]:
-    """Return the fit, and each feature's evidence of following the kit and its odds by load."""
+    """Return the fit, and each agreed feature's evidence of following the kit, and odds by load."""
     blanks = pool_blanks(wells, own)
     if blanks is None:
         nothing = np.zeros(wells.counts.shape[1])
         return Fit(0 * own, 0 * own, own, 0 * wells.depths), nothing, nothing
-    roots = wells.by_feature(np.sqrt(wells.shares) * wells.in_sample) / wells.is_sample.sum()
-    richer = blanks.roots > START_RICHER * roots
+    richer, in_samples = blanks.agreed & blanks.richer, wells.by_feature(wells.in_sample) > 0
     markers = _Markers(1.0 * richer, richer @ blanks.profile, np.ones(len(own)))
     for done in range(ROUNDS):
         loads = _measure(wells, blanks, markers)
@@ -126,10 +125,11 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         if wells.batches.max() > 0:
             scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=True)
         expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances)
-        weights = np.where(roots > 0, chances * expit(seen + 2), blanks.profile > 0)
+        weights = blanks.agreed * np.where(in_samples, chances * expit(seen + 2), 1)
         # Half a step, since a common feature can swing the measure that it is judged by.
         weights = (weights + markers.weights) / 2 if done else weights
         scarce = tiers.counts.sum(axis=0) <= blanks.profile * tiers.kit.sum(axis=0)
+        scarce &= blanks.agreed
         markers = _Markers(weights, np.maximum(weights, scarce) @ blanks.profile, no_excess)
 
     # A resident that the blanks hold too loses only what they account for.
@@ -139,11 +139,12 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
     removed = np.where(taken & (no_excess > 0.5), wells.reads, np.minimum(removed, wells.reads))
     whole = chances[wells.features] * no_excess * wells.in_sample
     kit_shares = np.minimum(wells.share_of(wells.by_well(loads.marked)) / loads.coverage, 1)
-    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows, by_load
+    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows * blanks.agreed, by_load
 
 
 def _share(markers: _Markers) -> float:
-    return markers.counted + 1e-3
+    """A sliver of the blanks cannot stand for them all."""
+    return max(markers.counted + 1e-3, LEAST_AGREED)
 
 
 def _measure(wells: Wells, blanks: Blanks, markers: _Markers) -> _Loads:
@@ -151,7 +152,7 @@ def _measure(wells: Wells, blanks: Blanks, markers: _Markers) -> _Loads:
     found = wells.by_well(marked)
     coverage = coverage_of(blanks, wells, found)
     hidden = np.minimum(HIDDEN_COUNTS * wells.least_count, MOST_HIDDEN * wells.depths)
-    found = (found + hidden) * wells.is_sample
+    found = (found + hidden * _share(markers)) * wells.is_sample
     reads = np.minimum(found / (_share(markers) * coverage), wells.depths)
     parts = (1 - SELF_TRUST) * marked * (reads / (found + 1e-300))[wells.rows]
     rests = 1 - (1 - SELF_TRUST) * markers.weights * blanks.profile / _share(markers)

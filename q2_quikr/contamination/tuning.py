@@ -4,6 +4,12 @@
 
 # The fit starts from features whose mean square root in blanks is this share of that in samples.
 START_RICHER = 0.7
+# Of more than three blanks, this share must hold a feature for it to measure the kit.
+AGREEING_BLANKS = 0.3
+# Unless such features are under this share of the blanks.
+LEAST_AGREED = 0.1
+# Then any feature of a blank may, if this share of the samples holds it.
+WIDESPREAD = 0.1
 # Samples and features are judged in turn, so many times.
 ROUNDS = 5
 # A well with so many kit reads says half as much about the kit as a very deep one.
@@ -103,5 +109,7 @@ UNDERSTATED = 1.5
 START_READS = 3.0
 # A blank with less than this share of its own speaks only for what no sample is as rich in.
 SUSPECT_OWN_SHARE = 0.45
+# So does any that is like the samples, if this share of the mean blank has leaked.
+LEAKY_STUDY = 0.3
 # A blank with less than this share of its own counts as all leakage.
 LEAST_OWN_SHARE = 0.02

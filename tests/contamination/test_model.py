@@ -109,6 +109,44 @@ def test_a_blank_that_met_with_an_accident_takes_nothing(empty_blanks):
     assert removed_and_lost(samples, run(samples, blanks).removed)[1] < 0.02
 
 
+def test_soil_that_spilt_into_two_blanks_of_eight_is_not_the_kit():
+    laboratory = Laboratory(15, molecules=300)
+    soil, litter = laboratory.community(slice(150), 1), laboratory.community(slice(150, OWN))
+    owns = [
+        part * laboratory.person(soil) + (1 - part) * litter for part in np.geomspace(0.01, 1, 30)
+    ]
+    samples = [laboratory.well(own, 0.01) for own in owns]
+    blanks = [laboratory.well(soil, 0.05) for _ in range(2)] + [
+        laboratory.blank(600) for _ in range(6)
+    ]
+    rightly, lost = removed_and_lost(samples, run(samples, blanks).removed)
+    assert rightly > 0.8 and lost < 0.01
+
+
+def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing():
+    """Each meal is of a few kinds of prey, and each blank holds a few molecules of some meals."""
+    laboratory = Laboratory(16)
+    rng, prey = laboratory.rng, laboratory.community(slice(OWN), 1.5)
+    meals = rng.gamma(3 * prey + 1e-9, size=(400, len(prey)))
+    samples = np.array([laboratory.well(meal / meal.sum(), 0, 2000) for meal in meals])
+    strayed = [rng.multinomial(8, rng.choice(samples, 3).sum(axis=0) / 6000) for _ in range(40)]
+    blanks = (30 * rng.gamma(np.array(strayed) + 1e-9)).astype(int)
+    assert removed_and_lost(samples, run(samples, blanks).removed)[1] < 0.02
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_each_of_many_batches_may_have_a_kit_of_its_own(named):
+    laboratory = Laboratory(17, molecules=1000)
+    kits = [
+        laboratory.community(slice(start, start + 10), 1) for start in range(OWN, OWN + KIT, 10)
+    ]
+    gut, shares = laboratory.community(slice(OWN)), np.geomspace(0.003, 0.4, 6)
+    samples = [laboratory.well(laboratory.person(gut), c, kit=kit) for kit in kits for c in shares]
+    batches = [*np.repeat(range(8), 6), *range(8)] if named else None
+    removed, _ = run(samples, [laboratory.blank(kit=kit) for kit in kits], batches=batches)
+    assert removed_and_lost(samples, removed) == pytest.approx([1, 0], abs=0.03)
+
+
 def test_samples_that_are_mostly_kit_are_not_taken_for_the_origin_of_the_blanks():
     laboratory = Laboratory(14, molecules=10**6)
     own = laboratory.community(slice(3), 0.5)
