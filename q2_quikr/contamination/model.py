@@ -1,6 +1,6 @@
 """One model of a study: how much kit each sample holds, and which features that is.
 
-The two are judged in turn. docs/blanks.md goes through the steps with an example.
+The two are judged in turn. docs/blank-model.md goes through the steps with an example.
 """
 
 from typing import NamedTuple
