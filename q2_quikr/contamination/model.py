@@ -21,6 +21,8 @@ from .tuning import (
     FIRMLY_FOLLOWS,
     HIDDEN_COUNTS,
     LEAST_AGREED,
+    LEAST_OWN,
+    MARKER_LEEWAY,
     MOST_HIDDEN,
     OWN_CHANCE,
     ROUNDS,
@@ -114,7 +116,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         loads = _measure(wells, blanks, markers)
         known = loads.marked + blanks.cells * markers.weights[wells.features]
         scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=False)
-        rest = np.maximum(wells.depths - loads.found, 0.25 * wells.depths)
+        rest = np.maximum(wells.depths - loads.found, LEAST_OWN * wells.depths)
         tiers = tiers_of(wells, loads.reads, rest, loads.parts, loads.rests)
         follows = evidence_of_following(tiers, scatter)
         seen = odds_of_seen(follows, tiers, blanks, scatter)
@@ -125,7 +127,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         if wells.batches.max() > 0:
             scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=True)
         expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances)
-        weights = blanks.agreed * np.where(in_samples, chances * expit(seen + 2), 1)
+        weights = blanks.agreed * np.where(in_samples, chances * expit(seen + MARKER_LEEWAY), 1)
         # Half a step, since a common feature can swing the measure that it is judged by.
         weights = (weights + markers.weights) / 2 if done else weights
         scarce = tiers.counts.sum(axis=0) <= blanks.profile * tiers.kit.sum(axis=0)
@@ -175,6 +177,9 @@ def _weigh_cells(
     shares = shares_in_batch(wells, of_kit, loads.reads + blanks.totals, scatter.borrowed)
     rests = loads.rests[wells.features]
     load = (loads.reads[wells.rows] - loads.parts) / rests + 1e-9
+    # The markers may drop out where the other contaminants show that the sample is dirty.
+    sure = of_kit * (chances[wells.features] > 0.5)
+    load = np.maximum(load, wells.by_well(sure)[wells.rows] - sure)
     others = rests * _share(markers)
     unsure = 1 / (load * others * loads.coverage + 1) + 1 / (scatter.molecules * others)
     expected, spread = load * shares, scatter.at(shares) + unsure + CELL_SCATTER

@@ -12,6 +12,8 @@ LEAST_AGREED = 0.1
 WIDESPREAD = 0.1
 # Samples and features are judged in turn, so many times.
 ROUNDS = 5
+# A contaminant stays a marker until its log odds by the blanks fall so far below even.
+MARKER_LEEWAY = 2.0
 # A well with so many kit reads says half as much about the kit as a very deep one.
 HALF_WEIGHT_READS = 100
 # A feature is left out of the measure that it is judged by, but for this share of it.
@@ -29,6 +31,8 @@ TIER_RATIO = 3.0
 DEEPEST_IN_TIER = 1.5
 # However many wells a tier has, the log of a contaminant's share of the kit strays this far.
 TIER_STRAY = 0.5
+# A resident's abundance is measured against at least this share of a sample.
+LEAST_OWN = 0.25
 # From tier to tier, the log of a resident's abundance moves with this standard deviation.
 RESIDENT_DRIFT = 0.7
 # Or, with this chance, the next tier is another kind of sample, in which it may be anything.

@@ -51,6 +51,13 @@ def test_the_residents_of_skin_stay_although_they_go_with_the_kit(shares, measur
     assert inside.mean() > 0.8
 
 
+def test_the_manuals_example_in_which_a_marker_drops_out():
+    samples = [[100, 0, 100, 99_800], [3000, 2000, 2000, 93_000], [30_000, 0, 25_000, 45_000]]
+    removed = run(samples, [[60_000, 35_000, 0, 5000]]).removed.toarray()[:3]
+    assert removed[:, :3].tolist() == [sample[:3] for sample in samples]
+    assert removed[:, 3].sum() < 2000
+
+
 def test_a_common_resident_stays_although_the_blanks_hold_it_too():
     laboratory = Laboratory(5)
     gut = 0.8 * laboratory.community(slice(1, OWN))
