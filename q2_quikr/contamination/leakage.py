@@ -12,6 +12,7 @@ from .tuning import (
     BEYOND_LEAKAGE,
     DIRTIEST_DONOR,
     DONORS,
+    ENRICHED,
     IN_KIT_TOO,
     LEAK_SCATTER,
     LEAKY_STUDY,
@@ -30,10 +31,11 @@ _STEPS = 25
 _SEVERAL, _MANY = 4, 10
 
 
-def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
+def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray, enriched: np.ndarray) -> np.ndarray:
     """Return by cell the reads that are a blank's own.
 
-    Features that are `firmly_kit` say nothing of which sample leaked.
+    Features that are `firmly_kit` say nothing of which sample leaked. Those that are `enriched` in
+    the blanks are all that a study with much leakage is trusted for.
     """
     own = np.zeros(len(wells.reads))
     firm = firmly_kit[wells.features]
@@ -63,9 +65,22 @@ def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray) -> np.ndarray:
             own[cells] = (1 - only_leak) * np.maximum(counts - leaked, 0)
     richest = leaking[deep].max(axis=0).toarray().ravel()[wells.features]
     trusted = ~_suspect(wells, own, wells.shares > richest)[wells.rows]
+    filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
+    leaked = 1 - wells.share_of(wells.by_well(own))[filled]
+    if len(leaked) >= _MANY and leaked.mean() > LEAKY_STUDY:
+        # Where so much has strayed, more has than was found.
+        trusted &= enriched[wells.features]
     own *= trusted | (wells.shares > UNDERSTATED * richest)
     # What little is left of a blank that is nearly all leakage is the error of the fit.
     return own.round() * (wells.share_of(wells.by_well(own)) >= LEAST_OWN_SHARE)[wells.rows]
+
+
+def enriched_in(blanks: Blanks | None, wells: Wells) -> np.ndarray:
+    """Mark the features that blanks agree on, and hold more of than stray reads would bring."""
+    if blanks is None:
+        return np.zeros(wells.counts.shape[1], bool)
+    in_samples = wells.by_feature(wells.shares * wells.in_sample) / wells.is_sample.sum()
+    return blanks.agreed & (blanks.profile > ENRICHED * in_samples)
 
 
 def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:
@@ -88,16 +103,14 @@ def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:
 def _suspect(wells: Wells, own: np.ndarray, richer: np.ndarray) -> np.ndarray:
     """Mark the blanks that speak only for features that they are `richer` in than any sample.
 
-    One that is mostly leakage keeps a good part of it, whatever the fit, and so do all in a study
-    where much has leaked. And where nearly all blanks are empty the reagents are clean, so the
-    one that is not has met with an accident.
+    One that is mostly leakage keeps a good part of it, whatever the fit. And where nearly all
+    blanks are empty the reagents are clean, so the one that is not has met with an accident.
     """
     filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
     are_few = filled.sum() <= min(2, wells.is_blank.sum() / 3)
     owned, unlike = wells.share_of(wells.by_well(own)), wells.by_well(wells.shares * richer)
     leaky = np.maximum(owned, unlike) < SUSPECT_OWN_SHARE
-    all_leaky = (1 - owned)[filled].sum() > LEAKY_STUDY * filled.sum() and filled.sum() >= _MANY
-    return filled & (are_few | leaky | (all_leaky & (unlike < SUSPECT_OWN_SHARE)))
+    return filled & (are_few | leaky)
 
 
 def _batches(wells: Wells, able: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -11,7 +11,7 @@ from scipy.special import expit
 from .blanks import Blanks, coverage_of, pool_blanks
 from .chances import chance_of_no_excess
 from .concentrations import stand_in_blank
-from .leakage import in_every_well, own_reads_of_blanks
+from .leakage import enriched_in, in_every_well, own_reads_of_blanks
 from .odds import odds_by_load, odds_of_missing, odds_of_seen
 from .scatter import Scatter, fit_scatter, shares_in_batch
 from .tiers import evidence_of_following, tiers_of
@@ -92,8 +92,10 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
     if not wells.is_sample.any():
         return Fit(np.zeros(cells), np.zeros(cells), own, np.zeros(len(wells.depths)))
     first, follows, by_load = _fit_features(wells, own)
-    firm = (follows > FIRMLY_FOLLOWS) | in_every_well(wells, pool_blanks(wells, own))
-    own = own_reads_of_blanks(wells, firm)
+    blanks = pool_blanks(wells, own)
+    enriched = enriched_in(blanks, wells)
+    firm = (enriched & (follows > FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
+    own = own_reads_of_blanks(wells, firm, enriched | firm)
     priors = np.minimum(by_load, 0) if pool_blanks(wells, own) else None
     stand_in = stand_in_blank(wells, concentrations, priors)
     fit, *_ = _fit_features(wells.with_stand_in(stand_in), np.append(own, stand_in[stand_in > 0]))
@@ -105,7 +107,7 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
 
 
 def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.ndarray]:
-    """Return the fit, and each agreed feature's evidence of following the kit, and odds by load."""
+    """Return the fit, and each feature's evidence of following the kit and its odds by load."""
     blanks = pool_blanks(wells, own)
     if blanks is None:
         nothing = np.zeros(wells.counts.shape[1])
@@ -141,7 +143,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
     removed = np.where(taken & (no_excess > 0.5), wells.reads, np.minimum(removed, wells.reads))
     whole = chances[wells.features] * no_excess * wells.in_sample
     kit_shares = np.minimum(wells.share_of(wells.by_well(loads.marked)) / loads.coverage, 1)
-    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows * blanks.agreed, by_load
+    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows, by_load
 
 
 def _share(markers: _Markers) -> float:

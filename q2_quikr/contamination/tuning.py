@@ -113,7 +113,9 @@ UNDERSTATED = 1.5
 START_READS = 3.0
 # A blank with less than this share of its own speaks only for what no sample is as rich in.
 SUSPECT_OWN_SHARE = 0.45
-# So does any that is like the samples, if this share of the mean blank has leaked.
-LEAKY_STUDY = 0.3
+# Stray reads cannot make blanks so many times as rich in a feature as the mean sample.
+ENRICHED = 2.0
+# If this share of the mean blank has leaked, all speak only for such features, or as that one does.
+LEAKY_STUDY = 0.22
 # A blank with less than this share of its own counts as all leakage.
 LEAST_OWN_SHARE = 0.02
