@@ -22,6 +22,7 @@ SKIN = {
     "30 to 50%": ((0.3, 0.5), 30, 1),
     "50 to 90%": ((0.5, 0.9), 10, 3),
 }
+SKIN_DRAWS = 100
 
 
 def cleaned(study: BlankStudy, given: str = "") -> tuple[np.ndarray, pd.DataFrame]:
@@ -141,6 +142,13 @@ def all_leakage(rng: np.random.Generator) -> float:
     return worst
 
 
+def skin_losses(rng: np.random.Generator, name: str) -> tuple[str, ...]:
+    """A rare draw loses far more than the rest, so a few draws do not show the risk."""
+    drawn = (studies.skin_beside_stool(rng, *SKIN[name]) for _ in range(SKIN_DRAWS))
+    lost = [removed_and_lost(each, ours(each))[1] for each in drawn]
+    return name, *(f"{summary(lost):.2%}" for summary in (np.median, np.mean, np.max))
+
+
 def report(seed: int) -> None:
     rng = np.random.default_rng(seed)
     spiked = spiked_designs(rng, 6)
@@ -182,6 +190,9 @@ def report(seed: int) -> None:
     ]
     print_table(["Whole contamination", *columns, "Its mean width"], rows)
     print(f"To a blank that is all leakage, no clean stool loses over {all_leakage(rng):.1%}.\n")
+    print(f"Genuine reads lost, over {SKIN_DRAWS} draws\n")
+    rows = [skin_losses(rng, name) for name in SKIN]
+    print_table(["Kit on skin, beside stools", "Median", "Mean", "Worst"], rows)
     if len(decontaminators.available()) < 3:
         print("Point DECONTAM_SOURCE and SCRUB_SOURCE to checkouts of those tools to compare.\n")
 
