@@ -65,7 +65,7 @@ accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.names
 	$(IN_VENV) python -m benchmarks.accuracy.species
 	$(IN_VENV) python -m benchmarks.accuracy.variants
-	$(IN_VENV) python -m benchmarks.accuracy.source_mixtures
+	$(IN_VENV) python -m benchmarks.accuracy.sources
 	$(IN_VENV) python -m benchmarks.accuracy.blanks
 
 paper: peers

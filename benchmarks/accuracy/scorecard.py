@@ -17,7 +17,7 @@ from q2_quikr.variants import denoise
 
 from ..common import BUILD, DATA, l1, load_reference, tally, verdicts
 from ..data import loads
-from . import blanks
+from . import blanks, source_scorecard
 from . import variants as variant_accuracy
 from .variants import genes_in, scores, streams
 
@@ -124,6 +124,7 @@ def reads() -> dict[str, float]:
 
 # The card that scores each package's `tuning.py`.
 CARDS = {
+    "sources": source_scorecard.card,
     "contamination": blanks.card,
     "sequences": reads,
     "variants": reads,

@@ -1,4 +1,4 @@
-"""Real studies, run as their authors would: `python -m benchmarks.accuracy.source_studies`."""
+"""Real studies whose shares nobody knows, and blanks as sources, run as their authors would."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,9 @@ from qiime2.plugins import quikr
 from scipy.stats import spearmanr
 
 from q2_quikr.defaults.sources import ABSENT, PRESENT, PRESETS, UNDETERMINED, UNKNOWN
+from q2_quikr.sources.findings.own_group import own_group_tests
 
-from ..common import print_table
+from ..common import DATA, print_table
 from ..data import source_studies as data
 
 _VERDICTS = "Present / undetermined / absent"
@@ -69,6 +70,22 @@ def salter() -> None:
     print_table(["Run", *header, "Intervals that hold", _VERDICTS], table, 2)
 
 
+def karstens_blank() -> pd.DataFrame:
+    """Return each dilution's row for the blank, with the `truth` of all that is not the mock."""
+    counts, metadata = data.load("blanks-karstens")
+    features = pd.read_csv(DATA / "blanks-karstens" / "truth.tsv", sep="\t", index_col=0)
+    genuine = features.index[features.iloc[:, 0] == 1].astype(str)
+    roles = {"SourceSink": np.where(metadata["kind"] == "blank", "source", "sink"), "Env": "blank"}
+    rows = uncertainty(counts, metadata.assign(**roles)).query("source == 'blank'")
+    return rows.assign(truth=rows["sink"].map(1 - counts[genuine].sum(axis=1) / counts.sum(axis=1)))
+
+
+def karstens() -> None:
+    print("Karstens' dilutions of a mock, with the blank as the only source\n")
+    rows = karstens_blank()[["sink", "truth", "proportion", "low", "high", "verdict"]].to_numpy()
+    print_table(["Dilution", "Contamination", "Blank", "From", "To", "Verdict"], rows)
+
+
 def mothers() -> None:
     counts, metadata = data.load("st-mothers-backhed")
     is_mother = metadata["SourceSink"] == "source"
@@ -78,38 +95,12 @@ def mothers() -> None:
     for name, described in (("Own mother", metadata), ("Another's mother", swapped)):
         rows = uncertainty(counts, described, group_column="family").query("source == 'mother'")
         for month, of_month in rows.groupby("month"):
-            means = of_month[["proportion", "unrelated"]].mean()
-            low = sum(of_month["p-value"] <= 0.05)
-            table.append(
-                [name, f"{month:g}", *means, f"{low} of {len(of_month)}", _verdicts(of_month)]
-            )
+            (test,) = own_group_tests(of_month, None).to_dict("records")
+            gap = "{difference:+.2f} ({low:+.2f} to {high:+.2f})".format(**test)
+            shown = [test["own"], test["others"], gap, f"{test['p-value']:.3f}"]
+            table.append([name, f"{month:g}", *shown, _verdicts(of_month)])
     print("Bäckhed's infants\n")
-    print_table(["Source", "Month", "Mean share", "Unrelated", "p of 0.05", _VERDICTS], table, 2)
-
-
-def transplant_study() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Explain each recipient by their own first sample and by both donors."""
-    counts, metadata = data.load("st-fmt")
-    is_donor, is_first = metadata["time-point"].isna(), metadata["time-point"] == 1
-    return counts, metadata.assign(
-        SourceSink=np.where(is_donor | is_first, "source", "sink"),
-        Env=np.where(is_donor, "donor " + metadata["person"], "before"),
-        recipient=metadata["person"].mask(is_donor),
-    )
-
-
-def transplant() -> None:
-    rows = uncertainty(*transplant_study(), group_column="recipient").query("source != @UNKNOWN")
-    kind = np.select(
-        [rows["source"] == "before", rows["source"] == "donor " + rows["donor"]],
-        ["The recipient before", "Their donor"],
-        "The other donor",
-    )
-    print("The transplant\n")
-    table = (
-        [name, each["proportion"].mean(), _verdicts(each)] for name, each in rows.groupby(kind)
-    )
-    print_table(["Source", "Mean share", _VERDICTS], table, 2)
+    print_table(["Source", "Month", "Share", "Others'", "Difference", "p", _VERDICTS], table, 2)
 
 
 def feast_demo() -> None:
@@ -168,10 +159,6 @@ def titration() -> None:
     print_table(["Preset", "Right subject", "Least Spearman", "Most"], table, digits=2)
 
 
-def main() -> None:
-    for study in (salter, mothers, transplant, feast_demo, knights, leave_one_out, titration):
+def report() -> None:
+    for study in (salter, karstens, mothers, feast_demo, knights, leave_one_out, titration):
         study()
-
-
-if __name__ == "__main__":
-    main()

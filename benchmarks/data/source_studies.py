@@ -42,6 +42,33 @@ def as_inputs(counts: pd.DataFrame, metadata: pd.DataFrame) -> tuple[Artifact, M
     return artifact, Metadata(metadata.rename_axis("id"))
 
 
+def transplant_series() -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Return q2-fmt's study, each recipient beside their first sample and both donors, as below."""
+    counts, metadata = load("st-fmt")
+    is_donor, is_first = metadata["time-point"].isna(), metadata["time-point"] == 1
+    metadata = metadata.assign(
+        SourceSink=np.where(is_donor | is_first, "source", "sink"),
+        Env=np.where(is_donor, "donor " + metadata["person"], "before"),
+        group=metadata["person"].mask(is_donor),
+    )
+    truth = [
+        (sink, source, int(source == f"donor {donor}"), np.nan)
+        for sink, donor in metadata.loc[~is_donor & ~is_first, "donor"].items()
+        for source in metadata.loc[is_donor, "Env"].unique()
+    ]
+    return counts, metadata, pd.DataFrame(truth, columns=["sink", "source", "in-sink", "share"])
+
+
+def with_truth(name: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Return the counts and metadata, and whether each `source` is `in-sink`, at what `share`."""
+    if name == "st-fmt":
+        return transplant_series()
+    counts, metadata = load(name)
+    truth = pd.read_csv(DATA / name / "truth.tsv", sep="\t")
+    kept = (metadata["SourceSink"] == "source") | metadata.index.isin(truth["sink"])
+    return counts[kept], metadata[kept], truth
+
+
 @dataclass(frozen=True)
 class Trial:
     """Sources and sinks. `truth` has a column per source in sorted order, then the Unknown.

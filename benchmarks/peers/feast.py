@@ -1,31 +1,30 @@
-"""Our own implementation of FEAST's published EM (Shenhav et al. 2019), as a point of comparison.
+"""FEAST (Shenhav et al. 2019), at its defaults, from the checkout that `FEAST_SOURCE` names."""
 
-It is not the FEAST package: it neither rarefies nor uses that package's rules for starting values.
-"""
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import joblib
 import numpy as np
 
-_ITERATIONS = 1000
-_TOLERANCE = 1e-6
+from ..common import BUILD
 
 
-def feast_em(sources: np.ndarray, sink: np.ndarray) -> np.ndarray:
-    """Return the shares of the sources, one to a row, and then of the Unknown."""
-    held = sink > 0
-    reads = sink[held]
-    observed = np.vstack([sources[:, held], np.zeros(len(reads))])
-    depths = np.append(sources.sum(axis=1), 0)
-    profiles = observed / np.maximum(depths, 1)[:, None]
-    # The Unknown starts as what the sink holds more of than the sources together.
-    surplus = np.maximum(reads / reads.sum() - profiles.sum(axis=0), 1e-12)
-    profiles[-1] = surplus / surplus.sum()
-    shares = np.full(len(profiles), 1 / len(profiles))
-    for _ in range(_ITERATIONS):
-        weights = shares[:, None] * profiles
-        assigned = weights * (reads / weights.sum(axis=0))
-        totals = assigned.sum(axis=1)
-        profiles = (assigned + observed) / np.maximum(totals + depths, 1e-300)[:, None]
-        previous, shares = shares, totals / reads.sum()
-        if np.abs(shares - previous).max() < _TOLERANCE:
-            break
-    return shares
+def feast(problems: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Each problem is a sink above its sources. Return the shares, or NaN without a checkout."""
+    if checkout := os.environ.get("FEAST_SOURCE"):
+        return _run(checkout, [counts[:, counts.any(axis=0)] for counts in problems])
+    return [np.full(len(counts), np.nan) for counts in problems]
+
+
+@joblib.Memory(BUILD / "feast", verbose=0).cache
+def _run(checkout: str, problems: list[np.ndarray]) -> list[np.ndarray]:
+    with TemporaryDirectory() as folder:
+        files = [Path(folder, f"{number}.csv") for number in range(len(problems))]
+        for file, counts in zip(files, problems, strict=True):
+            np.savetxt(file, counts, "%d", ",")
+        command = ["Rscript", Path(__file__).with_suffix(".R"), Path(checkout).resolve(), *files]
+        lines = subprocess.check_output(command, text=True).replace("NA", "nan").splitlines()
+    return [np.array(line.split(), float) for line in lines]

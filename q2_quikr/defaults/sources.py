@@ -3,6 +3,8 @@
 from typing import Any
 
 UNKNOWN = "Unknown"
+# A source of this name, in any letter case, is negative controls.
+BLANK = "blank"
 
 SOURCE_SINK_COLUMN = "SourceSink"
 SOURCE_COLUMN_VALUE = "source"
@@ -37,8 +39,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 INTERVAL_LEVEL = 0.95
 PRESENT, ABSENT, UNDETERMINED = VERDICTS = ("present", "absent", "undetermined")
-# A source can be absent only if its interval ends below this share.
-NEGLIGIBLE_SHARE = 0.05
+# A source is absent if its interval ends below this share.
+DETECTION_LIMIT = 0.01
+MIN_DETECTION_LIMIT = 1e-9
 
 OK = "ok"
 # Each flag's code, and how its wording starts.
@@ -53,14 +56,14 @@ FLAGS = {
     "alike": "sources too alike to separate",
     "unsettled": "chains disagree",
     "wide": "wide interval",
+    "resembles": "the Unknown resembles a source",
 }
 # Flags that only results stored by 0.1.0 have.
 STORED_FLAGS = {
     "changed": "fits only if sources have changed",
-    "resembles": "the Unknown resembles a source",
 }
 FEW_READS = 100
-WIDE_INTERVAL = 0.3
+WIDE_INTERVAL = 0.8
 UNSETTLED_RHAT = 1.2
 # The default model leaves out a source with fewer reads: they would fit anything.
 MIN_SOURCE_READS = 50

@@ -1,6 +1,6 @@
 """From estimates to the outputs of `gibbs`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import biom
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..defaults.sources import OK, UNKNOWN
 from ..runtime.messages import first_few
+from .roles import Roles
 from .types.tracking_part import TrackingPart
 from .types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
 
@@ -25,11 +26,11 @@ _OF_EACH_SOURCE = (
 
 
 def uncertainty_rows(
-    cases: Sequence["Case"], estimates: Sequence["Estimate"], left_out: Mapping[str, str]
+    cases: Sequence["Case"], estimates: Sequence["Estimate"], roles: Roles, detection_limit: float
 ) -> Tracking:
     """Return a row per sink and source. `join_parts` fills in the `notes` column."""
     columns: dict[str, list[Any]] = {name: [] for name in COLUMNS}
-    notes = set(left_out.items())
+    notes = set(roles.left_out.items())
     for case, estimate in zip(cases, estimates, strict=True):
         sources = estimate.sources
         of_sink = {
@@ -42,6 +43,8 @@ def uncertainty_rows(
             "beta": estimate.beta,
             "priors": estimate.method,
             "notes": "",
+            "group": roles.groups.get(case.name, ""),
+            "detection-limit": detection_limit,
         }
         for name, value in of_sink.items():
             columns[name] += [value] * len(sources)

@@ -1,23 +1,35 @@
 """Which samples are sources and which are sinks, from metadata as people write it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ..defaults.sources import UNKNOWN
 from ..runtime.messages import first_few
-from .metadata_cells import cells_of, in_one_spelling, key_of, says_nothing, shared_samples, tally
+from .metadata_cells import (
+    cells_of,
+    in_one_spelling,
+    key_of,
+    listed,
+    says_nothing,
+    shared_samples,
+    tally,
+)
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Sample ids: the sinks, each source sample's source, each group, and why others are unused."""
+    """Sample ids: the sinks, each source sample's source, each group, and why others are unused.
+
+    `blanks` are the sources that were listed as negative controls.
+    """
 
     sinks: list[str]
     environments: dict[str, str]
     groups: dict[str, str]
     left_out: dict[str, str]
+    blanks: list[str]
 
 
 def assign_roles(
@@ -30,6 +42,7 @@ def assign_roles(
     sink_column_value: str,
     source_category_column: str,
     group_column: str | None,
+    blank_sources: str | None,
 ) -> Roles:
     """Read the roles of the samples in `depths`. With `loo`, the sources are the sinks too."""
     shared = shared_samples(metadata, depths)
@@ -66,6 +79,7 @@ def assign_roles(
     }
 
     environments = _environments(metadata.loc[sources], source_category_column)
+    blanks = _blanks(blank_sources, environments.values())
     environments = {sample: name for sample, name in environments.items() if depths[sample]}
     if loo:
         sinks = list(environments)
@@ -84,7 +98,18 @@ def assign_roles(
         for sample in environments
         if sample in groups and groups[sample] not in wanted
     }
-    return Roles(sinks, environments, groups, left_out)
+    return Roles(sinks, environments, groups, left_out, blanks)
+
+
+def _blanks(typed: str | None, sources: Collection[str]) -> list[str]:
+    spelling = {key_of(source): source for source in sources}
+    names = listed(typed or "", spelling)
+    if missing := [name for name in names if key_of(name) not in spelling]:
+        raise ValueError(
+            f"blank_sources names {first_few(missing)}, but the sources are {tally(sources)}. "
+            "Give the names of sources, not of samples, with commas between them."
+        )
+    return sorted({spelling[key_of(name)] for name in names})
 
 
 def _environments(metadata: pd.DataFrame, column: str) -> dict[str, str]:

@@ -153,6 +153,7 @@ def _tests(rows: pd.DataFrame, groupings: Mapping[str, pd.Series]) -> Figure:
         "sources. The shares are taken as they are, without their intervals.",
         rows,
         [
+            Column("compared", "Column"),
             Column("source", "Source"),
             Column("test", "Test"),
             Column("subjects", "Subjects", ","),

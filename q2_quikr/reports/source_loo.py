@@ -28,7 +28,11 @@ def finding(labels: LabelCheck) -> str:
         else "No sample looks mislabelled."
     )
     pairs = sorted(" with ".join(in_natural_order(pair)) for pair in labels.confused_pairs)
-    second = f" Sources that are confused: {_some(pairs)}." if pairs else ""
+    second = (
+        f" Sources that are confused: {_some(pairs)}."
+        if pairs
+        else " No sources are confused with each other."
+    )
     right = labels.right
     return (
         f"{first}{second} Left out one at a time, {right:,} of "

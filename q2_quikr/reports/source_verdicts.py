@@ -3,10 +3,11 @@
 import pandas as pd
 
 from ..defaults.sources import ABSENT, INTERVAL_LEVEL, PRESENT, UNDETERMINED, UNKNOWN
+from ..sources.findings import Findings
 from ..sources.findings.overview import has_verdicts, is_classic
 from . import citing
 from .figures import Column, Figure
-from .wording import counted, in_a_row, percent
+from .wording import counted, in_a_row
 
 _NAMED = 3
 
@@ -29,22 +30,17 @@ def trust(uncertainty: pd.DataFrame, sources: pd.DataFrame) -> str:
         sentences.append(
             f"{unsure:,} of {counted(known['sinks'].sum(), 'verdict')} cannot be decided."
         )
-    compared = known.dropna(subset="unrelated").head(1)
-    for name, share, unrelated in compared[["share", "unrelated"]].itertuples():
-        sentences.append(
-            f"Other groups' samples of {name} get {percent(unrelated)}, against "
-            f"{percent(share)} for a sink's own."
-        )
     return " ".join(sentences)
 
 
-def verdicts_figure(sources: pd.DataFrame) -> Figure:
+def verdicts_figure(uncertainty: pd.DataFrame, sources: pd.DataFrame) -> Figure:
     compared = sources["unrelated"].notna().any()
     return Figure(
         "verdicts",
         "Verdicts",
-        "The number of sinks with each verdict. Undetermined means that the reads cannot tell this "
-        "source from a stranger like it, or from none: do not report that share as a finding."
+        "The number of sinks with each verdict. Present means that the source is there, however "
+        f"wide its share's interval. Absent means that its share is under {_limit(uncertainty)}. "
+        "Undetermined means neither: do not report that share as a finding."
         + " Unrelated is the share that other groups' samples get in this source's place."
         * int(compared),
         sources.reset_index(),
@@ -57,6 +53,10 @@ def verdicts_figure(sources: pd.DataFrame) -> Figure:
     )
 
 
+def _limit(uncertainty: pd.DataFrame) -> str:
+    return f"{100 * uncertainty['detection-limit'].max():.3g}%"
+
+
 def interval_meaning(uncertainty: pd.DataFrame) -> str:
     level = f"{INTERVAL_LEVEL:.0%} interval"
     if is_classic(uncertainty):
@@ -64,7 +64,8 @@ def interval_meaning(uncertainty: pd.DataFrame) -> str:
     return f"{level} for the true share"
 
 
-def methods(uncertainty: pd.DataFrame, left_out_in_turn: bool) -> str:
+def methods(findings: Findings) -> str:
+    uncertainty, left_out_in_turn = findings.uncertainty, findings.labels is not None
     sinks = uncertainty.drop_duplicates("sink")
     what = "source sample" if left_out_in_turn else "sink"
     knights = citing.cite("knights2011bayesian")
@@ -87,9 +88,14 @@ def methods(uncertainty: pd.DataFrame, left_out_in_turn: bool) -> str:
         *["Each sample was left out of its own source."] * left_out_in_turn,
         f"Each share has a {interval_meaning(uncertainty)}.",
     ]
+    if has_verdicts(uncertainty):
+        sentences.append(f"A source was called absent if that lay below {_limit(uncertainty)}.")
     if uncertainty["p-value"].notna().any():
         sentences.append(
             "Sources were compared with other groups' samples of the same environment, "
-            "put in their place."
+            "put in their place"
+            + ", by a paired t test over subjects"
+            * int(findings.own_group_tests["p-value"].notna().any() and not left_out_in_turn)
+            + "."
         )
     return " ".join(sentences)

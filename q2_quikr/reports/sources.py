@@ -6,11 +6,11 @@ import altair as alt
 import pandas as pd
 from scipy import sparse
 
-from ..defaults.sources import OK, UNKNOWN
+from ..defaults.sources import OK, UNDETERMINED, UNKNOWN
 from ..evaluation.taxa import Rank
 from ..sources.findings import Findings, SinkMetadata
 from ..sources.findings.overview import OTHER_SOURCES, has_verdicts
-from . import charts, source_checks, source_loo, source_verdicts
+from . import charts, source_checks, source_loo, source_subjects, source_verdicts
 from .figures import Column, Control, Figure, Page, Pager
 from .paging import in_natural_order, pager
 from .source_groups import group_figures
@@ -21,6 +21,7 @@ _TRUE_SOURCE = "true source"
 # Each sink's largest sources are drawn singly; the downloads have every source.
 _DRAWN_SOURCES = 30
 _NUMBERED_COLUMNS = 16
+_SUSPECT = "◆ "
 
 _DETAILS = (
     Column("sample", "Sink"),
@@ -57,14 +58,15 @@ def sources_page(
     sink = Control("sink", "Sink", in_natural_order(sinks.index))
     whole = uncertainty.drop(columns="notes")
 
-    figures = [_bars(rows, key, pages, whole)]
+    suspects = [] if labels is None else labels.mislabelled.index
+    rows["marked"] = rows["sample"].mask(rows["sample"].isin(suspects), _SUSPECT + rows["sample"])
+    figures = [_bars(rows, key, pages, whole, bool(len(suspects)))]
     if labels is not None:
         finding, figures = source_loo.finding(labels), [*source_loo.figures(labels), *figures]
     elif sources is not None:
         shares = _finding(means, findings.counted.sum())
-        finding = f"{shares} {source_verdicts.trust(uncertainty, sources)}"
-        if has_verdicts(uncertainty):
-            figures.insert(0, source_verdicts.verdicts_figure(sources))
+        answers, first = _verdicts(findings, sources, metadata)
+        finding, figures = " ".join([shares, *answers]), [*first, *figures]
     else:
         finding = "No sink has any reads, so there is nothing to trace."
     figures.append(_intervals(rows, key, sink, uncertainty))
@@ -75,8 +77,26 @@ def sources_page(
         figures.append(taxa_figure(uncertainty, assignments, ranks, sink, key, OTHER_SOURCES))
     figures += source_checks.diagnostics(findings, left_out, pages)
     notices = source_checks.notices(findings, left_out)
-    methods = source_verdicts.methods(uncertainty, left_out_in_turn)
+    methods = source_verdicts.methods(findings)
     return Page("Source tracking", finding, notices, figures, methods)
+
+
+def _verdicts(
+    findings: Findings, sources: pd.DataFrame, metadata: SinkMetadata
+) -> tuple[list[str], list[Figure]]:
+    """Return the sentences and figures that say which sources are there, and in whom."""
+    sentences = [source_verdicts.trust(findings.uncertainty, sources)]
+    figures: list[Figure] = []
+    if not has_verdicts(findings.uncertainty):
+        return sentences, figures
+    if len(tests := findings.own_group_tests):
+        sentences += source_subjects.own_group_sentences(tests)
+        figures.append(source_subjects.own_group_figure(tests, metadata))
+    figures.append(source_verdicts.verdicts_figure(findings.uncertainty, sources))
+    if len(cells := findings.by_subject):
+        sentences += source_subjects.found_sentences(cells, metadata)
+        figures.append(source_subjects.found_figure(cells, metadata, sources.index))
+    return sentences, figures
 
 
 def _finding(means: pd.Series, sinks: int) -> str:
@@ -98,6 +118,8 @@ def _key(series: pd.Index) -> pd.DataFrame:
 def _drawn(uncertainty: pd.DataFrame, means: pd.Series, key: pd.DataFrame) -> pd.DataFrame:
     """Return each sink's largest sources and Unknown, with the rest added up."""
     rows = uncertainty.rename(columns={"proportion": "share"}).reset_index(drop=True)
+    if not has_verdicts(uncertainty):
+        rows["verdict"] = "not tested"
     place = rows.groupby("sink")["share"].rank(method="first", ascending=False)
     single = (place <= _DRAWN_SOURCES) | (rows["source"] == UNKNOWN)
     rest = rows[~single].groupby(["sink", "flag"], as_index=False)["share"].sum()
@@ -122,16 +144,22 @@ def _drawn(uncertainty: pd.DataFrame, means: pd.Series, key: pd.DataFrame) -> pd
     ).sort_values("slot", kind="stable")
 
 
-def _bars(rows: pd.DataFrame, key: pd.DataFrame, pages: Pager, whole: pd.DataFrame) -> Figure:
+def _bars(
+    rows: pd.DataFrame, key: pd.DataFrame, pages: Pager, whole: pd.DataFrame, suspects: bool
+) -> Figure:
     details = (*_DETAILS, Column("flag", "Flag"))
     bars = charts.stacked_shares(
-        charts.listed("marked", None), "Source", "Share of the sink", *details
-    ).transform_calculate(marked=f"(datum.flag == '{OK}' ? '' : '▲ ') + datum.sample")
+        charts.listed("flagged", None), "Source", "Share of the sink", *details
+    ).transform_calculate(flagged=f"(datum.flag == '{OK}' ? '' : '▲ ') + datum.marked")
+    unsure = f"datum.verdict == '{UNDETERMINED}' && datum.source != '{UNKNOWN}'"
+    bars = bars.encode(opacity=alt.condition(unsure, alt.value(0.4), alt.value(1)))
     return Figure(
         "proportions",
         "Sources of each sink",
         "Unknown is what none of the given sources explains. A triangle marks a sink that needs "
-        "care: point at its bar for the reason.",
+        "care: the table of flags has the reason."
+        + " A pale share is undetermined." * int((rows["verdict"] == UNDETERMINED).any())
+        + " A diamond marks a sample that looks mislabelled." * suspects,
         rows,
         charts.in_groups(bars),
         pager=pages,
@@ -152,7 +180,7 @@ def _heat_map(rows: pd.DataFrame, means: pd.Series, pages: Pager, whole: pd.Data
     caption = "The same shares, for comparing one source across sinks."
     # Vega-Lite cannot give layers a facet for each group, so the group goes before the name.
     view = cells.transform_calculate(
-        row="(datum.group ? trim(datum.group) + ': ' : '') + datum.sample"
+        row="(datum.group ? trim(datum.group) + ': ' : '') + datum.marked"
     )
     return Figure("heat-map", "Heat map", caption, rows, view, pager=pages, download=whole)
 

@@ -8,6 +8,7 @@ from scipy import sparse
 from .. import defaults
 from ..defaults.sources import UNKNOWN
 from ..runtime.counts import checked_whole_counts
+from ..runtime.messages import first_few
 from .cases import plan_cases
 from .estimate import Estimate
 from .settings import Settings
@@ -40,7 +41,7 @@ def track_sources(
         From `Settings.of`. The `tuned` preset by default.
     source_groups, sink_groups
         The group of each row, or None. A sink is explained by the sources of its own group and
-        of none. Other groups' sources show what a stranger is like, and what share one gets.
+        of none. Other groups' sources show what a look-alike holds, and what share one gets.
     random_seed
         With a sink's row number, this fixes its draws.
     jobs
@@ -58,8 +59,8 @@ def track_sources(
 
     Examples
     --------
-    >>> sources = [[900, 100, 0, 0], [0, 0, 1000, 0]]
-    >>> (estimate,) = track_sources(sources, ["gut", "soil"], [[450, 50, 300, 200]])
+    >>> sources = [[600, 300, 100, 0, 0, 0, 0], [0, 0, 0, 500, 300, 200, 0]]
+    >>> (estimate,) = track_sources(sources, ["gut", "soil"], [[300, 150, 50, 150, 90, 60, 200]])
     >>> estimate.sources
     ['gut', 'soil', 'Unknown']
     >>> estimate.proportion.round(1).tolist()
@@ -71,6 +72,12 @@ def track_sources(
         raise ValueError(f"There are {known:,} source rows but {len(environments):,} environments.")
     if UNKNOWN in environments:
         raise ValueError(f"{UNKNOWN!r} is kept for what no source explains. Rename that source.")
+    settings = settings or Settings.of()
+    if missing := sorted({*settings.blank_sources} - {*map(str, environments)}):
+        raise ValueError(
+            f"blank_sources names {first_few(missing)}, but the environments are "
+            f"{first_few(sorted({*map(str, environments)}))}."
+        )
     rows = range(known)
     if sinks is not None:
         sink_counts = checked_whole_counts(sinks, "table of sinks")
@@ -86,7 +93,7 @@ def track_sources(
     if sinks is not None:
         groups |= _groups(sink_groups, rows, "sink")
     cases = plan_cases(names, dict(enumerate(map(str, environments))), groups)
-    return explain_cases(counts, cases, settings or Settings.of(), random_seed, jobs)
+    return explain_cases(counts, cases, settings, random_seed, jobs)
 
 
 def _groups(given: Sequence[str | None] | None, rows: range, role: str) -> dict[int, str]:

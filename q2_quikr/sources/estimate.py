@@ -19,12 +19,13 @@ class Estimate:
     low, high
         A 95% interval for each true share.
     evidence
-        The log-likelihood that is lost without each source. NaN under SourceTracker's model.
+        The weighted log-likelihood that is lost without each source. NaN for a blank and the
+        Unknown, and under SourceTracker's model.
     verdict
         `present`, `absent` or `undetermined`.
     unrelated, p_value
         The mean share that other groups' samples of a source get in its place, and the chance of
-        so much evidence from one of them. NaN where no other group holds that source.
+        so good a fit from one of them. NaN where no other group holds that source.
     rhat
         Gelman and Rubin's statistic, near 1 where the chains agree.
     reads

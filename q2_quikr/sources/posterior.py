@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betaincinv
+
+from ..defaults.sources import INTERVAL_LEVEL
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,10 @@ class Posterior:
         How far apart the chains' mean shares lie.
     evidence, unrelated, p_value, drift
         As in `Estimate`.
-    supported, refuted
-        Mark the sources that the sink has been shown to need, and not to need.
+    rivals
+        How many other groups' samples of the source fit the sink as well.
+    look_alike
+        The share that resembles the source, but is in the Unknown.
     """
 
     mean: np.ndarray
@@ -32,32 +37,47 @@ class Posterior:
     unrelated: np.ndarray
     p_value: np.ndarray
     drift: np.ndarray
-    supported: np.ndarray
-    refuted: np.ndarray
+    rivals: np.ndarray
+    look_alike: np.ndarray
 
     @classmethod
     def unexplained(cls, counts: np.ndarray, sources: int) -> "Posterior":
         """Give all of a sink to the Unknown, as when it shares no feature with its sources."""
         assigned = np.zeros((len(counts), sources + 1))
         assigned[:, -1] = counts
-        mean, zeros = assigned.any(axis=0).astype(float), np.zeros(sources + 1)
-        # A source with more than three reads' worth would most likely have shown one.
-        doubt = 3 / max(counts.sum(), 3)
+        mean = assigned.any(axis=0).astype(float)
+        low, high = interval(mean[None], mean, counts.sum())
+        sd, chain_gap, drift, rivals, look_alike = np.zeros((5, len(mean)))
+        evidence, unrelated, p_value = np.full((3, len(mean)), np.nan)
         return cls(
             mean=mean,
-            sd=zeros,
-            low=np.maximum(mean - doubt, 0),
-            high=np.minimum(mean + doubt, 1),
-            rhat=zeros + 1,
-            chain_gap=zeros,
+            sd=sd,
+            low=low,
+            high=high,
+            rhat=np.ones(len(mean)),
+            chain_gap=chain_gap,
             assigned=assigned,
-            evidence=zeros + np.nan,
-            unrelated=zeros + np.nan,
-            p_value=zeros + np.nan,
-            drift=zeros,
-            supported=zeros > 0,
-            refuted=zeros > 0,
+            evidence=evidence,
+            unrelated=unrelated,
+            p_value=p_value,
+            drift=drift,
+            rivals=rivals,
+            look_alike=look_alike,
         )
+
+
+def interval(draws: np.ndarray, mean: np.ndarray, reads: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the draws' central interval, widened as Clopper and Pearson's for so many reads.
+
+    >>> [end.round(3).tolist() for end in interval(np.array([[0, 0.5]]), np.array([0, 0.5]), 100)]
+    [[0.0, 0.398], [0.036, 0.602]]
+    """
+    tail = (1 - INTERVAL_LEVEL) / 2
+    least, most = np.quantile(draws, [tail, 1 - tail], axis=0)
+    # The upper end is the lower end of the rest.
+    found = reads * np.array([np.minimum(least, mean), 1 - np.maximum(most, mean)]).clip(0, 1)
+    ends = np.where(found > 0.1, betaincinv(found.clip(0.1), reads - found + 1, tail), 0)
+    return ends[0], 1 - ends[1]
 
 
 def split_rhat(chains: np.ndarray, resolution: float) -> np.ndarray:

@@ -25,12 +25,15 @@ class Settings:
     alpha2: float = 0.0
     beta: float = 0.0
     sample_with_replacement: bool = defaults.SAMPLE_WITH_REPLACEMENT
+    blank_sources: tuple[str, ...] = ()
+    detection_limit: float = defaults.DETECTION_LIMIT
 
     @classmethod
     def of(cls, preset: str = defaults.PRESET, **overrides: Any) -> "Settings":
         """Return a preset, with each override that is not None in place of its own value.
 
         Only SourceTracker's model has `alpha1`, `alpha2` and `beta`, so any of them selects it.
+        Only the default has `blank_sources`, a list of names, and `detection_limit`.
 
         >>> Settings.of("sourcetracker2", restarts=3, burnin=None).sweeps
         303
@@ -42,11 +45,17 @@ class Settings:
         given = {name: value for name, value in overrides.items() if value is not None}
         if given.keys() & _PRIOR_RANGES:
             preset = defaults.CLASSIC_PRESET
+        blanks = given.get("blank_sources", ())
+        given["blank_sources"] = (blanks,) if isinstance(blanks, str) else tuple(sorted(blanks))
         return cls(preset, **defaults.PRESETS[preset] | given)
 
     @property
     def classic(self) -> bool:
         return self.preset == defaults.CLASSIC_PRESET
+
+    def is_blank(self, source: str) -> bool:
+        """Tell whether the default model takes a source for negative controls."""
+        return source.casefold() == defaults.BLANK or source in self.blank_sources
 
     @property
     def chain_length(self) -> int:
@@ -86,6 +95,7 @@ _PRIOR_RANGES: dict[str, tuple[float, float]] = {
     "beta": (defaults.MIN_PRIOR, defaults.MAX_PRIOR),
 }
 _RANGES: dict[str, tuple[float, float]] = {
+    "detection_limit": (defaults.MIN_DETECTION_LIMIT, 1.0),
     "restarts": (1, defaults.MAX_SWEEPS),
     "draws_per_restart": (1, defaults.MAX_SWEEPS),
     "burnin": (0, defaults.MAX_SWEEPS),

@@ -8,11 +8,11 @@ from scipy import sparse
 
 from ..defaults import sources as defaults
 from ..runtime.seeds import generator
-from .blanks import is_blank
+from .blanks import Kits
 from .cases import Case, Lineup, without
 from .classic import fit as classic
-from .drift.fit import Sources
-from .drift.profiles import Profile, source_profile
+from .drift.fit import Candidates
+from .drift.profiles import SourceProfile, source_profile
 from .samples import Sample, rarefy, summed
 from .settings import Settings
 from .verdicts import alike_sources
@@ -29,6 +29,7 @@ class Study:
         # Room for every source, but not for every pool that `loo` makes and uses once.
         lineups = [cases[0].lineup, *cases[0].study] if cases else []
         room = 2 * sum(map(len, lineups)) + 16
+        self.kits = Kits(counts, cases, settings)
         self.pool = lru_cache(room)(self._pool)
         self.profile = lru_cache(room)(self._profile)
         self.alike = lru_cache(16)(self._alike)
@@ -43,24 +44,21 @@ class Study:
         least = 1 if self.settings.classic else defaults.MIN_SOURCE_READS
         return tuple((name, rows) for name, rows in lineup if self.reads(rows) >= least)
 
-    def drift_sources(self, case: Case, lineup: Lineup) -> Sources:
-        """Gather what the default model needs, given the usable part of the case's lineup."""
+    def candidates(self, case: Case, lineup: Lineup) -> Candidates:
+        """Gather what the default model needs, given the sources that it is to sample."""
         own = {name: self.profile(name, rows) for name, rows in lineup}
-        known = {profile.identity: profile for profile in own.values()}
-        others = []
+        by_source = {name: {profile.identity: profile} for name, profile in own.items()}
         for of_group in case.study:
-            theirs = {
-                name: self.profile(name, rows)
-                for name, rows in self.usable(without(case.row, of_group))
-            }
-            known |= {profile.identity: profile for profile in theirs.values()}
-            rivals = [
-                theirs[name] if name in theirs and theirs[name].identity != mine.identity else None
-                for name, mine in own.items()
-            ]
-            if any(rivals):
-                others.append(rivals)
-        return Sources(list(own.values()), list(map(is_blank, own)), others, list(known.values()))
+            for name, rows in self.usable(without(case.row, of_group)):
+                if not self.settings.is_blank(name):
+                    profile = self.profile(name, rows)
+                    by_source.setdefault(name, {})[profile.identity] = profile
+        rivals = [
+            [other for key, other in sorted(by_source[name].items()) if key != profile.identity]
+            for name, profile in own.items()
+        ]
+        study = {key: profile for each in by_source.values() for key, profile in each.items()}
+        return Candidates(list(own.values()), rivals, [study[key] for key in sorted(study)])
 
     def _samples(self, rows: Sequence[int]) -> list[Sample]:
         return [self.sample(row) for row in rows if self.depths[row]]
@@ -73,7 +71,7 @@ class Study:
         depth, replace = settings.source_rarefaction_depth, settings.sample_with_replacement
         return rarefy(rng, summed(self._samples(rows)), depth, replace).without_zeros()
 
-    def _profile(self, name: str, rows: tuple[int, ...]) -> Profile:
+    def _profile(self, name: str, rows: tuple[int, ...]) -> SourceProfile:
         rarefied = self.settings.source_rarefaction_depth
         return source_profile([self.pool(name, rows)] if rarefied else self._samples(rows))
 

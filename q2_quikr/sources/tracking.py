@@ -10,7 +10,7 @@ from ..defaults import sources as defaults
 from ..runtime.seeds import generator
 from ..runtime.threads import map_in_threads, with_progress
 from . import verdicts
-from .blanks import is_blank
+from .blanks import with_blanks
 from .cases import Case, Lineup
 from .classic import fit as classic
 from .drift import fit as drift
@@ -29,9 +29,14 @@ def explain_cases(
     settings: Settings,
     random_seed: int,
     jobs: int,
+    only: Sequence[Case] | None = None,
 ) -> list[Estimate]:
-    """Explain each case. `counts` is positive 64-bit integers, sorted within each row."""
+    """Explain each of a study's cases, or `only` some of them.
+
+    `counts` is positive 64-bit integers, sorted within each row.
+    """
     study = Study(counts, cases, settings, random_seed)
+    cases = cases if only is None else only
     for case in cases:
         _check_size(study, case)
     estimates = map_in_threads(partial(_explain, study), cases, jobs)
@@ -62,22 +67,27 @@ def _explain(study: Study, case: Case) -> Estimate:
     depth, replace = settings.sink_rarefaction_depth, settings.sample_with_replacement
     sink = rarefy(rng, study.sample(case.row), depth, replace).without_zeros()
     used = study.usable(case.lineup)
+    if not settings.classic:
+        used = tuple(sorted(used, key=lambda source: not settings.is_blank(source[0])))
     pools = [study.pool(name, rows) for name, rows in used]
     unused = _unused(study, case, used)
     flags = verdicts.depth_flags(sink.reads, depth) | _lineup_flags(study, case, unused)
     if sink.reads and used:
         flags |= verdicts.overlap_flags(sink, pools)
 
-    if not sink.reads or not used or "no-overlap" in flags:
-        posterior, method = Posterior.unexplained(sink.counts, len(used)), "nothing to fit"
-    elif settings.classic:
+    fitted = bool(sink.reads and used and "no-overlap" not in flags)
+    if not settings.classic and sink.reads:
+        posterior, method = _default_fit(rng, study, case, sink, used)
+    elif fitted:
         posterior, method = classic.fit(rng, sink, pools, settings), classic.METHOD
     else:
-        sources = study.drift_sources(case, used)
-        posterior, method = drift.fit(rng, sink, sources, settings), _drift_method(used, sources)
+        posterior, method = Posterior.unexplained(sink.counts, len(used)), "nothing to fit"
+    calls = [defaults.UNDETERMINED] * (len(used) + 1)
+    if fitted and not settings.classic:
+        calls = verdicts.verdicts(posterior, flags, settings.detection_limit)
     alike = study.alike(used) if used else []
     if sink.reads:
-        flags |= verdicts.fit_flags(posterior, alike)
+        flags |= verdicts.fit_flags(posterior, [name for name, _ in used], alike)
 
     names = [name for name, _ in case.lineup] + [defaults.UNKNOWN]
     place_of = {name: place for place, name in enumerate(names)}
@@ -96,7 +106,7 @@ def _explain(study: Study, case: Case) -> Estimate:
         # All that is Unknown could be from a source that could not be used.
         high=in_lineup(posterior.high, posterior.high[-1]),
         evidence=in_lineup(posterior.evidence, np.nan),
-        verdict=in_lineup(verdicts.verdicts(posterior, flags), defaults.UNDETERMINED).tolist(),
+        verdict=in_lineup(calls, defaults.UNDETERMINED).tolist(),
         unrelated=in_lineup(posterior.unrelated, np.nan),
         p_value=in_lineup(posterior.p_value, np.nan),
         rhat=in_lineup(posterior.rhat, 1),
@@ -139,18 +149,25 @@ def _lineup_flags(study: Study, case: Case, unused: dict[str, int]) -> Flags:
     return flags
 
 
-def _drift_method(used: Lineup, sources: drift.Sources) -> str:
-    replicated = any(len(rows) > 1 for _, rows in used)
-    blanks = [name for name, _ in used if is_blank(name)]
-    return "; ".join(
-        [
-            "drift fitted to this sink, under priors from public studies",
-            *["sources vary as their samples do"] * replicated,
-            *["strangers are like other groups' sources"] * bool(sources.others),
-            *[f"taken for blanks, which samples leak into: {', '.join(blanks)}"] * bool(blanks),
-            f"{defaults.INTERVAL_LEVEL:.0%} interval calibrated on mixtures of real samples",
-        ]
-    )
+def _default_fit(
+    rng: np.random.Generator, study: Study, case: Case, sink: Sample, used: Lineup
+) -> tuple[Posterior, str]:
+    """Return the posterior, and the method in words. Any blanks are the first of `used`."""
+    blanks = tuple(source for source in used if study.settings.is_blank(source[0]))
+    others = used[len(blanks) :]
+    kit = study.kits.reads(case.row, sink, blanks)
+    rest = Sample(sink.features, sink.counts - kit.sum(axis=1)).without_zeros()
+    candidates = study.candidates(case, others)
+    posterior = drift.fit(rng, rest, candidates, study.settings)
+    method = [
+        "drift fitted to this sink, under priors from public studies",
+        *["sources vary as their samples do"] * any(len(rows) > 1 for _, rows in others),
+        *["look-alikes are like other groups' sources"] * any(candidates.rivals),
+        *[f"taken for blanks, as in decontaminate: {', '.join(dict(blanks))}"] * bool(blanks),
+    ]
+    if blanks:
+        posterior = with_blanks(rng, sink, kit, study.kits.are_doubtful(blanks), posterior)
+    return posterior, "; ".join(method)
 
 
 def _assignments(
@@ -158,7 +175,6 @@ def _assignments(
 ) -> sparse.csr_matrix:
     """Return whole reads, with a row for each source of the lineup and a column per feature."""
     reads = whole_reads(np.ascontiguousarray(posterior.assigned), sink.counts)
-    column, row = np.nonzero(reads.T)
-    starts = np.searchsorted(places[column], np.arange(places[-1] + 2))
-    cells = (reads[row, column], sink.features[row], starts)
+    row, column = np.nonzero(reads)
+    cells = (reads[row, column], (places[column], sink.features[row]))
     return sparse.csr_matrix(cells, (places[-1] + 1, features))

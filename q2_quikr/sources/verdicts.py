@@ -1,11 +1,13 @@
 """Whether each source is in a sink, and why a sink needs care."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from ..defaults import sources as defaults
+from . import tuning
 from .posterior import Posterior
 from .samples import Sample, summed, values_at
 
@@ -15,7 +17,7 @@ Flags = dict[str, str]
 # Bhattacharyya coefficient from which two sources are reported as alike.
 _ALIKE = 0.9
 # Smaller shares are not worth a flag.
-_NOTICEABLE_SHARE = 0.01
+_NOTICEABLE_SHARE, _NOTICEABLE_LOOK_ALIKE = 0.01, 0.1
 _LITTLE_OVERLAP = 0.05
 _LIKELY_CAUSE = "another environment, or features from another region, trimming or reference"
 
@@ -49,25 +51,40 @@ def overlap_flags(sink: Sample, sources: Sequence[Sample]) -> Flags:
     return {}
 
 
-def fit_flags(posterior: Posterior, alike: Sequence[Sequence[int]]) -> Flags:
+def fit_flags(posterior: Posterior, names: Sequence[str], alike: Sequence[Sequence[int]]) -> Flags:
+    """`names` and `alike` have an entry for each source."""
     flags = {}
     if any(each and posterior.mean[place] > _NOTICEABLE_SHARE for place, each in enumerate(alike)):
         flags["alike"] = ""
+    resembled = _resembled(posterior) & (posterior.look_alike > _NOTICEABLE_LOOK_ALIKE)
+    if resembled.any():
+        flags["resembles"] = f": {', '.join(compress(names, resembled))}"
     if posterior.rhat.max() > defaults.UNSETTLED_RHAT:
         flags["unsettled"] = f" by {posterior.chain_gap.max():.2f}"
-    widest = np.argmax(posterior.high - posterior.low)
-    if posterior.high[widest] - posterior.low[widest] > defaults.WIDE_INTERVAL:
-        flags["wide"] = f": {posterior.low[widest]:.2f} to {posterior.high[widest]:.2f}"
+    widths = (posterior.high - posterior.low)[:-1]
+    if widths.max(initial=0) > defaults.WIDE_INTERVAL:
+        place = widths.argmax()
+        ends = f"{posterior.low[place]:.2f} to {posterior.high[place]:.2f}"
+        flags["wide"] = f" for {names[place]}: {ends}"
     return flags
 
 
-def verdicts(posterior: Posterior, flags: Flags) -> list[str]:
-    """Call each source, unless the sink's features may not be comparable with the sources'."""
-    comparable = "little-overlap" not in flags
-    present = comparable & posterior.supported
-    absent = comparable & posterior.refuted & (posterior.high < defaults.NEGLIGIBLE_SHARE)
+def verdicts(posterior: Posterior, flags: Flags, detection_limit: float) -> list[str]:
+    """Call each source. A blank and the Unknown have no evidence, so their interval decides."""
+    stands_out = (posterior.rivals == 0) | (posterior.p_value <= tuning.RIVALS)
+    needed = (posterior.evidence >= tuning.EVIDENCE) & stands_out & ~_resembled(posterior)
+    needed &= posterior.mean >= tuning.TRACE * detection_limit
+    present = np.where(np.isnan(posterior.evidence), posterior.low >= detection_limit, needed)
+    absent = posterior.high < detection_limit
+    # Features that may not be comparable show neither that a source is missing, nor an Unknown.
+    if "little-overlap" in flags:
+        present[-1], absent[:] = False, False
     calls = [defaults.PRESENT, defaults.ABSENT]
     return np.select([present, absent], calls, defaults.UNDETERMINED).tolist()
+
+
+def _resembled(posterior: Posterior) -> np.ndarray:
+    return posterior.look_alike > posterior.mean
 
 
 def alike_sources(sources: Sequence[Sample]) -> list[list[int]]:

@@ -44,11 +44,12 @@ def test_the_finding_accounts_for_the_whole_sink_and_says_what_is_shown(quikr, e
         "unrelated": {"a": 0.04},
         "p-value": {"a": 0.05},
     }
-    report = export(quikr.plot_sources(uncertainty({"s": shares}, (), columns)))
+    report = export(quikr.plot_sources(uncertainty({"s": shares}, {"group": {"s": "g"}}, columns)))
     assert report.finding == (
         "The sink draws 30% from a, 25% from b, 20% from c, 15% from other sources and 10% from "
-        "no known source. Shown to be present: a. 3 of 5 verdicts cannot be decided. Other "
-        "groups' samples of a get 4%, against 30% for a sink's own."
+        "no known source. Shown to be present: a. 3 of 5 verdicts cannot be decided. Sinks "
+        "draw on their own group's a and on others' by 30% against 4%, but a test needs more "
+        "than 1 subject."
     )
     assert "95% interval for the true share" in report.methods
     assert "other groups' samples" in report.methods
@@ -86,6 +87,31 @@ def test_a_test_between_groups_counts_each_subject_once(quikr, export):
     assert list(course["share"]) == pytest.approx(gut[2].ravel())
 
 
+def test_the_page_says_whether_the_own_source_is_special_and_in_whom_it_was_found(quikr, export):
+    gut = [0.1, 0.5, 0.6, 0.7, 0.4, 0.6, 0.0, 0.3]
+    sinks = {f"s{row}": {"gut": share, "Unknown": 1 - share} for row, share in enumerate(gut)}
+    verdicts = {sink: "present" for sink, shares in sinks.items() if shares["gut"] > 0.35}
+    result = uncertainty(sinks, {"verdict": verdicts}, {"unrelated": {"gut": 0.05}})
+    people = metadata(
+        who=dict(zip(sinks, "aabbccdd", strict=True)), day=dict(zip(sinks, [1, 7] * 4, strict=True))
+    )
+    report = export(
+        quikr.plot_sources(result, sample_metadata=people, subject_column="who", time_column="day")
+    )
+    low, high = 100 * np.array(stats.ttest_1samp([0.25, 0.6, 0.45, 0.1], 0).confidence_interval())
+    assert report.finding.endswith(
+        "Sinks draw more on their own group's gut than on other groups': 40% against 5%, a "
+        f"difference of +35 points (95% interval {low:+.0f} to {high:+.0f}; p = 0.05, over 4 "
+        "subjects). Found gut in 3 of 4 subjects: a (first at day 7), b (first at day 1) and c "
+        "(first at day 1)."
+    )
+    assert list(report.tsv("subjects").query("subject == 'a'")["verdict"]) == [
+        "undetermined",
+        "present",
+    ]
+    assert "below 1%" in report.methods
+
+
 def test_look_alikes_and_left_out_samples_are_named(quikr, export):
     alike = {"similar-to": {"gut": "skin", "skin": "gut"}}
     report = export(quikr.plot_sources(uncertainty(SINKS, (), alike, [("x", "it has no role")])))
@@ -120,6 +146,7 @@ def test_leave_one_out_gives_the_confusion_matrix(quikr, export):
     assert matrix["samples"].tolist() == [1, 1, 0, 0, 0, 1]
     assert matrix["share"].tolist() == pytest.approx([0.4, 0.5, 0.1, 0.1, 0.2, 0.7])
     assert "1 of 3 source samples (33%)" in report.finding
+    assert "No sources are confused" in report.finding
 
 
 def test_each_source_s_taxa_are_shares_of_the_sink(quikr, export):
@@ -197,7 +224,7 @@ def test_the_page_draws(quikr, export, show, size):
     assert "Source A (undetermined)" in tab.texts("intervals")
     assert tab.marks("heat-map").count() == len(sources) * min(size, 40)
     if size > 1:
-        assert "time-course" in tab.charts()
+        assert {"time-course", "subjects"} <= set(tab.charts())
         tab.choose("group-means", "grouping", "room")
         assert {f"room {room} (n = 6)" for room in range(50)} <= set(tab.texts("group-means"))
         tab.choose("proportions", "order", "room (metadata)")

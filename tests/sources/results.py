@@ -8,6 +8,7 @@ from q2_quikr.plugin.types.uncertainty import COLUMNS, NOTE_COLUMNS, Tracking
 
 USUAL = {
     **{"flag": "ok", "flag-codes": "ok", "reads": 100, "rhat": 1, "priors": "as given"},
+    "detection-limit": 0.01,
     **{"evidence": 9, "verdict": "undetermined", "unrelated": np.nan, "p-value": np.nan},
 }
 

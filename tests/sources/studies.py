@@ -84,3 +84,16 @@ def random_study(seed, sinks=4):
         counts[f"sink-{sink}"] = rng.multinomial(int(10 ** rng.uniform(0, 6)), profile)
         roles[f"sink-{sink}"] = ("sink", None)
     return counts, roles
+
+
+def person(rng, features=600):
+    """Return a community that holds about a third of the features, the first ones more often."""
+    abundance = rng.lognormal(0, 1.5, features) * (
+        rng.random(features) < np.linspace(0.7, 0, features)
+    )
+    return abundance / abundance.sum()
+
+
+def later(rng, community, sd=0.8):
+    changed = community * rng.lognormal(0, sd, len(community))
+    return changed / changed.sum()

@@ -40,3 +40,20 @@ def test_groups_are_tested_over_subjects_and_without_shallow_sinks():
     assert list(tests.iloc[0][["subjects", "p-value", "adjusted"]]) == pytest.approx(
         [6, expected, min(2 * expected, 1)]
     )
+
+
+def test_own_and_other_groups_are_compared_by_a_paired_t_test_over_groups():
+    own, others = np.random.default_rng(1).uniform(size=(2, 12))
+    sinks = {f"s{row:02}": {"gut": share, "Unknown": 1 - share} for row, share in enumerate(own)}
+    rows = rows_of(sinks, {"group": dict(zip(sinks, "aabbccddeeff", strict=True))})
+    rows.loc[rows["source"] == "gut", "unrelated"] = others / 2
+    (test,) = findings_of(rows, SinkMetadata({})).own_group_tests.to_dict("records")
+    expected = stats.ttest_rel(
+        own.reshape(6, 2).mean(axis=1), others.reshape(6, 2).mean(axis=1) / 2
+    )
+    assert test["subjects"] == 6
+    assert [test[name] for name in ("difference", "low", "high", "p-value")] == pytest.approx(
+        [np.mean(own - others / 2), *expected.confidence_interval(), expected.pvalue]
+    )
+    subjects = pd.Series(list("pppqqqrrrsss"), list(sinks))
+    assert list(findings_of(rows, SinkMetadata({}, subjects)).own_group_tests["subjects"]) == [4]

@@ -203,7 +203,7 @@ def test_fractional_counts_are_rounded_with_the_total_kept():
     [
         ([0.5, 0.2, 0.3, 0, 0, 0, 0], "'door'.*not proportions"),
         ([5, -2, 3, 0, 0, 0, 0], "-2.0, in samples 'door'"),
-        ([10**13, 0, 0, 0, 0, 0, 0], "'door' hold more than"),
+        ([10**13, 0, 0, 0, 0, 0, 0], "'door' of the table hold more than"),
     ],
 )
 def test_values_that_are_not_counts_are_refused(door, message):
@@ -216,7 +216,7 @@ def test_values_that_are_not_counts_are_refused(door, message):
     [
         (100, 9, "about 100. Give read counts, not percentages"),
         (100, 1, "not percentages"),
-        (80, 2, "at most 100. Give read counts, not percentages"),
+        (80, 2, "about 80. Give read counts, not scaled ones"),
         (1e6, 3, "not counts per million"),
         (1000, 2, "about 1,000. Give read counts, not scaled ones"),
         (8421, 9, "about 8,421. Give read counts, not scaled ones"),

@@ -57,6 +57,25 @@ def test_an_uncertainty_of_the_last_release_opens_whole_and_plots(quikr, export,
     assert "the Unknown resembles a source (1)" in export(quikr.plot_sources(stored)).notices[0]
 
 
+def test_an_uncertainty_of_0_2_keeps_its_verdicts_and_its_limit(quikr, export, tmp_path):
+    folder = write_part(tmp_path / "stored", 0)
+    for name in ("assignments.npz", "partition.json"):
+        (folder / name).unlink()
+    header, *rows = (folder / "uncertainty.tsv").read_text().splitlines()
+    lines = [f"{header}\tevidence\tverdict\tunrelated\tp-value\tflag-codes"]
+    lines += [f"{row}\t7.5\tpresent\t0.1\t0.05\tok" for row in rows]
+    (folder / "uncertainty.tsv").write_text("\n".join(lines))
+    stored = Artifact.import_data("SourceUncertainty", str(folder))
+    row = stored.view(pd.DataFrame).loc["001:gut"]
+    assert list(row[["evidence", "verdict", "group", "detection-limit"]]) == [
+        7.5,
+        "present",
+        "",
+        0.05,
+    ]
+    assert "below 5%" in export(quikr.plot_sources(stored)).methods
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [

@@ -47,6 +47,8 @@ def gibbs(
     sample_with_replacement: bool = defaults.SAMPLE_WITH_REPLACEMENT,
     random_seed: int = common.RANDOM_SEED,
     jobs: int = common.JOBS,
+    blank_sources: str | None = None,
+    detection_limit: float = defaults.DETECTION_LIMIT,
 ) -> (biom.Table, Tracking, biom.Table):  # type: ignore[syntax]
     whole = gibbs_partition(
         feature_table,
@@ -72,6 +74,8 @@ def gibbs(
         sample_with_replacement=sample_with_replacement,
         random_seed=random_seed,
         jobs=jobs,
+        blank_sources=blank_sources,
+        detection_limit=detection_limit,
     )
     return join_parts([whole])
 
@@ -100,11 +104,25 @@ def gibbs_partition(
     sample_with_replacement: bool = defaults.SAMPLE_WITH_REPLACEMENT,
     random_seed: int = common.RANDOM_SEED,
     jobs: int = common.JOBS,
+    blank_sources: str | None = None,
+    detection_limit: float = defaults.DETECTION_LIMIT,
 ) -> TrackingPart:
     from ...sources import Settings
     from ...sources.cases import plan_cases
     from ...sources.tracking import explain_cases
 
+    counts, samples, features = in_order_of_id(feature_table)
+    roles = assign_roles(
+        sample_metadata.to_dataframe(),
+        dict(zip(samples, counts.sum(axis=1).flat, strict=True)),
+        loo=loo,
+        source_sink_column=source_sink_column,
+        source_column_value=source_column_value,
+        sink_column_value=sink_column_value,
+        source_category_column=source_category_column,
+        group_column=group_column,
+        blank_sources=blank_sources,
+    )
     settings = Settings.of(
         preset,
         alpha1=alpha1,
@@ -117,29 +135,20 @@ def gibbs_partition(
         source_rarefaction_depth=source_rarefaction_depth,
         sink_rarefaction_depth=sink_rarefaction_depth,
         sample_with_replacement=sample_with_replacement,
-    )
-    counts, samples, features = in_order_of_id(feature_table)
-    roles = assign_roles(
-        sample_metadata.to_dataframe(),
-        dict(zip(samples, counts.sum(axis=1).flat, strict=True)),
-        loo=loo,
-        source_sink_column=source_sink_column,
-        source_column_value=source_column_value,
-        sink_column_value=sink_column_value,
-        source_category_column=source_category_column,
-        group_column=group_column,
+        blank_sources=roles.blanks,
+        detection_limit=detection_limit,
     )
 
-    sinks = share_of(roles.sinks, partition, num_partitions)
     row_of = {sample: row for row, sample in enumerate(samples)}
-    cases = plan_cases(
-        {row_of[sink]: sink for sink in sinks},
+    every_case = plan_cases(
+        {row_of[sink]: sink for sink in roles.sinks},
         {row_of[sample]: source for sample, source in roles.environments.items()},
         {row_of[sample]: group for sample, group in roles.groups.items()},
     )
-    estimates = explain_cases(counts, cases, settings, random_seed, jobs)
+    cases = share_of(every_case, partition, num_partitions)
+    estimates = explain_cases(counts, every_case, settings, random_seed, jobs, only=cases)
     assignments = sparse.vstack([counts[:0], *(each.assignments for each in estimates)], "csr")
-    tracking = uncertainty_rows(cases, estimates, roles.left_out)
+    tracking = uncertainty_rows(cases, estimates, roles, detection_limit)
     table = counts.data, counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
     run = fingerprint(
         *table, samples, roles.sinks, roles.environments, roles.groups, settings, random_seed
@@ -195,7 +204,7 @@ PARAMETERS: Described = {
     "preset": (
         Str % Choices(*defaults.PRESETS),
         "'tuned' allows for sources that have changed since they were sampled, uses every read, "
-        "and gives calibrated intervals and verdicts. 'sourcetracker2' uses that tool's model and "
+        "and gives intervals and verdicts. 'sourcetracker2' uses that tool's model and "
         "settings, to reproduce an analysis. Any value that you give overrides the preset's.",
     ),
     "loo": (
@@ -207,7 +216,7 @@ PARAMETERS: Described = {
         Str,
         "A metadata column, such as family or patient. Each sink is explained by the sources of "
         "its own group, and by the sources whose cell in this column is empty or NA. Other groups' "
-        "sources then show what share an unrelated one gets.",
+        "sources then show what a look-alike holds, and what share one gets.",
     ),
     "source_sink_column": (Str, "The metadata column that marks sources and sinks."),
     "source_column_value": (Str, "What that column says of a source, in any letter case."),
@@ -216,7 +225,7 @@ PARAMETERS: Described = {
         Str,
         "The metadata column that names each source, such as gut or soil. Samples with the same "
         "name are pooled as replicates of one source. Call a source of negative controls 'blank', "
-        "so that what leaked into it is not taken for contamination.",
+        "or list it in blank_sources.",
     ),
     **_of_preset(
         "alpha1",
@@ -257,6 +266,16 @@ PARAMETERS: Described = {
     "sample_with_replacement": (Bool, "When rarefying, allow a read to be drawn more than once."),
     **RANDOM_SEED,
     **JOBS,
+    "blank_sources": (
+        Str,
+        "Sources that are negative controls, with commas between them. Each gets the reads that "
+        "decontaminate would take for it, and not what leaked into it. A source called 'blank' "
+        "always is one. The sourcetracker2 preset treats them as any other source.",
+    ),
+    "detection_limit": (
+        Float % Range(defaults.MIN_DETECTION_LIMIT, 1, inclusive_end=True),
+        "A source is called absent if its share is shown to be under this.",
+    ),
 }
 
 

@@ -146,9 +146,9 @@ def register(plugin: Plugin) -> None:
                 "sample_metadata": (MetadataType, "Columns to group and sort the sinks by."),
                 "subject_column": (
                     Str,
-                    "The column that says whose sample each sink is. It adds tests between groups, "
-                    "in which a subject counts once. If every sink is independent, name the "
-                    "column of ids.",
+                    "The column that says whose sample each sink is. It shows in whom each source "
+                    "was found, and adds tests between groups, in which a subject counts once. "
+                    "If every sink is independent, name the column of ids.",
                 ),
                 "time_column": (Str, "A column of numbers, to follow each subject over time."),
             },

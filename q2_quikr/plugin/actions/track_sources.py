@@ -44,6 +44,8 @@ def track_sources(
     jobs=common.JOBS,
     num_partitions=common.NUM_PARTITIONS,
     confidence=composition_defaults.CONFIDENCE,
+    blank_sources=None,
+    detection_limit=source_defaults.DETECTION_LIMIT,
 ):
     from ...sources import Settings
 
@@ -59,6 +61,7 @@ def track_sources(
         "source_rarefaction_depth": source_rarefaction_depth,
         "sink_rarefaction_depth": sink_rarefaction_depth,
         "sample_with_replacement": sample_with_replacement,
+        "detection_limit": detection_limit,
     }
     roles = {
         "loo": loo,
@@ -67,6 +70,7 @@ def track_sources(
         "source_column_value": source_column_value,
         "sink_column_value": sink_column_value,
         "source_category_column": source_category_column,
+        "blank_sources": blank_sources,
     }
     # Mistakes in the metadata or the priors should not wait for the reads to be classified.
     Settings.of(**sampler)

@@ -12,12 +12,13 @@ sd
 low, high
     A 95% interval for the true share. With the `sourcetracker2` preset it is sampling noise only.
 evidence
-    The log-likelihood that is lost without this source. Empty under SourceTracker's model.
+    The weighted log-likelihood that is lost without this source. Empty for a blank and the
+    Unknown, and under SourceTracker's model.
 verdict
     `present`, `absent` or `undetermined`.
 unrelated, p-value
     The mean share that other groups' samples of this source get in its place, and the chance of
-    so much evidence from one of them. Empty where no other group holds it.
+    so good a fit from one of them. Empty where no other group holds it.
 rhat
     Gelman and Rubin's statistic: near 1 where the chains agree.
 flag
@@ -38,9 +39,14 @@ priors
 notes
     The first few samples that were left out or sources that were too shallow, or empty. The same
     in every row. The `Tracking` view has them all.
+group
+    The sink's group, in lower case, or empty.
+detection-limit
+    The share under which a source is `absent`.
 
 Metadata cannot hold empty text, so that view says `none` instead. Empty numbers are NaN.
-Tables stored by 0.1.0 lack the `ADDED` columns, which are filled in as they are read.
+Tables stored by 0.1.0 lack the `ADDED` columns, and those by 0.2.0 the last two. They are filled in
+as they are read.
 """
 
 from dataclasses import dataclass
@@ -80,10 +86,13 @@ COLUMNS = {
     "unrelated": float,
     "p-value": float,
     "flag-codes": str,
+    "group": str,
+    "detection-limit": float,
 }
-ADDED = ("evidence", "verdict", "unrelated", "p-value", "flag-codes")
+ADDED_IN_0_3 = {"group": "", "detection-limit": 0.05}
+ADDED = ("evidence", "verdict", "unrelated", "p-value", "flag-codes", *ADDED_IN_0_3)
 _MAY_BE_EMPTY = ("evidence", "unrelated", "p-value")
-_SHARES = ["proportion", "low", "high", "unrelated", "p-value"]
+_SHARES = ["proportion", "low", "high", "unrelated", "p-value", "detection-limit"]
 _ROUNDING = 1e-6
 NOTE_COLUMNS: dict[str, type] = {"name": str, "note": str}
 
@@ -107,18 +116,21 @@ def _read_table(path: Path, columns: dict[str, type]) -> pd.DataFrame:
         float_precision="round_trip",
     )
     missing = [name for name in columns if name not in table]
-    if missing and missing != list(ADDED):
+    if missing not in ([], list(ADDED_IN_0_3), list(ADDED)):
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
     return table
 
 
 def read_uncertainty(path: Path) -> pd.DataFrame:
     table = _read_table(path, COLUMNS).set_index("id")
-    if "verdict" in table:
-        return table
-    added = dict.fromkeys(_MAY_BE_EMPTY, np.nan) | {"verdict": defaults.UNDETERMINED}
-    added["flag-codes"] = table["flag"].map(_codes_of_stored_flag).astype(str)
-    return table.assign(**{name: added[name] for name in ADDED})
+    added = {
+        **dict.fromkeys(_MAY_BE_EMPTY, np.nan),
+        "verdict": defaults.UNDETERMINED,
+        **ADDED_IN_0_3,
+    }
+    if "flag-codes" not in table:
+        added["flag-codes"] = table["flag"].map(_codes_of_stored_flag).astype(str)
+    return table.assign(**{name: added[name] for name in ADDED if name not in table})
 
 
 def _codes_of_stored_flag(flag: str) -> str:

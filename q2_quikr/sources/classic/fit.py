@@ -58,8 +58,8 @@ def fit(
         unrelated=untested,
         p_value=untested,
         drift=np.append(np.zeros(len(sources)), 1 / model.concentration),
-        supported=np.zeros(len(mean), bool),
-        refuted=np.zeros(len(mean), bool),
+        rivals=np.zeros(len(mean)),
+        look_alike=np.zeros(len(mean)),
     )
 
 

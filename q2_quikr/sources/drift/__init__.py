@@ -1,5 +1,6 @@
 """The default model, in which a source may have changed since it was sampled.
 
-A sink goes through `profiles`, `mixture`, `sampler` (with `likelihood` and `state`), `chains`,
-`attribution` and `intervals`. `fit` drives them. docs/source-model.md has the equations.
+`fit` takes a sink through `profiles`, `background`, `mixture`, `chains`, `ownership` and `trials`.
+A chain is `sampler`, with `moves` on a `state` and the `likelihood`, whose table is `chances`.
+docs/source-model.md has the equations.
 """

@@ -1,10 +1,4 @@
-"""The chance of a sink's counts, each of which is a sum of negative binomials.
-
-Panjer's recursion gives that sum's distribution exactly, with no convolution. For components of
-shape a and ratio q, let P(k) be the chance of k reads over the chance of none. Then
-
-    carried(k) = q * (carried(k - 1) + P(k - 1)),    P(k) = sum(a * carried(k)) / k.
-"""
+"""The chance of a sink's counts. Each is the larger of the sources' part and a newcomer's."""
 
 import math
 from typing import NamedTuple
@@ -12,133 +6,142 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ...runtime.jit import step
+from ...runtime.jit import hot_step, step
+from .chances import BELOW, EQUAL, READS_BELOW, place_of, row_of
 from .mixture import Mixture
-from .state import State
+from .state import LOSS, MASS, RICHNESS, State
 
-# Beyond this, a ratio would round to 1.
-_LARGEST_ODDS = 1e14
-_TINY = 1e-200
+# Less than this is what rounding leaves when a source is taken out of a sum.
+_NOTHING = 1e-14
+_TINY = 1e-30
 
 
 class Terms(NamedTuple):
-    """Each component's negative binomial for each feature, and its log chance of giving no read."""
+    """What follows from a state. A move brings only those terms up to date that it changes.
 
-    shape: np.ndarray
-    ratio: np.ndarray
-    log_none: np.ndarray
-
-
-class Recursion(NamedTuple):
-    """P(k) for each k and feature, and `carried` at the feature's own count for each component."""
-
-    chance: np.ndarray
-    carried: np.ndarray
-
-
-@step
-def tabulate(mixture: Mixture, state: State, component: int, terms: Terms) -> None:
-    """Bring one component's terms up to date with its parameters."""
-    counts, held, lacked = mixture.counts, mixture.held, mixture.lacked
-    size, drift = state.size[component], math.exp(state.drift[component])
-    kept = size / (1 + math.exp(state.turnover[component]))
-    richness = mixture.components.richness[component] * math.exp(state.richness[component])
-    new_scale = (size - kept) / richness
-    for feature in range(len(counts.reads)):
-        mean = held.mean[component, feature]
-        spread = held.noise[component, feature] + drift * held.sensitivity[component, feature]
-        scale = kept * mean * spread if mean > 0 else new_scale
-        odds = min(counts.exposure[feature] * scale, _LARGEST_ODDS)
-        shape = 1 / spread if mean > 0 else richness * held.landing[component, feature]
-        terms.shape[component, feature], terms.ratio[component, feature] = shape, odds / (1 + odds)
-
-    log_none = -richness * lacked.landing[component] * math.log1p(counts.total * new_scale)
-    ratio, log_rest = 0.0, 0.0
-    for feature in range(len(counts.reads)):
-        # Runs of rare features that the component lacks share a ratio, and so a logarithm.
-        if terms.ratio[component, feature] != ratio:
-            ratio = terms.ratio[component, feature]
-            log_rest = math.log(1 - ratio)
-        log_none += terms.shape[component, feature] * log_rest
-    for each in range(lacked.starts[component], lacked.starts[component + 1]):
-        spread = lacked.noise[each] + drift * lacked.sensitivity[each]
-        none = math.exp(-math.log(1 + counts.total * kept * lacked.mean[each] * spread) / spread)
-        log_none += lacked.features[each] * math.log(lacked.dropout + (1 - lacked.dropout) * none)
-    terms.log_none[component] = log_none
-
-
-@step
-def log_likelihood(mixture: Mixture, state: State, terms: Terms, recursion: Recursion) -> float:
-    """Run the recursion one count at a time, across the features, so that it is vectorised."""
-    counts, log = mixture.counts, 0.0
-    for count in range(1, len(counts.reaching)):
-        features, part = counts.reaching[count], 1 / count
-        below, chance = recursion.chance[count - 1], recursion.chance[count]
-        for feature in range(features):
-            chance[feature] = 0.0
-        for component in range(len(state.size)):
-            if state.size[component] == 0:
-                continue
-            shape, ratio = terms.shape[component], terms.ratio[component]
-            carried = recursion.carried[component]
-            if count == 1:
-                log += terms.log_none[component]
-                for feature in range(features):
-                    carried[feature] = 0.0
-            for feature in range(features):
-                carried[feature] = ratio[feature] * (carried[feature] + below[feature])
-                chance[feature] += part * shape[feature] * carried[feature]
-    # A logarithm is taken only when the product nears the end of floating point.
-    product = 1.0
-    for feature in range(len(counts.capped)):
-        product *= recursion.chance[counts.capped[feature], feature] + _TINY
-        if not 1e-100 < product < 1e100:
-            log, product = log + math.log(product), 1.0
-    return log + math.log(product)
-
-
-@step
-def add_expected_reads(
-    mixture: Mixture, state: State, terms: Terms, recursion: Recursion, reads: np.ndarray
-) -> None:
-    """Add each component's mean part of each feature's reads. `recursion` must be up to date."""
-    counts = mixture.counts
-    for component in range(len(state.size)):
-        if state.size[component] == 0:
-            continue
-        for feature in range(len(counts.capped)):
-            count = counts.capped[feature]
-            part = terms.shape[component, feature] * recursion.carried[component, feature]
-            whole = count * recursion.chance[count, feature] + _TINY
-            reads[component, feature] += counts.reads[feature] * part / whole
-
-
-@step
-def draw_shares(
-    rng: Generator,
-    mixture: Mixture,
-    state: State,
-    terms: Terms,
-    recursion: Recursion,
-    shares: np.ndarray,
-) -> None:
-    """Draw each component's share of the reads, by running the recursion backwards.
-
-    A negative binomial is a Poisson number of clumps. Each step takes one clump off a count.
+    Attributes
+    ----------
+    mixed, variance
+        Each feature's abundance in the mixed sources, and that times the variance of its log.
+    sourced, new
+        For each feature, the columns of `chances` for the sources' part and for a newcomer's.
+    lacking
+        For each source, then the newcomers: the weighted log chance of all that the sink lacks.
     """
+
+    mixed: np.ndarray
+    variance: np.ndarray
+    sourced: np.ndarray
+    new: np.ndarray
+    lacking: np.ndarray
+
+
+@hot_step
+def mix_in(mixture: Mixture, source: int, size: float, drift: float, terms: Terms) -> None:
+    """Add a source to the mix, or with a negative size take it out."""
+    typical, noise, change = mixture.sources.typical, mixture.sources.noise, math.exp(drift)
+    for feature in range(len(terms.mixed)):
+        part = size * typical[source, feature]
+        terms.mixed[feature] += part
+        terms.variance[feature] += part * (noise[source, feature] + change)
+
+
+@hot_step
+def _kept(mixture: Mixture, loss: float, abundance: float, variance: float) -> float:
+    """Return the chance that a feature of the sources is not lost."""
+    odds = loss * variance * mixture.frailty[place_of(abundance)]
+    return (1 - mixture.priors.least_loss) / (1 + odds)
+
+
+@hot_step
+def _fill(
+    mixture: Mixture, feature: int, abundance: float, row: int, chance: float, columns: np.ndarray
+) -> None:
+    """Write a feature's columns, for a part that has this chance of being there at all."""
+    count, place = (
+        mixture.counts.capped[feature],
+        place_of(abundance * mixture.counts.exposure[feature]),
+    )
+    columns[feature, EQUAL] = chance * mixture.chances[count, row, place, EQUAL]
+    columns[feature, BELOW] = chance * mixture.chances[count, row, place, BELOW] + (1 - chance)
+    columns[feature, READS_BELOW] = chance * mixture.chances[count, row, place, READS_BELOW]
+
+
+@hot_step
+def update_feature(mixture: Mixture, loss: float, feature: int, terms: Terms) -> None:
+    mixed = max(terms.mixed[feature], _NOTHING)
+    variance = max(terms.variance[feature], 0.0) / mixed
+    kept = _kept(mixture, loss, mixed, variance) if mixed > _NOTHING else 0.0
+    _fill(mixture, feature, mixed, row_of(variance), kept, terms.sourced)
+
+
+@hot_step
+def update_lacking(mixture: Mixture, state: State, source: int, terms: Terms) -> None:
+    sources, size, log = mixture.sources, state.size[source], 0.0
+    if size > 0:
+        loss, change = math.exp(state.traits[LOSS]), math.exp(state.drift[source])
+        for each in range(sources.starts[source], sources.starts[source + 1]):
+            abundance, variance = size * sources.bins[each, 2], change + sources.bins[each, 3]
+            place = place_of(abundance * mixture.counts.total)
+            seen = 1 - mixture.chances[0, row_of(variance), place, EQUAL]
+            seen *= _kept(mixture, loss, abundance, variance)
+            log += sources.bins[each, 1] * math.log(1 - seen)
+    terms.lacking[source] = log
+
+
+@step
+def update_newcomers(mixture: Mixture, state: State, terms: Terms) -> None:
+    counts, newcomers, variance = (
+        mixture.counts,
+        mixture.newcomers,
+        mixture.priors.newcomer_variance,
+    )
+    richness, total, log = math.exp(state.traits[RICHNESS]), 0.0, 0.0
+    for each in range(len(newcomers.level)):
+        odds = richness * newcomers.commonness[each]
+        total += newcomers.features[each] * newcomers.level[each] * odds / (1 + odds)
+    # A lognormal's mean is this much above its median.
+    scale, row = math.exp(state.traits[MASS] - variance / 2) / total, row_of(variance)
+    for each in range(len(newcomers.level)):
+        odds, abundance = richness * newcomers.commonness[each], scale * newcomers.level[each]
+        if each < len(counts.capped):
+            _fill(mixture, each, abundance, row, odds / (1 + odds), terms.new)
+            for column in range(3):
+                gap = newcomers.stray[each, column] - terms.new[each, column]
+                terms.new[each, column] += newcomers.stray_chance * gap
+        else:
+            none = mixture.chances[0, row, place_of(abundance * counts.total), EQUAL]
+            log += newcomers.weight[each] * math.log((1 + odds * none) / (1 + odds))
+    terms.lacking[-1] = log
+
+
+@hot_step
+def log_likelihood(mixture: Mixture, terms: Terms) -> float:
+    sourced, new, log, product = terms.sourced, terms.new, 0.0, 1.0
+    weight = mixture.counts.weight
+    for each in terms.lacking:
+        log += each
+    for feature in range(len(sourced)):
+        at_most = new[feature, BELOW] + new[feature, EQUAL]
+        chance = sourced[feature, EQUAL] * at_most + sourced[feature, BELOW] * new[feature, EQUAL]
+        product *= chance + _TINY
+        # A logarithm is taken only when the weight changes, or the product nears underflow.
+        if product < 1e-250 or feature == len(weight) - 1 or weight[feature + 1] != weight[feature]:
+            log, product = log + weight[feature] * math.log(product), 1.0
+    return log
+
+
+@step
+def draw_sourced_reads(rng: Generator, mixture: Mixture, terms: Terms, reads: np.ndarray) -> None:
+    """Draw which part of each count is the larger. The other then has its mean, being less."""
     counts = mixture.counts
-    for feature in range(len(counts.capped)):
-        left = counts.capped[feature]
-        share_of_a_read = counts.reads[feature] / (left * counts.total)
-        while left:
-            point = rng.random() * left * recursion.chance[left, feature]
-            chosen, clump = len(shares) - 1, left
-            for component in range(len(shares)):
-                if state.size[component] == 0 or point < 0:
-                    continue
-                term, chosen, clump = terms.shape[component, feature], component, 0
-                while clump < left and point >= 0:
-                    term, clump = term * terms.ratio[component, feature], clump + 1
-                    point -= term * recursion.chance[left - clump, feature]
-            shares[chosen] += clump * share_of_a_read
-            left -= clump
+    for feature in range(len(reads)):
+        sourced, new, count = terms.sourced[feature], terms.new[feature], counts.capped[feature]
+        ours, theirs = sourced[EQUAL] * new[BELOW], sourced[BELOW] * new[EQUAL]
+        point = rng.random() * (ours + theirs + sourced[EQUAL] * new[EQUAL])
+        part = 0.5
+        if point < ours:
+            part = 1 - new[READS_BELOW] / (new[BELOW] * count)
+        elif point <= ours + theirs:
+            part = sourced[READS_BELOW] / (sourced[BELOW] * count)
+        reads[feature] = part * counts.reads[feature]

@@ -1,164 +1,165 @@
-"""One sink beside everything that may have contributed to it, laid out for the kernels.
-
-The components are the sources, then a stranger who is like them, then an alien that is not.
-"""
+"""One sink beside its sources and the background, laid out for the kernels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from ..samples import Sample, values_at
-from .profiles import Profile, alien_profile, wariness
+from .background import Background
+from .chances import MEDIANS, count_chances
+from .profiles import SourceProfile
+from .state import Priors, priors_for
 
-STRANGER, ALIEN = -2, -1
-
-# A larger count is scaled down to this, with its exposure. That bounds the work for a feature,
-# and how exactly any one feature is believed.
-CAP = 16
-# Features do not change independently, so with this many each counts for a half.
-_HALF_WEIGHT_FEATURES = 200
-# The chance that a feature is lost outright, as when a denoiser merges it with another.
-_DROPOUT = 0.03
-
-# The most of a component's new mass that lands on features which the study's sources hold,
-# and on any one of them.
-_KNOWN_LANDING = 0.5
-_MOST_LANDING_ON_ONE = 0.005
-# Each other feature is one of very many.
-_NOVEL_LANDING = 1e-4
-_LEAST_RICHNESS = 5
-
-_SOURCE_LOG_ODDS, _STRANGER_LOG_ODDS, _ALIEN_LOG_ODDS = -0.5, 0.5, -1.5
-_CHANGED_CHANCE = 0.65
+# Features that the sink lacks are taken together if their logs agree to about this.
+_BIN_WIDTH = 0.9
 
 
 class Counts(NamedTuple):
-    """The sink's features, the largest first.
+    """The sink's features that the background has too, in order of `weight`.
 
     Attributes
     ----------
-    order
-        Where each stands in the sink as it was given.
+    known
+        Their places among all of the sink's features.
     capped, exposure
-        Its count, and the sink's `total`, scaled alike so that the count is at most `CAP`.
-    reaching
-        For each number from 0, how many capped counts are at least that.
+        Each count, and the sink's `total`, scaled alike so that the count is at most the cap.
+    novel
+        The share of the sink that is in other features.
     """
 
-    order: np.ndarray
+    known: np.ndarray
     reads: np.ndarray
     capped: np.ndarray
     exposure: np.ndarray
-    reaching: np.ndarray
+    weight: np.ndarray
     total: float
+    novel: float
 
 
-class Held(NamedTuple):
-    """Components by the sink's features: a `Profile`'s values, and where new mass lands."""
+class Source(NamedTuple):
+    """A profile at the features of `Counts`, and its other features in bins, as `Sources` has."""
 
-    mean: np.ndarray
+    typical: np.ndarray
     noise: np.ndarray
-    sensitivity: np.ndarray
-    landing: np.ndarray
+    variety: float
+    missed: float
+    bins: np.ndarray
 
 
-class Lacked(NamedTuple):
-    """What the components hold and the sink lacks, in bins of so many like `features`.
+class Sources(NamedTuple):
+    """A row for each source's profile. `typical` and `noise` have a column for each of `Counts`.
 
-    A component's bins run from its entry in `starts` to the next. `landing` is by component.
+    What the sink lacks of a source is in the rows of `bins` from its entry in `starts` to the next.
+    A bin is its number of features, their summed weight, their abundance and their noise.
     """
 
-    starts: np.ndarray
-    features: np.ndarray
-    mean: np.ndarray
+    typical: np.ndarray
     noise: np.ndarray
-    sensitivity: np.ndarray
-    landing: np.ndarray
-    dropout: float
-
-
-class Components(NamedTuple):
-    """`missed` is in odds. `log_odds` is of being in the sink, and minus infinity bars one."""
-
+    variety: np.ndarray
     missed: np.ndarray
-    richness: np.ndarray
-    log_odds: np.ndarray
-    changed_chance: float
+    starts: np.ndarray
+    bins: np.ndarray
+
+
+class Newcomers(NamedTuple):
+    """The background at each of `Counts`, and then at bins of so many `features` that it lacks.
+    A bin has their summed `weight`.
+
+    With `stray_chance`, a feature is instead one of the Unknown's own, which a source holds by
+    accident. `stray` has the columns of `chances` for that, at each of `Counts`.
+    """
+
+    features: np.ndarray
+    weight: np.ndarray
+    commonness: np.ndarray
+    level: np.ndarray
+    stray: np.ndarray
+    stray_chance: float
 
 
 class Mixture(NamedTuple):
-    """`weight` is the power to which the likelihood is raised."""
+    """Everything that a chain reads.
+
+    Attributes
+    ----------
+    frailty
+        How the odds of loss go with abundance, at each of `MEDIANS`.
+    """
 
     counts: Counts
-    held: Held
-    lacked: Lacked
-    components: Components
-    weight: float
+    sources: Sources
+    newcomers: Newcomers
+    priors: Priors
+    chances: np.ndarray
+    frailty: np.ndarray
 
 
-def lay_out(
-    sink: Sample, sources: Sequence[Profile], stranger: Profile, barred: np.ndarray
-) -> Mixture:
-    """`barred` marks, for each source, the features of the sink that it cannot have given."""
-    counts = _counts(sink)
-    features, profiles = sink.features[counts.order], [*sources, stranger, alien_profile(stranger)]
-    mean, noise, sensitivity = np.zeros((3, len(profiles), len(features)))
-    for row, profile in enumerate(profiles):
-        mean[row] = values_at(features, profile.features, profile.mean)
-        noise[row] = values_at(features, profile.features, profile.noise)
-        sensitivity[row] = values_at(features, profile.features, profile.sensitivity)
-    landing = _landing(features, profiles) * (mean == 0)
-    for values in (mean, landing):
-        values[:STRANGER][barred[:, counts.order]] = 0
+class Stage:
+    """A sink and its background, beside which any of the study's sources can be put."""
 
-    bins = [_lacked_bins(profile, sink) for profile in profiles]
-    sizes, *of_bins = np.hstack(bins)
-    lacked = Lacked(
-        np.cumsum([0, *(each.shape[1] for each in bins)]),
-        sizes,
-        of_bins[0],
-        of_bins[1],
-        of_bins[2],
-        landing=np.maximum(1 - landing.sum(axis=1), 0),
-        dropout=_DROPOUT,
-    )
-    components = Components(
-        missed=np.array([each.missed / (1 - each.missed) for each in profiles]),
-        richness=_LEAST_RICHNESS + np.array([each.richness for each in profiles], float),
-        log_odds=np.array(
-            [_SOURCE_LOG_ODDS] * len(sources) + [_STRANGER_LOG_ODDS, _ALIEN_LOG_ODDS]
-        ),
-        changed_chance=_CHANGED_CHANCE / wariness(len(stranger.features)) ** 2,
-    )
-    weight = 1 / (1 + len(features) / _HALF_WEIGHT_FEATURES)
-    return Mixture(counts, Held(mean, noise, sensitivity, landing), lacked, components, weight)
+    def __init__(self, sink: Sample, background: Background) -> None:
+        self._sink, self._background = sink, background
+        weight = values_at(sink.features, background.features, background.weight)
+        known = np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)]
+        self._features, reads, total = sink.features[known], sink.counts[known], float(sink.reads)
+        capped, novel = np.minimum(reads, tuning.CAP), 1 - reads.sum() / total
+        exposure = total * (capped / reads)
+        self.counts = Counts(known, reads / 1, capped, exposure, weight[known], total, novel)
+        self._priors = priors_for(novel, len(reads), background.holders)
 
+        values = [background.weight, np.log(background.commonness), np.log(background.level)]
+        held = [values_at(self._features, background.features, each) for each in values]
+        rows = np.hstack(
+            [[np.ones(len(reads)), *held], self._lacked(background.features, *values).T]
+        )
+        features, weight, log_commonness, log_level = np.ascontiguousarray(rows)
+        # A stray's count is log-uniform.
+        stray = np.column_stack([1 / capped, np.log(reads), capped - 1]) / np.log1p(total)
+        self._newcomers = Newcomers(
+            features,
+            weight,
+            np.exp(log_commonness),
+            np.exp(log_level),
+            stray,
+            tuning.STRAY_CHANCE * novel,
+        )
 
-def _counts(sink: Sample) -> Counts:
-    order = np.argsort(-sink.counts, kind="stable")
-    reads = sink.counts[order]
-    capped = np.minimum(reads, CAP)
-    reaching = np.bincount(capped)[::-1].cumsum()[::-1].copy()
-    total = float(sink.reads)
-    return Counts(order, reads.astype(float), capped, total * (capped / reads), reaching, total)
+    def source(self, profile: SourceProfile) -> Source:
+        features, background = profile.features, self._background
+        # Only a source that shares nothing with the sink is not part of the background.
+        weight = values_at(features, background.features, background.weight)
+        weight[weight == 0] = 1
+        bins = self._lacked(features, weight, np.log(profile.typical), profile.noise)
+        bins[:, 2] = np.exp(bins[:, 2])
+        return Source(
+            values_at(self._features, features, profile.typical),
+            values_at(self._features, features, profile.noise),
+            profile.variety,
+            profile.missed,
+            bins,
+        )
 
+    def mixture(self, sources: Sequence[Source]) -> Mixture:
+        *values, bins = zip(*sources, strict=True)
+        starts = np.cumsum([0, *map(len, bins)])
+        return Mixture(
+            self.counts,
+            Sources._make([*map(np.array, values), starts, np.vstack(bins)]),
+            self._newcomers,
+            self._priors,
+            count_chances(tuning.CAP, tuning.TAIL),
+            MEDIANS**-tuning.LOSS_SLOPE,
+        )
 
-def _landing(features: np.ndarray, profiles: Sequence[Profile]) -> np.ndarray:
-    """Return the part of each component's new mass that would fall on each of `features`."""
-    stranger = profiles[STRANGER]
-    roots = np.sqrt(stranger.mean)
-    known = np.minimum(_KNOWN_LANDING * roots / roots.sum(), _MOST_LANDING_ON_ONE)
-    taken = [values_at(each.features, stranger.features, known).sum() for each in profiles]
-    novel = _NOVEL_LANDING * (1 - known.sum() + np.array(taken))
-    here = values_at(features, stranger.features, known)
-    return np.where(here > 0, here, novel[:, None])
-
-
-def _lacked_bins(profile: Profile, sink: Sample) -> np.ndarray:
-    """Group features whose mean and noise agree to about a factor of two."""
-    lacked = values_at(profile.features, *sink) == 0
-    values = [each[lacked] for each in (profile.mean, profile.noise, profile.sensitivity)]
-    keys = np.round(1.5 * np.log(values[0])) * 1000 + np.round(1.5 * np.log1p(values[1]))
-    _, bins, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    return np.array([sizes, *(np.bincount(bins, each) / sizes for each in values)], float)
+    def _lacked(
+        self, features: np.ndarray, weight: np.ndarray, first: np.ndarray, second: np.ndarray
+    ) -> np.ndarray:
+        """Bin what the sink lacks by two values. A row is a number, a weight and two means."""
+        lacked = values_at(features, *self._sink) == 0
+        weight, first, second = weight[lacked], first[lacked], second[lacked]
+        keys = 1000 * np.round(first / _BIN_WIDTH) + np.round(second / _BIN_WIDTH)
+        _, bins, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        means = (np.bincount(bins, each) / sizes for each in (first, second))
+        return np.column_stack([sizes, np.bincount(bins, weight), *means]).astype(float)

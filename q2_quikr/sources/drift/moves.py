@@ -1,4 +1,4 @@
-"""The sampler's proposals. Each changes a state, and returns the log of its Hastings ratio."""
+"""The sampler's proposals. Each changes a state, and returns its log prior and Hastings ratio."""
 
 import math
 
@@ -6,128 +6,119 @@ import numpy as np
 from numpy.random import Generator
 
 from ...runtime.jit import step
-from .mixture import Components
-from .state import (
-    ALIEN_DRIFT,
-    CHANGED_DRIFT,
-    STRANGER_DRIFT,
-    UNCHANGED_DRIFT,
-    Normal,
-    State,
-    is_alien,
-    is_source,
-    log_density,
-    log_drift_prior,
-    log_trait_prior,
-    richness_prior,
-    turnover_prior,
-)
+from .state import DRIFT, MASS, TRAITS, Priors, State, log_source_prior, log_trait_prior
 
-JUMP, TRANSFER, RESIZE, RICHNESS, TURNOVER, DRIFT, NEW_DRIFT = range(7)
-MOVES = 7
+JUMP, RESIZE, TRADE, REDRIFT = range(4)
+SOURCE_MOVES = 4
+# The first moves of the sink are those of its traits.
+RESCALE, YIELD = TRAITS, TRAITS + 1
+SINK_MOVES = TRAITS + 2
 NO_MOVE = -np.inf
-
-# The log of a newcomer's size over what is left to the component that it splits from.
-_SPLIT = Normal(-1.0, 2.0)
+_OFFERS = 3
 
 
 @step
-def propose(
-    rng: Generator, components: Components, state: State, component: int, move: int
-) -> float:
-    """Make one kind of move on a component, or return `NO_MOVE` and change nothing."""
+def move_source(rng: Generator, priors: Priors, state: State, source: int, move: int) -> float:
+    """Make one kind of move on a source, or return `NO_MOVE` and change nothing."""
     if move == JUMP:
-        return _jump(rng, components, state, component)
-    if state.size[component] == 0:
+        return _jump(rng, priors, state, source)
+    if state.size[source] == 0:
         return NO_MOVE
-    # Strides of many lengths serve posteriors of any width, with nothing to adapt.
-    stride = rng.standard_normal() * math.exp(0.7 - 3 * rng.random())
-    if move == TRANSFER:
-        return _transfer(state, component, _partner(rng, state, component), stride)
+    if move == TRADE:
+        return _trade(rng, priors, state, source)
+    before = log_source_prior(priors, state, source)
     if move == RESIZE:
-        state.size[component] *= math.exp(stride / 2)
-        return stride / 2
-    if move == RICHNESS:
-        state.richness[component] += stride
-    elif move == TURNOVER:
-        state.turnover[component] += stride
-    elif move == DRIFT:
-        _set_drift(components, state, component, state.drift[component] + stride)
+        state.size[source] *= math.exp(_stride(rng))
+    elif rng.random() < 0.5:
+        state.drift[source] += _stride(rng)
     else:
-        before = log_drift_prior(components, state, component)
-        _set_drift(components, state, component, _draw_drift(rng, components, state, component))
-        return before - log_drift_prior(components, state, component)
-    return 0.0
+        state.drift[source] = _draw_drift(rng, priors, state)
+        return 0.0
+    return log_source_prior(priors, state, source) - before
 
 
 @step
-def _jump(rng: Generator, components: Components, state: State, component: int) -> float:
-    """Split a component off another, or merge it back (Green's reversible jump)."""
-    size, partner = state.size, _partner(rng, state, component)
-    if partner < 0 or components.log_odds[component] == -np.inf:
-        return NO_MOVE
-    both, born = size[component] + size[partner], size[component] == 0
-    if born:
-        state.drift[component] = _draw_drift(rng, components, state, component)
-        state.turnover[component] = _draw(rng, turnover_prior(components, state, component))
-        state.richness[component] = _draw(rng, richness_prior(state, component))
-        _share_out(state, component, partner, _draw(rng, _SPLIT))
-    birth = (
-        math.log(size[component] * size[partner] / both)
-        - log_density(math.log(size[component] / size[partner]), _SPLIT)
-        - log_trait_prior(components, state, component)
+def move_sink(rng: Generator, priors: Priors, state: State, move: int) -> float:
+    """Move one trait, or all the sizes: alone, or against the newcomers."""
+    before, stride = (
+        log_trait_prior(priors, state) + _log_source_priors(priors, state),
+        _stride(rng),
     )
-    if born:
-        return birth
-    size[component], size[partner] = 0.0, both
-    return -birth
+    if move < TRAITS:
+        state.traits[move] += stride
+    if move == YIELD:
+        state.traits[MASS] -= stride
+    for source in range(len(state.size)):
+        if move == DRIFT:
+            state.drift[source] += stride
+        elif move >= TRAITS:
+            state.size[source] *= math.exp(stride / 2)
+    return log_trait_prior(priors, state) + _log_source_priors(priors, state) - before
 
 
 @step
-def _transfer(state: State, component: int, partner: int, stride: float) -> float:
-    if partner < 0:
-        return NO_MOVE
-    size = state.size
-    before = size[component] * size[partner]
-    _share_out(state, component, partner, math.log(size[component] / size[partner]) + stride)
-    return math.log(size[component] * size[partner] / before)
+def redraw_common_drift(rng: Generator, priors: Priors, state: State) -> None:
+    """Offer it values from its prior. The counts have no say, so these steps are cheap."""
+    current = _log_source_priors(priors, state)
+    for _ in range(_OFFERS):
+        before, state.traits[DRIFT] = state.traits[DRIFT], _draw_any_drift(rng, priors)
+        proposed = _log_source_priors(priors, state)
+        if proposed - current > -rng.standard_exponential():
+            current = proposed
+        else:
+            state.traits[DRIFT] = before
 
 
 @step
-def _share_out(state: State, component: int, partner: int, log_ratio: float) -> None:
-    both = state.size[component] + state.size[partner]
-    state.size[component] = both / (1 + math.exp(-log_ratio))
-    state.size[partner] = both / (1 + math.exp(log_ratio))
+def _jump(rng: Generator, priors: Priors, state: State, source: int) -> float:
+    """Take a source out, or put it in with a size and drift from their prior."""
+    if state.size[source] > 0:
+        state.size[source] = 0.0
+        return -priors.source_log_odds
+    state.size[source] = rng.standard_gamma(priors.size_shape)
+    state.drift[source] = _draw_drift(rng, priors, state)
+    return priors.source_log_odds
 
 
 @step
-def _partner(rng: Generator, state: State, component: int) -> int:
-    """Choose another component that is in the sink, or return -1."""
-    partner, seen = -1, 0
-    for other in range(len(state.size)):
-        if state.size[other] > 0 and other != component:
+def _trade(rng: Generator, priors: Priors, state: State, source: int) -> float:
+    """Share out this source's size and another's anew."""
+    size, other, seen = state.size, -1, 0
+    for each in range(len(size)):
+        if size[each] > 0 and each != source:
             seen += 1
-            if rng.random() * seen < 1:
-                partner = other
-    return partner
+            other = each if rng.random() * seen < 1 else other
+    if other < 0:
+        return NO_MOVE
+    before, both = size[source] * size[other], size[source] + size[other]
+    ratio = size[source] / size[other] * math.exp(2 * _stride(rng))
+    size[source], size[other] = both * ratio / (1 + ratio), both / (1 + ratio)
+    return priors.size_shape * math.log(size[source] * size[other] / before)
 
 
 @step
-def _set_drift(components: Components, state: State, component: int, drift: float) -> None:
-    """Turnover goes along, keeping its distance from what the drift leads one to expect."""
-    before = turnover_prior(components, state, component).mean
-    state.drift[component] = drift
-    state.turnover[component] += turnover_prior(components, state, component).mean - before
+def _log_source_priors(priors: Priors, state: State) -> float:
+    log = 0.0
+    for source in range(len(state.size)):
+        if state.size[source] > 0:
+            log += log_source_prior(priors, state, source)
+    return log
 
 
 @step
-def _draw_drift(rng: Generator, components: Components, state: State, component: int) -> float:
-    if not is_source(state, component):
-        return _draw(rng, ALIEN_DRIFT if is_alien(state, component) else STRANGER_DRIFT)
-    changed = rng.random() < components.changed_chance
-    return _draw(rng, CHANGED_DRIFT if changed else UNCHANGED_DRIFT)
+def _stride(rng: Generator) -> float:
+    """Strides of many lengths serve posteriors of any width, with nothing to adapt."""
+    return rng.standard_normal() * math.exp(1.0 - 2.3 * rng.random())
 
 
 @step
-def _draw(rng: Generator, normal: Normal) -> float:
+def _draw_drift(rng: Generator, priors: Priors, state: State) -> float:
+    if rng.random() >= priors.own_drift_chance:
+        return state.traits[DRIFT] + priors.scatter * rng.standard_normal()
+    return _draw_any_drift(rng, priors)
+
+
+@step
+def _draw_any_drift(rng: Generator, priors: Priors) -> float:
+    normal = priors.changed if rng.random() < priors.changed_chance else priors.unchanged
     return normal.mean + normal.sd * rng.standard_normal()

@@ -1,39 +1,62 @@
-"""Metropolis sweeps over each component's few parameters, with the split of reads summed out."""
+"""Gibbs sweeps: each source in turn, and the sink's traits, by Metropolis steps; then the reads."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from ...runtime.jit import as_int, kernel_in_place, step
-from .likelihood import Recursion, Terms, add_expected_reads, draw_shares, log_likelihood, tabulate
+from .likelihood import (
+    Terms,
+    draw_sourced_reads,
+    log_likelihood,
+    mix_in,
+    update_feature,
+    update_lacking,
+    update_newcomers,
+)
 from .mixture import Mixture
-from .moves import MOVES, NO_MOVE, propose
-from .state import State, log_prior
+from .moves import NO_MOVE, SINK_MOVES, SOURCE_MOVES, move_sink, move_source, redraw_common_drift
+from .state import LOSS, MASS, RICHNESS, State, log_newcomer_prior
 
 
 class Point(NamedTuple):
-    """A state, with the terms of the likelihood that follow from it."""
+    """A state and its terms, which are all views of `values`, so that one loop copies them."""
 
     state: State
     terms: Terms
+    values: np.ndarray
 
 
 class Chain(NamedTuple):
-    """Moves are made on `trial`. Then one point is made like the other again."""
+    """Moves are made on `trial`. Then one point is made like the other again.
+
+    The sources marked in `allowed` are moved. The rest is room to work in, by feature and source.
+    """
 
     current: Point
     trial: Point
-    recursion: Recursion
+    allowed: np.ndarray
+    sourced: np.ndarray
+    parts: np.ndarray
+    change: np.ndarray
 
 
 class Draws(NamedTuple):
-    """A row for each draw and a column for each component. `fit` is the log-likelihood."""
+    """A row for each draw and a column for each source.
+
+    Attributes
+    ----------
+    shares
+        The part of the sink that the source gave in features which its samples hold.
+    fit
+        The weighted log-likelihood of the counts and of the novel share.
+    """
 
     shares: np.ndarray
     size: np.ndarray
     drift: np.ndarray
-    turnover: np.ndarray
     fit: np.ndarray
 
 
@@ -48,67 +71,116 @@ def run_sweeps(
 ) -> None:
     """Run a sweep for each of `rows`, and record it in that row of `draws` unless that is -1.
 
-    Each draw adds its mean reads, by component and feature, to `reads`.
+    Each draw adds its reads, by source and feature, to `reads`.
     """
-    current, trial = chain.current, chain.trial
-    state = current.state
-    score = _score_trial(mixture, chain)
-    _copy(trial, current)
+    current, trial, priors = chain.current, chain.trial, mixture.priors
+    sources = len(chain.allowed)
+    update_newcomers(mixture, trial.state, trial.terms)
+    _mix_anew(mixture, trial)
+    _copy(trial.values, current.values)
+    fit = _fit(mixture, current)
     for row in rows:
-        for component in range(len(state.size)):
-            for move in range(MOVES):
-                hastings = propose(rng, mixture.components, trial.state, component, as_int(move))
-                if hastings == NO_MOVE:
+        for turn in range(sources * SOURCE_MOVES + SINK_MOVES):
+            source, move = turn // SOURCE_MOVES, turn % SOURCE_MOVES
+            if source >= sources:
+                odds = move_sink(rng, priors, trial.state, as_int(turn - sources * SOURCE_MOVES))
+                _follow_sink(mixture, current.state, trial)
+            elif chain.allowed[source]:
+                odds = move_source(rng, priors, trial.state, source, move)
+                if odds == NO_MOVE:
                     continue
-                proposed = _score_trial(mixture, chain)
-                if proposed - score + hastings > -rng.standard_exponential():
-                    score = proposed
-                    _copy(trial, current)
-                else:
-                    _copy(current, trial)
-        if row < 0:
-            continue
-        draws.fit[row] = log_likelihood(mixture, state, current.terms, chain.recursion)
-        add_expected_reads(mixture, state, current.terms, chain.recursion, reads)
-        draw_shares(rng, mixture, state, current.terms, chain.recursion, draws.shares[row])
-        for component in range(len(state.size)):
-            draws.size[row, component] = state.size[component]
-            draws.drift[row, component] = state.drift[component]
-            draws.turnover[row, component] = state.turnover[component]
+                _follow_sources(mixture, current, trial)
+            else:
+                continue
+            proposed = _fit(mixture, trial)
+            if proposed - fit + odds > -rng.standard_exponential():
+                fit = proposed
+                _copy(trial.values, current.values)
+            else:
+                _copy(current.values, trial.values)
+        redraw_common_drift(rng, priors, trial.state)
+        _copy(trial.state.traits, current.state.traits)
+        if row >= 0:
+            draws.fit[row] = fit
+            _record(rng, mixture, chain, row, draws, reads)
 
 
 @step
-def _score_trial(mixture: Mixture, chain: Chain) -> float:
-    state, terms = chain.trial
-    for component in range(len(state.size)):
-        if state.size[component] > 0 and _differs(state, chain.current.state, component):
-            tabulate(mixture, state, component, terms)
-    fit = log_likelihood(mixture, state, terms, chain.recursion)
-    return mixture.weight * fit + log_prior(mixture.components, state)
+def _fit(mixture: Mixture, point: Point) -> float:
+    newcomers = log_newcomer_prior(mixture.priors, point.state)
+    return newcomers + log_likelihood(mixture, point.terms)
 
 
 @step
-def _differs(one: State, other: State, component: int) -> bool:
-    return (
-        one.size[component] != other.size[component]
-        or one.drift[component] != other.drift[component]
-        or one.turnover[component] != other.turnover[component]
-        or one.richness[component] != other.richness[component]
-    )
+def _mix_anew(mixture: Mixture, point: Point) -> None:
+    state, terms = point.state, point.terms
+    for feature in range(len(terms.mixed)):
+        terms.mixed[feature], terms.variance[feature] = 0.0, 0.0
+    for source in range(len(state.size)):
+        update_lacking(mixture, state, source, terms)
+        if state.size[source] > 0:
+            mix_in(mixture, source, state.size[source], state.drift[source], terms)
+    loss = math.exp(state.traits[LOSS])
+    for feature in range(len(terms.mixed)):
+        update_feature(mixture, loss, feature, terms)
 
 
 @step
-def _copy(origin: Point, target: Point) -> None:
-    (state, terms), (target_state, target_terms) = origin, target
-    for component in range(len(state.size)):
-        if not _differs(state, target_state, component):
-            continue
-        target_state.size[component] = state.size[component]
-        target_state.drift[component] = state.drift[component]
-        target_state.turnover[component] = state.turnover[component]
-        target_state.richness[component] = state.richness[component]
-        if state.size[component] > 0:
-            target_terms.log_none[component] = terms.log_none[component]
-            for feature in range(terms.shape.shape[1]):
-                target_terms.shape[component, feature] = terms.shape[component, feature]
-                target_terms.ratio[component, feature] = terms.ratio[component, feature]
+def _follow_sink(mixture: Mixture, before: State, trial: Point) -> None:
+    traits, changed = trial.state.traits, False
+    if traits[MASS] != before.traits[MASS] or traits[RICHNESS] != before.traits[RICHNESS]:
+        update_newcomers(mixture, trial.state, trial.terms)
+    for source in range(len(before.size)):
+        changed |= _differs(before, trial.state, source)
+    if changed or traits[LOSS] != before.traits[LOSS]:
+        _mix_anew(mixture, trial)
+
+
+@step
+def _follow_sources(mixture: Mixture, current: Point, trial: Point) -> None:
+    before, state, terms = current.state, trial.state, trial.terms
+    for source in range(len(state.size)):
+        if _differs(before, state, source):
+            mix_in(mixture, source, -before.size[source], before.drift[source], terms)
+            mix_in(mixture, source, state.size[source], state.drift[source], terms)
+            update_lacking(mixture, state, source, terms)
+    loss = math.exp(state.traits[LOSS])
+    for feature in range(len(terms.mixed)):
+        if terms.variance[feature] != current.terms.variance[feature]:
+            update_feature(mixture, loss, feature, terms)
+
+
+@step
+def _differs(one: State, other: State, source: int) -> bool:
+    return one.size[source] != other.size[source] or one.drift[source] != other.drift[source]
+
+
+@step
+def _copy(origin: np.ndarray, target: np.ndarray) -> None:
+    for place in range(len(origin)):
+        target[place] = origin[place]
+
+
+@step
+def _record(
+    rng: Generator, mixture: Mixture, chain: Chain, row: int, draws: Draws, reads: np.ndarray
+) -> None:
+    """Draw each source's reads. Its part of a feature has changed by a factor of its own."""
+    state, sources, sourced = chain.current.state, mixture.sources, chain.sourced
+    parts, change = chain.parts, chain.change
+    draw_sourced_reads(rng, mixture, chain.current.terms, sourced)
+    for source in range(len(parts)):
+        draws.size[row, source], draws.drift[row, source] = state.size[source], state.drift[source]
+        change[source] = math.exp(state.drift[source])
+    for feature in range(len(sourced)):
+        total = 1e-300
+        for source in range(len(parts)):
+            parts[source] = state.size[source] * sources.typical[source, feature]
+            if parts[source] > 0:
+                spread = math.sqrt(change[source] + sources.noise[source, feature])
+                parts[source] *= math.exp(spread * rng.standard_normal())
+                total += parts[source]
+        for source in range(len(parts)):
+            given = sourced[feature] * parts[source] / total
+            reads[source, feature] += given
+            draws.shares[row, source] += given / mixture.counts.total

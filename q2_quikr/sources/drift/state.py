@@ -6,28 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from ...runtime.jit import step
-from .mixture import Components
+from .. import tuning
+
+DRIFT, LOSS, MASS, RICHNESS = range(4)
+TRAITS = 4
 
 
 class State(NamedTuple):
-    """An entry for each component. One that is not in the sink has a `size` of 0.
+    """Where a chain is.
 
     Attributes
     ----------
     size
-        Its expected share of the sink. The sizes add up to about 1.
+        How much of each source went into the sink. 0 for one that did not.
     drift
-        The log of how far its features' abundances have changed.
-    turnover
-        The log odds of a read being of a feature that its samples lacked.
-    richness
-        The log of how many such features there are, for each that a sample holds.
+        For each source, the log of the variance by which its log abundances have changed.
+    traits
+        The logs of the drift that the sources have in common, of the odds that a feature is lost,
+        and of the newcomers' share and number among the background's features.
     """
 
     size: np.ndarray
     drift: np.ndarray
-    turnover: np.ndarray
-    richness: np.ndarray
+    traits: np.ndarray
 
 
 class Normal(NamedTuple):
@@ -35,79 +36,79 @@ class Normal(NamedTuple):
     sd: float
 
 
-UNCHANGED_DRIFT = Normal(-5.0, 1.0)
-CHANGED_DRIFT = Normal(1.0, 1.3)
-STRANGER_DRIFT = Normal(2.5, 0.9)
-RICHNESS = Normal(-2.2, 1.0)
-ALIEN_DRIFT, ALIEN_TURNOVER, ALIEN_RICHNESS = Normal(3.5, 2.5), Normal(1.0, 3.0), Normal(-2.5, 1.5)
-# Turnover follows drift: this is the line through pairs of real samples, and the scatter about it.
-TURNOVER_INTERCEPT, TURNOVER_SLOPE, TURNOVER_SD = -3.0, 1.2, 0.7
-LOG_TOTAL_SD = 0.3
+class Priors(NamedTuple):
+    """The values of `tuning` that kernels use, which says what each does."""
 
-_ROOT_TWO_PI = math.sqrt(2 * math.pi)
-
-
-@step
-def log_density(value: float, normal: Normal) -> float:
-    score = (value - normal.mean) / normal.sd
-    return -score * score / 2 - math.log(normal.sd * _ROOT_TWO_PI)
-
-
-@step
-def is_source(state: State, component: int) -> bool:
-    return component < len(state.size) - 2
+    source_log_odds: float
+    size_shape: float
+    changed_chance: float
+    unchanged: Normal
+    changed: Normal
+    scatter: float
+    own_drift_chance: float
+    loss: Normal
+    least_loss: float
+    mass: Normal
+    richness: Normal
+    newcomer_variance: float
 
 
-@step
-def is_alien(state: State, component: int) -> bool:
-    return component == len(state.size) - 1
-
-
-@step
-def log_drift_prior(components: Components, state: State, component: int) -> float:
-    drift = state.drift[component]
-    if not is_source(state, component):
-        return log_density(drift, ALIEN_DRIFT if is_alien(state, component) else STRANGER_DRIFT)
-    unchanged = (1 - components.changed_chance) * math.exp(log_density(drift, UNCHANGED_DRIFT))
-    changed = components.changed_chance * math.exp(log_density(drift, CHANGED_DRIFT))
-    return math.log(unchanged + changed)
-
-
-@step
-def turnover_prior(components: Components, state: State, component: int) -> Normal:
-    if is_alien(state, component):
-        return ALIEN_TURNOVER
-    gained = math.exp(TURNOVER_INTERCEPT + TURNOVER_SLOPE * state.drift[component])
-    return Normal(math.log(components.missed[component] + gained), TURNOVER_SD)
-
-
-@step
-def richness_prior(state: State, component: int) -> Normal:
-    return ALIEN_RICHNESS if is_alien(state, component) else RICHNESS
-
-
-@step
-def log_trait_prior(components: Components, state: State, component: int) -> float:
-    """Return the log density of all of a component's parameters but its size."""
-    return (
-        log_drift_prior(components, state, component)
-        + log_density(state.turnover[component], turnover_prior(components, state, component))
-        + log_density(state.richness[component], richness_prior(state, component))
+def priors_for(novel: float, features: int, holders: float) -> Priors:
+    """The sink has a `novel` share, and so many of the `features` of a `Background`."""
+    overlap = tuning.OVERLAP * holders**tuning.OVERLAP_GROWTH * (novel + tuning.LEAST_NOVEL)
+    return Priors(
+        source_log_odds=math.log(tuning.SOURCE_CHANCE / (1 - tuning.SOURCE_CHANCE)),
+        size_shape=float(tuning.SIZE_SHAPE),
+        changed_chance=float(tuning.CHANGED_CHANCE),
+        unchanged=_about(tuning.UNCHANGED_DRIFT, tuning.UNCHANGED_SD),
+        changed=_about(tuning.CHANGED_DRIFT, tuning.CHANGED_SD),
+        scatter=float(tuning.DRIFT_SCATTER),
+        own_drift_chance=float(tuning.OWN_DRIFT_CHANCE),
+        loss=_about(tuning.LOSS, tuning.LOSS_SD),
+        least_loss=float(tuning.LEAST_LOSS),
+        mass=_about(min(overlap, tuning.MOST_OVERLAP * (1 - novel)), tuning.OVERLAP_SD),
+        richness=_about(
+            tuning.RICHNESS * features * holders**tuning.RICHNESS_GROWTH, tuning.RICHNESS_SD
+        ),
+        newcomer_variance=float(tuning.NEWCOMER_VARIANCE),
     )
 
 
+def _about(median: float, sd: float) -> Normal:
+    return Normal(math.log(median), float(sd))
+
+
 @step
-def log_prior(components: Components, state: State) -> float:
-    """Return the log prior, up to a constant. Any split of the total size is as likely as any."""
-    sources = len(state.size) - 2
-    log, total, present = 0.0, 0.0, 0
-    for component in range(len(state.size)):
-        if state.size[component] == 0:
-            continue
-        log += components.log_odds[component] + log_trait_prior(components, state, component)
-        if component < sources:
-            # These multiply to 1 / (sources choose present): a long list makes no more present.
-            log += math.log((present + 1) / (sources - present))
-        total, present = total + state.size[component], present + 1
-    log_total = math.log(total)
-    return log + math.lgamma(present) - present * log_total - (log_total / LOG_TOTAL_SD) ** 2 / 2
+def _density(value: float, normal: Normal) -> float:
+    """Leaves out the root of two pi, as every use does alike."""
+    return math.exp(-(((value - normal.mean) / normal.sd) ** 2) / 2) / normal.sd
+
+
+@step
+def drift_density(priors: Priors, drift: float) -> float:
+    changed = priors.changed_chance * _density(drift, priors.changed)
+    return changed + (1 - priors.changed_chance) * _density(drift, priors.unchanged)
+
+
+@step
+def log_source_prior(priors: Priors, state: State, source: int) -> float:
+    """Return the log density of a source's log size and its drift, given that it is in the sink."""
+    size, drift, own = state.size[source], state.drift[source], priors.own_drift_chance
+    shared = _density(drift, Normal(state.traits[DRIFT], priors.scatter))
+    either = (1 - own) * shared + own * drift_density(priors, drift)
+    return priors.size_shape * math.log(size) - size + math.log(either)
+
+
+@step
+def log_newcomer_prior(priors: Priors, state: State) -> float:
+    """Ties the newcomers to what the sink holds. It counts in a fit, as the likelihood does."""
+    mass = (state.traits[MASS] - priors.mass.mean) / priors.mass.sd
+    richness = (state.traits[RICHNESS] - priors.richness.mean) / priors.richness.sd
+    return -(mass**2 + richness**2) / 2
+
+
+@step
+def log_trait_prior(priors: Priors, state: State) -> float:
+    """Return the log density of the other two traits."""
+    loss = _density(state.traits[LOSS], priors.loss)
+    return math.log(drift_density(priors, state.traits[DRIFT]) * loss)

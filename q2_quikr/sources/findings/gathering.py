@@ -7,11 +7,13 @@ import pandas as pd
 from . import overview
 from .groups import SinkMetadata, group_tests
 from .labels import LabelCheck, check_labels
+from .own_group import own_group_tests
+from .subjects import by_subject
 
 
 @dataclass(frozen=True)
 class Findings:
-    """The functions of `overview`, `groups` and `labels` say what each table holds.
+    """The functions that `findings_of` calls say what each table holds.
 
     Attributes
     ----------
@@ -32,6 +34,8 @@ class Findings:
     look_alikes: pd.DataFrame
     labels: LabelCheck | None
     group_tests: pd.DataFrame
+    own_group_tests: pd.DataFrame
+    by_subject: pd.DataFrame
 
 
 def findings_of(uncertainty: pd.DataFrame, metadata: SinkMetadata) -> Findings:
@@ -51,4 +55,6 @@ def findings_of(uncertainty: pd.DataFrame, metadata: SinkMetadata) -> Findings:
         look_alikes=overview.look_alikes(uncertainty),
         labels=check_labels(uncertainty, sinks) if left_out_in_turn else None,
         group_tests=group_tests(leading[counted[leading.index]], metadata),
+        own_group_tests=own_group_tests(counted_rows, metadata.subjects),
+        by_subject=by_subject(counted_rows, metadata),
     )

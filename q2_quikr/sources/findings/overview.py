@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...defaults.sources import FEW_READS, UNKNOWN, VERDICTS
+from ...defaults.sources import FEW_READS, UNDETERMINED, UNKNOWN, VERDICTS
 
 OTHER_SOURCES = "Other sources"
 # So many sources are followed singly, as many as a chart has colours. The rest are added up.
@@ -11,7 +11,9 @@ _LEADING_SOURCES = 9
 
 def has_verdicts(uncertainty: pd.DataFrame) -> bool:
     """SourceTracker's model gives none, and nor did 0.1.0."""
-    return bool(uncertainty["evidence"].notna().any())
+    return bool(
+        uncertainty["evidence"].notna().any() or (uncertainty["verdict"] != UNDETERMINED).any()
+    )
 
 
 def is_classic(uncertainty: pd.DataFrame) -> bool:

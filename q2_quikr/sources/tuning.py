@@ -1,0 +1,111 @@
+"""The numbers that tune the default model of sources. `make constants` shows what each is worth.
+
+docs/source-model.md puts them in their equations. A spread (SD) is of a natural logarithm.
+"""
+
+# --- A source's samples
+
+# A sample of this depth counts half as much in a pool as a very deep one.
+HALF_WEIGHT_READS = 1000
+# Turns the unevenness of square roots between samples into a squared coefficient of variation.
+UNEVENNESS = 3.0
+# A feature's typical abundance lies below its mean by this much of its log variance.
+TYPICAL = 0.38
+
+# --- Which sources are in a sink
+
+# The prior chance that a source is in it, and the shape of the gamma prior on its size.
+SOURCE_CHANCE = 0.6
+SIZE_SHAPE = 0.33
+
+# --- Drift: the variance by which a source's log abundances have changed
+
+# The prior chance of change, then the median and spread with change and without.
+CHANGED_CHANCE = 0.65
+CHANGED_DRIFT = 1.6
+CHANGED_SD = 1.1
+UNCHANGED_DRIFT = 0.005
+UNCHANGED_SD = 1.2
+# Sources scatter this far about the drift that they have in common,
+DRIFT_SCATTER = 0.3
+# except that each has this chance of a drift all its own.
+OWN_DRIFT_CHANCE = 0.45
+# The degrees of freedom of a feature's log factor. Fewer make blooms and crashes likelier.
+TAIL = 10.0
+
+# --- Loss of a source's features
+
+# The median and spread of the odds of loss, for an abundance and a variance of 1.
+LOSS = 0.012
+LOSS_SD = 1.8
+# The odds fall with abundance to this power.
+LOSS_SLOPE = 0.35
+# Any feature has this chance of being lost, as when a denoiser merges it with another.
+LEAST_LOSS = 0.01
+
+# --- The background
+
+# A source this like the sink, relative to the likest, has half a vote.
+HALF_LIKENESS = 0.25
+# A source votes for a feature by its abundance to this power.
+VOTE_POWER = 0.28
+# A newcomer's abundance goes with its abundance in the sources, and its votes, to these powers.
+ABUNDANCE_POWER = 0.6
+COMMONNESS_POWER = 0.33
+# The variance of its log.
+NEWCOMER_VARIANCE = 3.3
+
+# --- Newcomers among the background's features
+
+# Their median share, for each unit of the sink that is in no source of the study,
+OVERLAP = 0.4
+# which grows with the number of sources that hold a feature to this power,
+OVERLAP_GROWTH = 1.8
+# and is reckoned from a novel share that is greater by this much.
+LEAST_NOVEL = 0.005
+# The median is never more than this part of what the sink has in those features.
+MOST_OVERLAP = 0.5
+# The spread of that share.
+OVERLAP_SD = 0.8
+# Their median number, for each feature that the sink shares with the background, which grows
+# likewise, and its spread.
+RICHNESS = 0.12
+RICHNESS_GROWTH = 1.5
+RICHNESS_SD = 0.85
+# The chance that a feature is one of the Unknown's own, for each unit of the novel share.
+STRAY_CHANCE = 0.12
+
+# --- Whose the reads are
+
+# A source gains newcomers for this part of what its samples missed, and for each unit of drift.
+MISSED = 0.6
+TURNOVER = 0.03
+# The spread of that gain.
+TURNOVER_SD = 0.9
+# The prior chance that a sink has an Unknown at all.
+UNKNOWN_CHANCE = 0.6
+# A source is unchanged below this variance, and plainly changed above the next.
+UNCHANGED_BELOW = 0.02
+CHANGED_ABOVE = 0.05
+# Beside unchanged sources, a changed one is a look-alike with this chance,
+LOOK_ALIKE_CHANCE = 0.9
+# which is halved if they are only this share of the sink.
+HALF_SURE_SHARE = 0.03
+
+# --- The weight of the counts
+
+# A larger count is scaled down to this, which bounds how exactly one feature is believed.
+CAP = 64
+# Features do not change independently, so those of a source that shares this many count half.
+HALF_WEIGHT_FEATURES = 40
+
+# --- Verdicts
+
+# A blank shows only some contaminants, so its interval reaches to this many times its share.
+BLANK_SHORTFALL = 1.5
+# A source is present with this much evidence,
+EVIDENCE = 2.5
+# and at least this part of the detection limit, since samples of one run share traces,
+TRACE = 0.1
+# unless more than this part of the other groups' samples fit as well.
+RIVALS = 0.1
