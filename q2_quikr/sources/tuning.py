@@ -22,7 +22,7 @@ SIZE_SHAPE = 0.33
 
 # The prior chance of change, then the median and spread with change and without.
 CHANGED_CHANCE = 0.65
-CHANGED_DRIFT = 1.6
+CHANGED_DRIFT = 2.0
 CHANGED_SD = 1.1
 UNCHANGED_DRIFT = 0.005
 UNCHANGED_SD = 1.2
@@ -36,10 +36,10 @@ TAIL = 10.0
 # --- Loss of a source's features
 
 # The median and spread of the odds of loss, for an abundance and a variance of 1.
-LOSS = 0.012
-LOSS_SD = 1.8
+LOSS = 0.02
+LOSS_SD = 2.4
 # The odds fall with abundance to this power.
-LOSS_SLOPE = 0.35
+LOSS_SLOPE = 0.28
 # Any feature has this chance of being lost, as when a denoiser merges it with another.
 LEAST_LOSS = 0.01
 
@@ -60,17 +60,17 @@ NEWCOMER_VARIANCE = 3.3
 # Their median share, for each unit of the sink that is in no source of the study,
 OVERLAP = 0.4
 # which grows with the number of sources that hold a feature to this power,
-OVERLAP_GROWTH = 1.8
+OVERLAP_GROWTH = 1.6
 # and is reckoned from a novel share that is greater by this much.
 LEAST_NOVEL = 0.005
 # The median is never more than this part of what the sink has in those features.
-MOST_OVERLAP = 0.5
+MOST_OVERLAP = 0.15
 # The spread of that share.
 OVERLAP_SD = 0.8
 # Their median number, for each feature that the sink shares with the background, which grows
 # likewise, and its spread.
 RICHNESS = 0.12
-RICHNESS_GROWTH = 1.5
+RICHNESS_GROWTH = 1.3
 RICHNESS_SD = 0.85
 # The chance that a feature is one of the Unknown's own, for each unit of the novel share.
 STRAY_CHANCE = 0.12
@@ -81,7 +81,7 @@ STRAY_CHANCE = 0.12
 MISSED = 0.6
 TURNOVER = 0.03
 # The spread of that gain.
-TURNOVER_SD = 0.9
+TURNOVER_SD = 1.05
 # The prior chance that a sink has an Unknown at all.
 UNKNOWN_CHANCE = 0.6
 # A source is unchanged below this variance, and plainly changed above the next.
@@ -90,14 +90,14 @@ CHANGED_ABOVE = 0.05
 # Beside unchanged sources, a changed one is a look-alike with this chance,
 LOOK_ALIKE_CHANCE = 0.9
 # which is halved if they are only this share of the sink.
-HALF_SURE_SHARE = 0.03
+HALF_SURE_SHARE = 0.02
 
 # --- The weight of the counts
 
 # A larger count is scaled down to this, which bounds how exactly one feature is believed.
 CAP = 64
 # Features do not change independently, so those of a source that shares this many count half.
-HALF_WEIGHT_FEATURES = 40
+HALF_WEIGHT_FEATURES = 35
 
 # --- Verdicts
 
