@@ -30,14 +30,11 @@ def _deep(name: str, reads: int) -> tuple[np.ndarray, pd.DataFrame]:
     return counts[deep].to_numpy(), metadata[deep]
 
 
-def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[MixingDesign]:
-    """Yield every design. The model was fitted on no others than those that `tuning` gives.
-
-    Those leave out the feeding study, the transplant, and half the people of the Crohn's study.
-    """
+def designs(rng: np.random.Generator) -> Iterator[MixingDesign]:
+    """Yield every design."""
     pictures, sites = _deep("study-moving-pictures", 800)
     crohns, patients = _deep("series-crohns", 5000)
-    half = (patients["person"].str[1:].astype(int) % 2 == int(not tuning)).to_numpy()
+    half = (patients["person"].str[1:].astype(int) % 2 == 1).to_numpy()
     crohns, patients = crohns[half], patients["person"].to_numpy()[half]
     bodies, swabs = _deep("st-knights", 1000)
     human = swabs["Env"].isin(["Gut", "Oral", "Skin"]).to_numpy()
@@ -48,14 +45,13 @@ def designs(rng: np.random.Generator, tuning: bool = False) -> Iterator[MixingDe
         ("Moving pictures", pictures, (sites["subject"] + sites["body-site"]).to_numpy(), 1000),
         ("Crohn's", crohns, patients, 5000),
     ]
-    if not tuning:
-        feeding, eaters = _deep("series-cafe", 2500)
-        transplant, recipients = _deep("st-fmt", 5000)
-        after = (recipients["time-point"] > 1).to_numpy()
-        series += [
-            ("Feeding study", feeding, eaters["person"].to_numpy(), 2500),
-            ("Transplant", transplant[after], recipients["person"].to_numpy()[after], 10_000),
-        ]
+    feeding, eaters = _deep("series-cafe", 2500)
+    transplant, recipients = _deep("st-fmt", 5000)
+    after = (recipients["time-point"] > 1).to_numpy()
+    series += [
+        ("Feeding study", feeding, eaters["person"].to_numpy(), 2500),
+        ("Transplant", transplant[after], recipients["person"].to_numpy()[after], 10_000),
+    ]
     for study, samples, origins, depth in series:
         for count in (1, 3):
             yield MixingDesign(
