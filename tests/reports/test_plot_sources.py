@@ -135,6 +135,9 @@ def test_leave_one_out_opens_with_mislabelled_samples_then_confused_sources(quik
         "1 sample looks mislabelled: s3 (gut) resembles tongue. Sources that are confused: "
         "left with right."
     )
+    page = (report.folder / "index.html").read_text()
+    assert "\\u25c6 s3" in page
+    assert "\\u25c6 s4" not in page
     assert report.tsv("confused").to_numpy().tolist() == [["left", "right", 2, 2]]
 
 

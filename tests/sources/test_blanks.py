@@ -85,3 +85,16 @@ def test_a_listed_blank_that_is_no_source_is_named():
         track_with("kit", blank_sources="kit, control")
     with pytest.raises(ValueError, match="names 'ntc', but the environments are 'kit'"):
         track_sources([[60, 40]], ["kit"], [[5, 5]], Settings.of(blank_sources=["ntc"]))
+
+
+@pytest.mark.parametrize("depth", [0, 30])
+def test_an_empty_sink_or_a_nearly_empty_blank_stops_nothing(depth):
+    counts = COUNTS | {
+        "dry": 0 * COUNTS["pure"],
+        "weak": np.random.default_rng(7).multinomial(depth, KIT),
+    }
+    roles = {"control": ("source", "blank"), "weak": ("source", "ntc")}
+    roles |= dict.fromkeys(["dilute", "pure", "dry"], ("sink", None))
+    shares, rows, _ = track(counts, roles, blank_sources="ntc", sink_rarefaction_depth=5000)
+    assert shares.at["dilute", "blank"] == pytest.approx(0.4, abs=0.04)
+    assert rows.at["dry:blank", "verdict"] == "undetermined"
