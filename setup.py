@@ -14,7 +14,7 @@ setup(
     license="BSD-3-Clause",
     python_requires=">=3.10",
     packages=find_packages(include=["q2_quikr", "q2_quikr.*"]),
-    package_data={"": ["*.bib", "*.html", "*.css", "*.js", "py.typed"]},
+    package_data={"": ["*.bib", "*.html", "*.css", "*.js", "*.tsv", "py.typed"]},
     # qiime2 and q2-types are not on PyPI: recipe/ requires them.
     install_requires=[
         "altair>=5.3",

@@ -17,11 +17,13 @@ from .plugin.actions import (
     reconstruct,
     simulate,
     summarize,
+    survey,
     track_sources,
     train,
 )
 from .plugin.described import CITATIONS
 from .plugin.types import (
+    amplicon_layout,
     decontamination_stats,
     denoising_stats,
     design_sheet,
@@ -52,6 +54,7 @@ _TYPES = (
     lineage_fasta,
     design_sheet,
     kmer_matrix,
+    amplicon_layout,
     reconstruction_stats,
     sample_parts,
     denoising_stats,
@@ -72,6 +75,7 @@ _ACTIONS = (
     cross_validate,
     evaluate,
     summarize,
+    survey,
     profile,
     profile_variants,
     track_sources,

@@ -1,6 +1,6 @@
 package:
   name: q2-quikr
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ..

@@ -18,7 +18,8 @@ collect_ignore = ["test_galaxy.py"]
 # A test runs in both lanes, since the two frameworks and pandas versions differ. These folders test
 # kernels, which need the current lane's bounds checks and gain little from a second run.
 KERNEL_TESTS = [
-    ROOT / "tests" / name for name in ("composition", "evaluation", "runtime", "variants")
+    ROOT / "tests" / name
+    for name in ("composition", "evaluation", "library", "runtime", "variants")
 ]
 
 

@@ -189,9 +189,13 @@ def test_after_a_worker_is_killed_the_run_resumes_without_redoing_partitions(
     cache = Cache(tmp_path / "cache")
     reads, matrix = cache.save(reads, "reads"), cache.save(inputs[1], "matrix")
 
+    # With no layout, a worker would first read the large file to survey it.
+    layout = cache.save(quikr.survey(reads).layout, "layout")
+
     def run(config):
         with cache, cache.create_pool("run", reuse=True), config:
-            return quikr.profile_variants.parallel(reads, matrix, num_partitions=4)._result()
+            future = quikr.profile_variants.parallel(reads, matrix, num_partitions=4, layout=layout)
+            return future._result()
 
     doomed = two_workers(tmp_path)
     with ThreadPoolExecutor(1) as watcher, pytest.raises(WorkerLost):

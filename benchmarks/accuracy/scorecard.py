@@ -11,13 +11,14 @@ import numpy as np
 from q2_quikr import composition
 from q2_quikr.composition.reconstruction import Reconstructor
 from q2_quikr.composition.tables import combine
+from q2_quikr.library.surveying import survey
 from q2_quikr.naming import classify
 from q2_quikr.naming.settings import FitSettings
 from q2_quikr.variants import denoise
 
 from ..common import BUILD, DATA, l1, load_reference, tally, verdicts
 from ..data import loads
-from . import blanks, source_scorecard
+from . import blanks, layouts, source_scorecard
 from . import variants as variant_accuracy
 from .variants import genes_in, scores, streams
 
@@ -83,19 +84,20 @@ def reads() -> dict[str, float]:
     ]
     others += [files[:1] for files in others[:3]]
     reconstructor = Reconstructor(trained, FitSettings(), 1)
-    reconstructor.from_reads(streams([mocks[0][0]]))
-    denoise(streams([mocks[0][0]]))
 
+    def called(files: list) -> dict:
+        return reconstructor.from_reads(streams([files]), survey(streams([files])))
+
+    def denoised(files: list) -> Counter[str]:
+        return layouts.totals(denoise(streams([files])))
+
+    called(mocks[0][0]), denoised(mocks[0][0])
     started = time.process_time()
-    found = denoise(streams([*simulated, *(files for files, _ in mocks), *others]))
-    calls = reconstructor.from_reads(
-        streams([*(load.files for load in hard), mocks[0][0], others[-1]])
-    )
+    tables = list(map(denoised, [*simulated, *(files for files, _ in mocks), *others]))
+    every = [*(load.files for load in hard), mocks[0][0], others[-1]]
+    calls = {f"{row:03}": called(files)["000"] for row, files in enumerate(every)}
     seconds = time.process_time() - started
 
-    tables = [
-        +Counter(dict(zip(found.sequences, row, strict=True))) for row in found.counts.toarray()
-    ]
     recall, false, error = scores(truths, tables[: len(truths)])
     true = [
         [each in genes for each in table]
@@ -126,6 +128,7 @@ def reads() -> dict[str, float]:
 CARDS = {
     "sources": source_scorecard.card,
     "contamination": blanks.card,
+    "library": layouts.card,
     "sequences": reads,
     "variants": reads,
     "naming": names,

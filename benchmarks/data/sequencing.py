@@ -7,7 +7,7 @@ import dnaio
 import numpy as np
 
 from q2_quikr.sequences.codes import LETTERS
-from q2_quikr.sequences.primers import allowed_bases
+from q2_quikr.sequences.iupac import allowed_bases
 
 Rng = np.random.Generator
 

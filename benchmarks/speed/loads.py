@@ -14,11 +14,13 @@ from q2_quikr.composition.tables import combine
 from q2_quikr.defaults.composition import CONFIDENCE
 from q2_quikr.io import matrix
 from q2_quikr.io.fastq import read_batches
+from q2_quikr.library.surveying import survey
 from q2_quikr.naming.classification import Classifier
 from q2_quikr.naming.names import cut_lineage
+from q2_quikr.naming.on_target import denoise_on_target
 from q2_quikr.naming.settings import FitSettings
 from q2_quikr.sequences.codes import Sequences, offsets_of
-from q2_quikr.variants.denoising import TrimSettings, denoise_samples
+from q2_quikr.variants.denoising import exact_recipe
 
 from ..common import (
     BUILD,
@@ -71,12 +73,14 @@ class Ours:
 
     def reconstruct(self, load: loads.Load) -> Counter:
         self.classifier.forget()
-        found = combine(self.reconstructor.from_reads(_sample(load)), self.reference, CONFIDENCE)
+        calls = self.reconstructor.from_reads(_sample(load), survey(_sample(load)))
+        found = combine(calls, self.reference, CONFIDENCE)
         return tally(found.lineages, found.counts.toarray()[0])
 
     def denoise_and_classify(self, load: loads.Load) -> Counter:
         self.classifier.forget()
-        (found,) = denoise_samples(_sample(load), self.classifier, TrimSettings(), 1).values()
+        recipe = exact_recipe(survey(_sample(load)), None)
+        (found,) = denoise_on_target(_sample(load), recipe, self.classifier, 1).values()
         placed = self.classifier.place_either_strand(Sequences.from_text(found.sequences), 1)
         names = self.classifier.indexed.names
         whole = (names.lineages[lineage] for lineage in names.lineage_of[placed["reference"]])

@@ -1,6 +1,8 @@
 """Reads, or a table of sequences, to the references that each sample holds."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import fsum
 from typing import NamedTuple
 
@@ -9,10 +11,12 @@ from scipy import sparse
 
 from .. import defaults as common
 from ..defaults import composition as defaults
-from ..library.batches import Reads, ScoredBatch, batches_of, first_reads
-from ..library.layout import Layout, survey
-from ..library.preparation import Recipe, prepare_all
-from ..library.primer_list import PRIMERS
+from ..library.batches import Reads
+from ..library.fitting import layout_for
+from ..library.layout import Layout
+from ..library.preparation import inserts_of
+from ..library.surveying import SurveySettings
+from ..library.trimming import DAMAGED, TOO_SHORT, Recipe
 from ..naming.classification import UNASSIGNED, Classifier
 from ..naming.columns import count_columns
 from ..naming.settings import FitSettings
@@ -20,7 +24,8 @@ from ..runtime.threads import map_samples
 from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.reference import Reference
-from ..variants.finding import find_variants, follow
+from ..variants.dereplication import dereplicate
+from ..variants.finding import Variants, find_variants, follow
 from ..variants.masking import believable_bases
 from .tables import Composition, SampleCalls, calls_of, combine
 from .whole_sample import read_profile, sequence_profile, solve_genes, solve_windows
@@ -35,6 +40,8 @@ def reconstruct(
     min_similarity: float = defaults.MIN_SIMILARITY,
     jobs: int = common.JOBS,
     confidence: float = defaults.CONFIDENCE,
+    layout: Layout | None = None,
+    amplicon: str | None = None,
 ) -> Composition:
     """Find the references in each sample, and how many reads each has.
 
@@ -53,6 +60,8 @@ def reconstruct(
         Reads that find a smaller share of their 8-mers in every reference are unassigned.
     confidence
         A rank is named if the chance that the name is right is at least this.
+    layout, amplicon
+        That of an earlier run, in place of a survey of this one; and the only amplicon to count.
 
     References
     ----------
@@ -69,17 +78,29 @@ def reconstruct(
     (['a', 'b'], [[3, 1]])
     """
     settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
-    calls = Reconstructor(reference, settings, jobs).from_reads(samples)
+    reconstructor = Reconstructor(reference, settings, jobs)
+    layout = layout_for(samples, layout, SurveySettings(), reconstructor.classifier.votes, jobs)
+    calls = reconstructor.from_reads(samples, layout, amplicon)
     return combine(calls, reference, confidence)
 
 
 class _Placed(NamedTuple):
-    """A sample's sequences, each with its placement, its reads, and those that were turned."""
+    """A sample's sequences, each with its placement, its reads, and those that were turned.
+
+    `profile` is the k-mers of the reads themselves, which only the published method needs.
+    """
 
     sequences: Sequences
     placements: np.ndarray
     reads: np.ndarray
     flipped: np.ndarray
+    too_short: int = 0
+    error_rate: float = 0.0
+    profile: np.ndarray | None = None
+
+    @property
+    def assigned(self) -> int:
+        return int(self.reads @ (self.placements["reference"] != UNASSIGNED))
 
 
 class Reconstructor:
@@ -92,31 +113,78 @@ class Reconstructor:
         )
         self.classifier = Classifier(reference, settings, jobs)
 
-    def from_reads(self, samples: Mapping[str, Reads]) -> dict[str, SampleCalls]:
-        def call(name: str, jobs: int) -> SampleCalls:
-            first, batches = first_reads(batches_of(samples[name]))
-            recipe = self._plan(first)
-            variants = find_variants(prepare_all(batches, recipe, jobs), recipe, jobs)
-            reads, flipped, too_short = (
-                variants.reads,
-                variants.flipped,
-                variants.distinct.too_short,
+    def from_reads(
+        self, samples: Mapping[str, Reads], layout: Layout, amplicon: str | None = None
+    ) -> dict[str, SampleCalls]:
+        recipe = Recipe(layout, False, self.classifier.votes, layout.number_of(amplicon))
+        if self._genes is not None and not amplicon:
+            # The published method takes reads as they are.
+            plain = Layout(
+                paired=layout.paired, longest=layout.longest, long_reads=layout.long_reads
             )
-            parents = follow(variants.chimera_of)
-            real = np.flatnonzero(parents == np.arange(len(parents)))
-            sequences, error_rates = believable_bases(variants, real)
-            placements = self.classifier.place(sequences, error_rates, jobs)
-            profile = None
-            if self._genes is not None:
-                assigned = np.isin(parents, real[placements["reference"] != UNASSIGNED])
-                profile, reads, flipped = read_profile(variants, assigned, self._k)
-                too_short += int(variants.reads.sum() - reads.sum())
-            # A chimera's reads go to the parent of its longer part.
-            counts = (np.bincount(parents, each, len(parents))[real] for each in (reads, flipped))
-            placed = _Placed(sequences, placements, *(each.astype(np.int64) for each in counts))
-            return self._call(placed, _stats(placed, too_short, variants.error_rate), profile)
+            recipe = replace(recipe, layout=plain, merge=False)
+
+        def call(name: str, jobs: int) -> SampleCalls:
+            return self._follow_reads(samples[name], recipe, jobs)
 
         return map_samples(call, list(samples), self._jobs)
+
+    def _follow_reads(self, reads: Reads, recipe: Recipe, jobs: int) -> SampleCalls:
+        """The way of a sample's reads, through one package after another."""
+        # library: each read is cut as the run's layout says.
+        inserts = inserts_of(reads, recipe, jobs)
+        # variants: each amplicon's reads give the sequences behind them.
+        sample = dereplicate(inserts)
+        variants = {n: find_variants(each, recipe, (), jobs) for n, each in sample.groups.items()}
+        # naming: each sequence gets its reference, and the confidence of its names.
+        placed = {number: self._place(each, jobs) for number, each in variants.items()}
+        # composition: the references' reads are added up, or solved for together.
+        return self._call_sample(placed, sample.set_aside, recipe.layout)
+
+    def _place(self, variants: Variants, jobs: int) -> _Placed:
+        reads, flipped, parents = variants.reads, variants.flipped, follow(variants.chimera_of)
+        real = np.flatnonzero(parents == np.arange(len(parents)))
+        sequences, error_rates = believable_bases(variants, real)
+        placements, profile = self.classifier.place(sequences, error_rates, jobs), None
+        if self._genes is not None:
+            assigned = np.isin(parents, real[placements["reference"] != UNASSIGNED])
+            profile, reads, flipped = read_profile(variants, assigned, self._k)
+        # A chimera's reads go to the parent of its longer part.
+        own, turned = (np.bincount(parents, each, len(parents))[real] for each in (reads, flipped))
+        return _Placed(
+            sequences,
+            placements,
+            own.astype(np.int64),
+            turned.astype(np.int64),
+            int(variants.reads.sum() - reads.sum()),
+            variants.error_rate,
+            profile,
+        )
+
+    def _call_sample(
+        self, groups: dict[int, _Placed], set_aside: Counter[int], layout: Layout
+    ) -> SampleCalls:
+        nothing, no_reads = Sequences.from_codes([]), np.zeros(0, np.int64)
+        parts = [*groups.values()] or [
+            _Placed(nothing, self.classifier.place(nothing, np.zeros(0), 1), no_reads, no_reads)
+        ]
+        depths = np.array([part.reads.sum() for part in parts])
+        profiles = [part.profile for part in parts if part.profile is not None]
+        whole = _Placed(
+            Sequences.concatenate([part.sequences for part in parts]),
+            np.concatenate([part.placements for part in parts]),
+            np.concatenate([part.reads for part in parts]),
+            np.concatenate([part.flipped for part in parts]),
+            too_short=set_aside[TOO_SHORT] + sum(part.too_short for part in parts),
+            error_rate=float(depths @ [part.error_rate for part in parts] / max(depths.sum(), 1)),
+            profile=np.sum(profiles, axis=0) if profiles else None,
+        )
+        by_amplicon = [
+            sum(groups[each].assigned for each in (number, number + DAMAGED) if each in groups)
+            for number in range(len(layout.amplicons))
+        ]
+        others = set_aside.total() - set_aside[TOO_SHORT]
+        return self._call(whole, _stats(whole, others) | layout.columns_for(by_amplicon))
 
     def from_features(
         self, sample_ids: Sequence[str], counts: sparse.csr_matrix, sequences: Sequences
@@ -130,23 +198,18 @@ class Reconstructor:
             cells = slice(*counts.indptr[row_of[name] : row_of[name] + 2])
             usable = known[counts.indices[cells]] >= defaults.MIN_READ_LENGTH
             features, reads = counts.indices[cells][usable], counts.data[cells][usable]
-            placed = _Placed(cut(sequences, features), placements[features], reads, 0 * reads)
-            return self._call(placed, _stats(placed, int(counts.data[cells][~usable].sum()), 0.0))
+            placed = _Placed(
+                cut(sequences, features),
+                placements[features],
+                reads,
+                0 * reads,
+                int(counts.data[cells][~usable].sum()),
+            )
+            return self._call(placed, _stats(placed))
 
         return map_samples(call, list(sample_ids), self._jobs)
 
-    def _plan(self, first: ScoredBatch) -> Recipe:
-        if self._genes is None:
-            return Recipe(survey(first, PRIMERS), self.classifier.votes)
-        # The published method takes reads as they are.
-        longest = max(int(mate.lengths.max(initial=0)) for mate in first)
-        return Recipe(
-            Layout(paired=len(first) > 1, longest=longest), self.classifier.votes, merge=False
-        )
-
-    def _call(
-        self, placed: _Placed, stats: dict[str, float], profile: np.ndarray | None = None
-    ) -> SampleCalls:
+    def _call(self, placed: _Placed, stats: dict[str, float]) -> SampleCalls:
         kept = np.flatnonzero((placed.placements["reference"] != UNASSIGNED) & (placed.reads > 0))
         placements, reads = placed.placements[kept], placed.reads[kept]
         if self._settings.method == "clustered" or not len(kept):
@@ -156,24 +219,28 @@ class Reconstructor:
         if self._genes is None:
             shared = solve_windows(indexed, sequences, placements, reads)
         else:
-            profile = sequence_profile(sequences, reads, self._k) if profile is None else profile
+            profile = (
+                sequence_profile(sequences, reads, self._k)
+                if placed.profile is None
+                else placed.profile
+            )
             shared = solve_genes(indexed, self._genes, profile, placements, reads)
         return calls_of(*shared, stats)
 
 
-def _stats(placed: _Placed, too_short: int, error_rate: float) -> dict[str, float]:
+def _stats(placed: _Placed, other_amplicons: int = 0) -> dict[str, float]:
     placements, reads = placed.placements, placed.reads
     assigned = placements["reference"] != UNASSIGNED
     flipped = np.where(placements["turned"], reads - placed.flipped, placed.flipped)
     tried, matched = int(reads.sum()), int(reads @ assigned)
     return {
-        "reads": tried + too_short,
+        "reads": tried + other_amplicons + placed.too_short,
         "assigned": matched,
-        "unassigned": tried - matched,
-        "too-short": too_short,
+        "unassigned": tried + other_amplicons - matched,
+        "too-short": placed.too_short,
         "flipped": int(flipped @ assigned),
         "misfit": round(fsum(reads * (1 - placements["similarity"])) / max(tried, 1), 6),
         "overhang": round(fsum(reads * placements["overhang"]) / max(matched, 1), 6),
         "novel": int(reads @ (assigned & (placements["identity"] < defaults.NOVEL_IDENTITY))),
-        "error-rate": round(error_rate, 6),
+        "error-rate": round(placed.error_rate, 6),
     }

@@ -16,9 +16,15 @@ from ..runtime.threads import read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
 _BLOCK_BYTES = 1 << 21
+# A survey reads only the first block of most files.
+_FIRST_BLOCK_BYTES = 1 << 16
 _NEWLINE, _RETURN, _AT, _PLUS, _SPACE, _SLASH, _DOT, _ONE, _TWO = b"\n\r@+ /.12"
 _A, _C, _G, _T, _U = b"ACGTU"
 _PHRED_OFFSET = 33
+
+
+class UnreadableSampleError(ValueError):
+    """One sample's files cannot be used."""
 
 
 class _Records(NamedTuple):
@@ -48,7 +54,7 @@ def read_batches(
 
     Raises
     ------
-    ValueError
+    UnreadableSampleError
         Naming the sample and the file, if one is damaged, or the mates differ in number or order.
     """
     with ExitStack() as stack:
@@ -78,12 +84,12 @@ def read_batches(
             for records, stream in zip(held, streams, strict=True)
         ]
     if totals[0] != totals[-1]:
-        raise ValueError(
+        raise UnreadableSampleError(
             f"Sample {sample!r} has {totals[0]:,} reads in {paths[0].name} but {totals[1]:,} in "
             f"{paths[1].name}. Import the files as they were before either was filtered or cut off."
         )
     if astray:
-        raise ValueError(
+        raise UnreadableSampleError(
             f"The mates of sample {sample!r} are out of step: read {astray:,} is "
             f"{_name_of(paths[0], astray)!r} in {paths[0].name} but {_name_of(paths[1], astray)!r} "
             f"in {paths[1].name}. Import the files as they were before any filtering or sorting."
@@ -120,7 +126,7 @@ def _read_file(
         records = records.part(0, count)
         longest = np.diff(records.offsets).max(initial=0)
         if len(rest) > 4 * MAX_SEQUENCE_LENGTH or longest > MAX_SEQUENCE_LENGTH:
-            raise ValueError(
+            raise UnreadableSampleError(
                 f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
                 f"limit, in {path.name}. Give amplicon reads."
             )
@@ -131,14 +137,16 @@ def _read_file(
 def _blocks(sample: str, path: Path) -> Iterator[bytes]:
     try:
         with igzip.open(path) as file:
-            while block := file.read(_BLOCK_BYTES):
+            size = min(_FIRST_BLOCK_BYTES, _BLOCK_BYTES)
+            while block := file.read(size):
                 yield block
+                size = _BLOCK_BYTES
     except (EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         raise _damaged(sample, path, error) from error
 
 
-def _damaged(sample: str, path: Path, reason: object) -> ValueError:
-    return ValueError(
+def _damaged(sample: str, path: Path, reason: object) -> UnreadableSampleError:
+    return UnreadableSampleError(
         f"The file {path.name} of sample {sample!r} is cut off or damaged ({reason}). "
         "Fetch it again and import it anew."
     )

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..runtime.threads import thread_count
+from ..runtime.threads import map_in_threads, stop_if_abandoned, thread_count
 from ..sequences.codes import Sequences
 from .fasta import records
 
@@ -41,12 +41,18 @@ class DemultiplexedReads:
 
     @contextmanager
     def streams(self, wanted: list[str], jobs: int) -> Iterator[dict[str, Stream]]:
-        """Offer some of the samples. No other FASTQ file is opened."""
+        """Offer some of the samples. No other FASTQ file is opened, unless one proves damaged.
+
+        All are then checked, so that one error names every file that must be mended.
+        """
         if self.path.name == "MANIFEST":
-            from .fastq import read_batches
+            from .fastq import UnreadableSampleError, read_batches
 
             files, ahead = _files_in_manifest(self.path), thread_count(jobs) > len(wanted)
-            yield {sample: partial(read_batches, sample, files[sample], ahead) for sample in wanted}
+            try:
+                yield {name: partial(read_batches, name, files[name], ahead) for name in wanted}
+            except UnreadableSampleError as error:
+                raise ValueError("\n".join(_faults_of(files, jobs)) or str(error)) from error
         else:
             with TemporaryDirectory() as folder:
                 spools = {sample: Path(folder, str(number)) for number, sample in enumerate(wanted)}
@@ -62,6 +68,20 @@ def _files_in_manifest(manifest: Path) -> dict[str, tuple[Path, ...]]:
     for row in sorted(csv.DictReader(lines), key=lambda row: row["direction"]):
         files[row["sample-id"]] += (manifest.parent / row["filename"],)
     return files
+
+
+def _faults_of(files: dict[str, tuple[Path, ...]], jobs: int) -> list[str]:
+    from .fastq import UnreadableSampleError, read_batches
+
+    def fault_of(sample: str) -> str:
+        try:
+            for _ in read_batches(sample, files[sample]):
+                stop_if_abandoned()
+        except UnreadableSampleError as error:
+            return str(error)
+        return ""
+
+    return [fault for fault in map_in_threads(fault_of, sorted(files), jobs) if fault]
 
 
 def _records(fasta: Path) -> Iterator[tuple[str, bytes]]:

@@ -1,103 +1,97 @@
-"""The primers and adapters that are recognised without being named."""
+"""The primers and adapters that are recognised without being named, and those that a user gives."""
 
+import csv
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from importlib.resources import files
+from itertools import zip_longest
 
-import numpy as np
-
-from ..sequences.primers import allowed_bases
+from ..sequences.iupac import allowed_bases
+from .layout import Primer
 
 
 @dataclass(frozen=True)
-class Primer:
-    """A primer, 5' to 3'.
+class PrimerPair:
+    """A row of `primers.tsv`, or the primers that a user gave, of which one may be missing.
 
     Attributes
     ----------
     inner
-        Its site lies just inside another primer's amplicon. Far into a read it is then part of the
-        gene, and what comes before it is no barcode.
+        Those whose site lies just inside another primer's amplicon. In reads that were trimmed of
+        the other, such a site is part of the gene.
     """
 
-    name: str
-    sequence: str
-    reverse: bool
-    inner: bool = False
+    forward: Primer | None
+    reverse: Primer | None
+    marker: str = "unknown"
+    inner: tuple[Primer, ...] = ()
+    kit: str = ""
+    given: bool = False
 
-    @cached_property
-    def allowed(self) -> np.ndarray:
-        """The bases that each place accepts, which include those of a failed cycle."""
-        return allowed_bases(self.sequence) | [False, False, False, False, True]
-
-    def __str__(self) -> str:
-        return f"{self.name} {self.sequence}".strip()
+    @property
+    def primers(self) -> list[Primer]:
+        return [primer for primer in (self.forward, self.reverse) if primer]
 
 
-# Of two primers that start at one base of the gene, reads cannot show which was used, so only one
-# is listed. Near copies of these are found too, since a match may have mismatches.
-_FORWARD = {
-    "27F": "AGRGTTYGATYMTGGCTCAG",
-    "28F": "GAGTTTGATCNTGGCTCAG",
-    "338F": "ACTCCTACGGGAGGCAGCAG",
-    "341F": "CCTACGGGNGGCWGCAG",
-    "Pro341F": "CCTAYGGGNBGCASCAG",
-    "Arch349F": "GYGCASCAGKCGMGAAW",
-    "515F": "GTGYCAGCMGCCGCGGTAA",
-    "519F": "CAGCMGCCGCGGTAA",
-    "520F": "AYTGGGYDTAAAGNG",
-    "784F": "AGGATTAGATACCCTGGTA",
-    "799F": "AACMGGATTAGATACCCKG",
-    "926F": "AAACTYAAAKGAATTGRCGG",
-    "967F": "CAACGCGAAGAACCTTACC",
-    "968F": "AACGCGAAGAACCTTAC",
-    "1389F": "TTGTACACACCGCCC",
-    "Euk1391F": "GTACACACCGCCCGTC",
-    "TAReuk454FWD1": "CCAGCASCYGCGGTAATTCC",
-    "ITS1F": "CTTGGTCATTTAGAGGAAGTAA",
-    "ITS5": "GGAAGTAAAAGTCGTAACAAGG",
-    "ITS1": "TCCGTAGGTGAACCTGCGG",
-    "ITS3": "GCATCGATGAAGAACGCAGC",
-    "ITS3_KYO2": "GATGAAGAACGYAGYRAA",
-    "5.8S-Fun": "AACTTTYRRCAAYGGATCWCT",
-    "gITS7": "GTGARTCATCGARTCTTTG",
-}
-_REVERSE = {
-    "338R": "TGCTGCCTCCCGTAGGAGT",
-    "519R": "GWATTACCGCGGCKGCTG",
-    "534R": "ATTACCGCGGCTGCTGG",
-    "802R": "TACNVGGGTATCTAATCC",
-    "805R": "GACTACHVGGGTATCTAATCC",
-    "806R": "GGACTACNVGGGTWTCTAAT",
-    "926R": "CCGYCAATTYMTTTRAGTTT",
-    "1046R": "CGACAGCCATGCANCACCT",
-    "1193R": "ACGTCATCCCCACCTTCC",
-    "1391R": "GACGGGCGGTGWGTRCA",
-    "1392R": "ACGGGCGGTGTGTRC",
-    "1492R": "RGYTACCTTGTTACGACTT",
-    "1510R": "CCTTCYGCAGGTTCACCTAC",
-    "EukBr": "TGATCCTTCTGCAGGTTCACCTAC",
-    "TAReukREV3": "ACTTTCGTTCTTGATYRA",
-    "ITS2": "GCTGCGTTCTTCATCGATGC",
-    "ITS4": "TCCTCCGCTTATTGATATGC",
-    "ITS4-Fun": "AGCCTCCGCTTATTGATATGCTTAART",
-}
-_INNER = {"520F", "1391R", "1392R", "ITS1", "ITS3", "ITS3_KYO2", "gITS7"}
-
-PRIMERS = tuple(
-    Primer(name, sequence, table is _REVERSE, name in _INNER)
-    for table in (_FORWARD, _REVERSE)
-    for name, sequence in table.items()
-)
-# How Illumina's TruSeq, Nextera and P7 adapters start, as a read runs into them.
-ADAPTERS = tuple(map(allowed_bases, ("AGATCGGAAGAGC", "CTGTCTCTTATACAC", "ATCTCGTATGCCGTC")))
+@cache
+def published_pairs() -> tuple[PrimerPair, ...]:
+    """Return the pairs, the commonest of each marker first."""
+    pairs: list[PrimerPair] = []
+    known: dict[str, Primer] = {}
+    for row in _rows("primers.tsv"):
+        # A panel may have its own name for a common primer.
+        both = {
+            end: known.setdefault(row[end], Primer(row[f"{end}-name"], row[end]))
+            for end in ("forward", "reverse")
+        }
+        inner = tuple(primer for end, primer in both.items() if row["inner"] in (end, "both"))
+        pairs.append(PrimerPair(both["forward"], both["reverse"], row["marker"], inner, row["kit"]))
+    return tuple(pairs)
 
 
-def primers_to_seek(f_primer: str | None, r_primer: str | None) -> tuple[Primer, ...]:
-    """Return the published primers, with any that are given in place of their direction's."""
-    sought: list[Primer] = []
-    for reverse, given in ((False, f_primer), (True, r_primer)):
-        if len(allowed_bases(given)):
-            sought.append(Primer("", "".join(str(given).upper().split()), reverse))
-        else:
-            sought += [primer for primer in PRIMERS if primer.reverse == reverse]
-    return tuple(sought)
+@cache
+def adapters(place: str) -> tuple[Primer, ...]:
+    """Return those that come `before` a read's primer, or `after` its molecule's end."""
+    rows = _rows("adapters.tsv")
+    return tuple(Primer(row["name"], row["sequence"]) for row in rows if row["place"] == place)
+
+
+def given_pairs(f_primer: str | None, r_primer: str | None) -> tuple[PrimerPair, ...]:
+    """Pair the primers of two lists with commas, in order. A lone one goes with all the others.
+
+    >>> pairs = given_pairs("ACGTACGTAC,TTGACTGACA", " ggactacnvgggtwtctaat")
+    >>> [str(pair.reverse) for pair in pairs]
+    ['806R GGACTACNVGGGTWTCTAAT', '806R GGACTACNVGGGTWTCTAAT']
+    """
+    forward, reverse = _typed(f_primer), _typed(r_primer)
+    if len(forward) != len(reverse) and min(len(forward), len(reverse)) > 1:
+        raise ValueError(
+            f"f_primer has {len(forward)} primers and r_primer has {len(reverse)}. They are "
+            "paired in order, so give as many of each, and repeat one that is used twice."
+        )
+    lone = [each[0] for each in (forward, reverse) if len(each) == 1]
+    fill = lone[0] if lone and forward and reverse else None
+    markers = {(pair.forward, pair.reverse): pair.marker for pair in published_pairs()}
+    return tuple(
+        PrimerPair(*both, marker=markers.get(both, "unknown"), given=True)
+        for both in zip_longest(forward, reverse, fillvalue=fill)
+    )
+
+
+def unlisted(sequence: str) -> Primer:
+    """A primer with no name is called after its first bases."""
+    return Primer(sequence[:10], sequence)
+
+
+def _typed(text: str | None) -> list[Primer]:
+    listed = [primer for pair in reversed(published_pairs()) for primer in pair.primers]
+    known = {primer.sequence: primer for primer in listed}
+    typed = [each for each in (text or "").split(",") if len(allowed_bases(each))]
+    sequences = ["".join(each.upper().split()) for each in typed]
+    return [known.get(sequence) or unlisted(sequence) for sequence in sequences]
+
+
+def _rows(name: str) -> Iterable[dict[str, str]]:
+    text = files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return csv.DictReader(text.splitlines(), delimiter="\t")

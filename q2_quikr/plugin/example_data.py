@@ -81,11 +81,27 @@ def kmer_matrix() -> qiime2.Artifact:
 
 
 def reads() -> qiime2.Artifact:
-    amplicons = _amplicons()
+    return _import_reads(_amplicons())
+
+
+def raw_reads() -> qiime2.Artifact:
+    """Return reads that still have their primers."""
+    return _import_reads(
+        {n: _FORWARD_SITE + text + _REVERSE_SITE for n, text in _amplicons().items()}
+    )
+
+
+def layout() -> qiime2.Artifact:
+    from qiime2.plugins import quikr
+
+    return quikr.actions.survey(reads()).layout
+
+
+def _import_reads(amplicons: dict[str, str]) -> qiime2.Artifact:
     with TemporaryDirectory() as folder:
         for sample, counts in _counts().iterrows():
             records = [
-                f"@{name}.{copy}\n{amplicons[name]}\n+\n{'I' * _REGION}\n"
+                f"@{name}.{copy}\n{amplicons[name]}\n+\n{'I' * len(amplicons[name])}\n"
                 for name, count in counts.items()
                 for copy in range(count)
             ]

@@ -9,6 +9,8 @@ from typing import Any
 from qiime2.plugin import Int, Range
 
 from ..io.reads import DemultiplexedReads
+from ..library.layout import Layout
+from .actions.survey import layout_of
 from .described import Described
 
 NUM_PARTITIONS: Described = {
@@ -23,6 +25,14 @@ NUM_PARTITIONS: Described = {
 
 def samples_of(reads: Any) -> list[str]:
     return reads.view(DemultiplexedReads).sample_ids()
+
+
+def surveyed(ctx: Any, reads: Any, layout: Any, kmer_matrix: Any, jobs: int, **cutting: Any) -> Any:
+    """Return the one layout that every worker is to cut by."""
+    if layout is None:
+        return ctx.get_action("quikr", "survey")(reads, kmer_matrix, jobs=jobs, **cutting)[0]
+    layout_of(reads.view(DemultiplexedReads), layout.view(Layout), None, jobs=jobs, **cutting)
+    return layout
 
 
 def each_partition(ctx: Any, name: str, count: int, **arguments: Any) -> list[Any]:

@@ -1,7 +1,8 @@
 """Many sequences in one array of base codes: A, C, G, T are 0 to 3 and anything else is 4."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ CODE_OF_LETTER[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
 
 # Mates that do not overlap are joined by this many ambiguous bases, as DADA2 joins them.
 SPACER = 10
+
+Kind = TypeVar("Kind", bound="Sequences")
 
 _GAPS_AND_SPACE = b"-. \t\r\n"
 
@@ -55,6 +58,13 @@ class Sequences:
             codes += memoryview(piece)  # type: ignore[arg-type]
             offsets.append(len(codes))
         return cls(np.frombuffer(codes, np.uint8), np.array(offsets, np.int64))
+
+    @classmethod
+    def concatenate(cls: type[Kind], parts: Sequence[Kind]) -> Kind:
+        offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
+        names = [field.name for field in fields(cls) if field.name != "offsets"]
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return cls(offsets=offsets, **arrays)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -108,14 +118,6 @@ class ScoredSequences(Sequences):
         qualities = self.qualities
         if (qualities.dtype, qualities.shape) != (np.uint8, self.codes.shape):
             raise ValueError("Give one quality for each base, as unsigned bytes.")
-
-    @classmethod
-    def concatenate(cls, parts: Sequence["ScoredSequences"]) -> "ScoredSequences":
-        return cls(
-            np.concatenate([part.codes for part in parts]),
-            offsets_of(np.concatenate([part.lengths for part in parts])),
-            np.concatenate([part.qualities for part in parts]),
-        )
 
     @classmethod
     def of(cls, sequences: Sequences) -> "ScoredSequences":

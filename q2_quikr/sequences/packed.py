@@ -4,6 +4,7 @@ A block of 64 bases is four words: the low and the high bit of each base's code,
 the high bit of its grade. Two stretches differ wherever either bit of the code does.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,12 @@ def unpack(packed: Packed, rows: np.ndarray) -> ScoredSequences:
     codes, qualities = np.empty((2, offsets[-1]), np.uint8)
     _unpack(packed, rows.astype(np.int64), codes, qualities)
     return ScoredSequences(codes, offsets, qualities)
+
+
+def concatenated(parts: Sequence[Packed]) -> Packed:
+    lengths = np.concatenate([part.lengths for part in parts])
+    blocks = [*(part.blocks[: part.starts[-1]] for part in parts), np.zeros(2, BLOCK)]
+    return Packed(np.concatenate(blocks), offsets_of(-(-lengths // WORD)), lengths)
 
 
 def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:

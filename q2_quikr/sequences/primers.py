@@ -1,26 +1,21 @@
 """Finding primers in sequences, and the region that a pair of them amplifies."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.jit import as_int, kernel_in_place
+from ..runtime.bits import count_ones
+from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
-from .codes import AMBIGUOUS, COMPLEMENT, Sequences
+from .codes import AMBIGUOUS, Sequences
 from .cutting import cut
+from .iupac import MAX_PRIMER_LENGTH, allowed_bases, other_strand
 from .tuning import BASES_PER_MISMATCH
 
-MIN_PRIMER_LENGTH = 10
-MAX_PRIMER_LENGTH = 60
 # Below this share of matching references, the primers are wrong rather than selective.
 MIN_MATCHED_SHARE = 0.05
 _SEQUENCES_PER_TASK = 2048
-
-_IUPAC = {
-    "A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT",
-    "K": "GT", "M": "AC", "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT", "I": "ACGT",
-}  # fmt: skip
-
 
 NO_SITE = -1
 SITE = np.dtype([("end", np.int64), ("misses", np.int64)])
@@ -32,7 +27,6 @@ class _Search(NamedTuple):
     accepts: np.ndarray
     length: int
     most_misses: int
-    gaps: bool
 
 
 def cut_amplicons(
@@ -79,42 +73,61 @@ def find_sites(
     allowed: np.ndarray,
     starts: np.ndarray | int,
     ends: np.ndarray | int,
-    gaps: bool = False,
+    misses: int | None = None,
 ) -> np.ndarray:
     """Return the `SITE` of a primer's best match within `starts:ends` of each sequence.
 
-    Of equal matches the first is taken. Where there is none, its end is `NO_SITE`.
+    Of equal matches the first is taken. Where there is none, its end is `NO_SITE`. At most
+    three `misses` can be allowed.
     """
+    misses = most_misses(allowed) if misses is None else misses
+    return _sites(_find_sites, sequences, allowed, starts, ends, misses)
+
+
+def find_sites_with_gaps(
+    sequences: Sequences,
+    allowed: np.ndarray,
+    ends: np.ndarray | int,
+    most_edits: int,
+    least_overlap: int,
+) -> np.ndarray:
+    """As `find_sites`, from each sequence's start, which may lie inside the primer.
+
+    A match that lacks the primer's first bases is allowed fewer edits, down to none when
+    `least_overlap` bases are left.
+
+    >>> reads = Sequences.from_text(["TTGATTACAGCTCAAA", "TTGATACAGCTCAAA", "CAGCTCAAA", "CTCAAA"])
+    >>> find_sites_with_gaps(reads, allowed_bases("GATTACAGCTC"), 99, 2, 6).tolist()
+    [(13, 0), (12, 1), (6, 2), (-1, 3)]
+    """
+    spare = max(len(allowed) - least_overlap, 0)
+    places = np.arange(len(allowed) + 1)
+    lacking = np.where(places <= spare, -(-places * most_edits // max(spare, 1)), 0)
+    steps = np.where(places[1:] <= spare, np.minimum(np.diff(lacking), 1), 1)
+    costs = int(steps @ (1 << np.arange(len(allowed), dtype=np.int64)))
+    return _sites(_find_gapped_sites, sequences, allowed, 0, ends, most_edits, costs)
+
+
+def most_misses(allowed: np.ndarray) -> int:
+    return min(3, len(allowed) // BASES_PER_MISMATCH)
+
+
+def _sites(
+    find: Callable[..., None],
+    sequences: Sequences,
+    allowed: np.ndarray,
+    starts: np.ndarray | int,
+    ends: np.ndarray | int,
+    most: int,
+    *more: int,
+) -> np.ndarray:
     offsets = sequences.offsets
     firsts, lasts = offsets[:-1] + starts, np.minimum(offsets[:-1] + ends, offsets[1:])
     accepts = (1 << np.arange(len(allowed), dtype=np.int64)) @ allowed
-    search = _Search(accepts, len(allowed), min(3, len(allowed) // BASES_PER_MISMATCH), gaps)
     sites: np.ndarray = np.empty(len(sequences), SITE)
-    _find_sites(sequences.codes, firsts, lasts, search, sites)
+    find(sequences.codes, firsts, lasts, _Search(accepts, len(allowed), most), sites, *more)
     sites["end"] -= offsets[:-1] * (sites["end"] != NO_SITE)
     return sites
-
-
-def allowed_bases(primer: str | None) -> np.ndarray:
-    """Return a row per primer position, marking the base codes that it accepts."""
-    letters = "".join((primer or "").upper().split())
-    unknown = sorted(set(letters) - set(_IUPAC))
-    if unknown:
-        raise ValueError(
-            f"The primer {primer!r} holds {', '.join(map(repr, unknown))}. "
-            "Give its sequence alone, in IUPAC letters, such as GTGYCAGCMGCCGCGGTAA."
-        )
-    if letters and not MIN_PRIMER_LENGTH <= len(letters) <= MAX_PRIMER_LENGTH:
-        raise ValueError(
-            f"The primer {primer!r} has {len(letters)} bases. Give {MIN_PRIMER_LENGTH} to "
-            f"{MAX_PRIMER_LENGTH}: the part that binds the gene, without adapter or barcode."
-        )
-    rows = [[base in _IUPAC[letter] for base in "ACGTN"] for letter in letters]
-    return np.array(rows, bool).reshape(-1, 5)
-
-
-def other_strand(allowed: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(allowed[::-1, COMPLEMENT])
 
 
 def _find_amplicons(
@@ -168,7 +181,7 @@ def _find_sites(
     """Shift-And (Wu and Manber 1992): bit `j` of `two` says that the primer's first `j + 1` bases
     match those just read with at most two misses. Each new base shifts every such match along.
     """
-    whole, gaps = 1 << search.length - 1, -as_int(search.gaps)
+    whole = 1 << search.length - 1
     within = 2 * whole - 1
     for row in range(len(sites)):
         end, fewest = NO_SITE, search.most_misses + 1
@@ -176,20 +189,50 @@ def _find_sites(
         for position in range(firsts[row], lasts[row]):
             accepts = search.accepts[codes[position]]
             unread += codes[position] == AMBIGUOUS
-            was_exact, was_one, was_two = exact, one, two
+            three = (three << 1 & accepts | two << 1 | 1) & within
+            two = (two << 1 & accepts | one << 1 | 1) & within
+            one = (one << 1 & accepts | exact << 1 | 1) & within
             exact = (exact << 1 | 1) & accepts
-            # A miss is a substitution; or with gaps, a base that only one of the two has.
-            one = one << 1 & accepts | was_exact << 1 | 1 | gaps & (was_exact | exact << 1)
-            two = two << 1 & accepts | was_one << 1 | 1 | gaps & (was_one | one << 1)
-            three = three << 1 & accepts | was_two << 1 | 1 | gaps & (was_two | two << 1)
-            one, two, three = one & within, two & within, three & within
             if three & whole:
                 misses = 0 if exact & whole else 1 if one & whole else 2 if two & whole else 3
-                # Where a primer accepts unread bases, a run of them must not pass for it.
-                if misses < fewest and (
-                    3 * unread <= search.length or not search.accepts[AMBIGUOUS]
-                ):
+                if misses < fewest and _mostly_read(search, unread):
                     end, fewest = position + 1, misses
                     if misses == 0:
                         break
         sites[row]["end"], sites[row]["misses"] = end, fewest
+
+
+@kernel_in_place
+def _find_gapped_sites(
+    codes: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    search: _Search,
+    sites: np.ndarray,
+    lacking_costs: int,
+) -> None:
+    """Myers (1999): a column of edit distances is held as where it goes `up` and `down` by one."""
+    top, within = search.length - 1, (1 << search.length) - 1
+    for row in range(len(sites)):
+        end, fewest, lengthened = NO_SITE, search.most_misses + 1, False
+        up, down, edits, unread = lacking_costs, 0, count_ones(lacking_costs), 0
+        for position in range(firsts[row], lasts[row]):
+            accepts = search.accepts[codes[position]]
+            unread += codes[position] == AMBIGUOUS
+            level = ((accepts & up) + up ^ up) | accepts
+            rises, falls = down | ~(level | up) & within, up & level
+            edits += (rises >> top & 1) - (falls >> top & 1)
+            rises, level = rises << 1, accepts | down
+            up, down = (falls << 1 | ~(level | rises)) & within, rises & level
+            if edits < fewest and _mostly_read(search, unread):
+                end, fewest, lengthened = position + 1, edits, False
+            elif edits == fewest and position == end and not lengthened:
+                # A wrong last base is likelier than a missing one.
+                end, lengthened = position + 1, True
+        sites[row]["end"], sites[row]["misses"] = end, fewest
+
+
+@step
+def _mostly_read(search: _Search, unread: int) -> bool:
+    """Where a primer accepts unread bases, a run of them must not pass for it."""
+    return 3 * unread <= search.length or not search.accepts[AMBIGUOUS]

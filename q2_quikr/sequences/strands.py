@@ -23,6 +23,11 @@ def strand_votes(sequences: Sequences) -> np.ndarray:
     return _votes_of(np.bincount(kmers[kmers != NO_KMER], minlength=OCTAMERS))
 
 
+def votes_of_some(sequences: Sequences) -> np.ndarray:
+    """Return the `strand_votes` of a few of many sequences, which say as much as all do."""
+    return strand_votes(cut(sequences, spread(len(sequences), STRAND_SETTERS)))
+
+
 def lie_backward(sequences: Sequences, votes: np.ndarray) -> np.ndarray:
     """Mark the sequences to turn. A sequence and its reverse complement end up the same."""
     backward = np.zeros(len(sequences), bool)

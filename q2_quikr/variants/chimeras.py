@@ -9,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits, trailing_zeros, without_lowest_one
-from ..runtime.jit import hot_step, kernel_in_place
+from ..runtime.jit import hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.alignment import Pair, pair_of
-from ..sequences.codes import ScoredSequences
+from ..sequences.codes import SPACER, ScoredSequences
 from ..sequences.cutting import cut
-from ..sequences.packed import Packed, mismatches, pack, stretch_at
+from ..sequences.packed import FAIR, Packed, mismatches, pack, stretch_at, summaries
 from .tuning import (
     CLOSE_PARENT,
     GAIN_PER_ERROR,
     GLIMPSE,
+    LEAST_AGREEMENT,
     LEAST_BOUND,
     LINKED,
     LONE_ERRORS,
@@ -48,10 +49,11 @@ class Parentage(NamedTuple):
 
 
 class _Strands(NamedTuple):
-    """The sequences, and the same read from their ends."""
+    """The sequences, and the same read from their ends, and how many fair bases each has."""
 
     forward: Packed
     backward: Packed
+    fair: np.ndarray
 
 
 class _Workspace(NamedTuple):
@@ -65,7 +67,9 @@ def find_parents(
     sequences: ScoredSequences, reads: np.ndarray, joined: np.ndarray, jobs: int = 1
 ) -> Parentage:
     """`sequences` are in order of `reads`, most first."""
-    strands = _Strands(pack(sequences), pack(cut(sequences, flipped=True)))
+    forward = pack(sequences)
+    fair = summaries(forward)[1][:, FAIR:].sum(axis=1)
+    strands = _Strands(forward, pack(cut(sequences, flipped=True)), fair)
 
     def findings_at(skew: int, rows: np.ndarray) -> np.ndarray:
         parents = np.minimum(np.searchsorted(-reads, -skew * reads, "right"), MOST_PARENTS)
@@ -127,10 +131,14 @@ def _compare(
             _reach(strands.forward.blocks, pair, reaches[0])
             _reach(strands.backward.blocks, pair, reaches[1])
             shorter = min(length, pair.other_length)
-            if max(reaches[0, 0], reaches[1, 0]) == shorter and 2 * shorter > length:
+            if _is_covered(strands, row, pair, reaches):
                 finding["nearest"], finding["alone"], finding["covered"] = parent, 0, 1
                 break
-            if reaches[0, _COUNTED - 1] + reaches[1, _COUNTED - 1] >= shorter:
+            if reaches[0, _COUNTED - 1] + reaches[1, _COUNTED - 1] >= shorter and (
+                _agree(strands.forward.blocks, pair)
+                or _agree(strands.backward.blocks, pair)
+                or strands.fair[row] == length
+            ):
                 for left in range(_COUNTED):
                     for right in range(min(_COUNTED, finding["alone"] - left)):
                         if reaches[0, left] + reaches[1, right] >= shorter:
@@ -152,6 +160,33 @@ def _compare(
 
 
 @hot_step
+def _is_covered(strands: _Strands, row: int, pair: Pair, reaches: np.ndarray) -> bool:
+    """Say whether one of the two is the other, or the other cut short at one end."""
+    shorter = min(pair.read_length, pair.other_length)
+    if 2 * shorter <= pair.read_length:
+        return False
+    # Past a spacer, a joined pair's other mate is compared only from its own end.
+    if (
+        strands.fair[row] + SPACER <= pair.read_length
+        and min(reaches[0, 0], reaches[1, 0]) < shorter
+    ):
+        return False
+    return (reaches[0, 0] == shorter and _agree(strands.forward.blocks, pair)) or (
+        reaches[1, 0] == shorter and _agree(strands.backward.blocks, pair)
+    )
+
+
+@step
+def _agree(blocks: np.ndarray, pair: Pair) -> bool:
+    """Unknown and poor bases differ from nothing, so enough bases must be seen to be the same."""
+    shorter, same = min(pair.read_length, pair.other_length), 0
+    for base in range(0, shorter, WORD):
+        a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
+        same += count_ones(a.known & b.known & ~mismatches(a, b) & low_bits(shorter - base))
+    return same >= LEAST_AGREEMENT * shorter
+
+
+@hot_step
 def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
     first, second = (
         stretch_at(sequences.blocks, WORD * sequences.starts[a]),
@@ -165,11 +200,15 @@ def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
 
 @hot_step
 def _reach(blocks: np.ndarray, pair: Pair, reaches: np.ndarray) -> None:
-    """Set how many bases match from the start, for each number of mismatches between fair bases."""
+    """Set how many bases match from the start, for each number of fair ones that do not.
+
+    A parent's unknown base matches nothing, unless it is near a spacer that the two share.
+    """
     shorter, found = min(pair.read_length, pair.other_length), 0
     for base in range(0, shorter, WORD):
         a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
-        differing = mismatches(a, b) & a.fair & b.fair & low_bits(shorter - base)
+        blind = ~b.known if count_ones(~a.known & low_bits(shorter - base)) == 0 else 0
+        differing = (mismatches(a, b) | blind) & a.fair & low_bits(shorter - base)
         while differing:
             reaches[found], differing = (
                 base + trailing_zeros(differing),

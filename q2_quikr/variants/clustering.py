@@ -25,8 +25,9 @@ from ..sequences.alignment import (
     new_aligner,
     pair_of,
 )
-from ..sequences.packed import Packed, stretch_at
-from .comparison import cost_of_runs, most_edits
+from ..sequences.codes import ScoredSequences
+from ..sequences.packed import Packed, concatenated, pack, stretch_at
+from .comparison import blind_bases, cost_of_runs, most_edits
 from .errors import ErrorModel, Tolerance, tolerance_of
 from .tuning import (
     CLOSE_VOTE,
@@ -36,6 +37,7 @@ from .tuning import (
     LEAST_VOTES,
     MAX_OVERHANG,
     MIN_COVER,
+    MOST_BLIND,
     RADIUS,
     UNREWARDING_ROUND,
 )
@@ -89,11 +91,15 @@ class _Poll(NamedTuple):
 
 
 class _Turn(NamedTuple):
-    """How many clusters there are, how many of them are filed, and whether to found more."""
+    """How many clusters there are, how many of them are filed, and whether to found more.
+
+    If `thorough`, founders may lie close together, so a near one does not end the search.
+    """
 
     clusters: int
     filed: int
     founding: bool
+    thorough: bool = False
 
 
 class _Attempt(NamedTuple):
@@ -118,20 +124,10 @@ def cluster(
     joins no other cluster stays alone.
     """
     count, longest = len(copies), int(reads.lengths.max(initial=1))
-    state = _State(
-        reads=reads,
-        copies=copies,
-        of_read=np.full(count, UNCLUSTERED, np.int32),
-        shifts=np.zeros(count, np.int32),
-        founders=np.empty(count, np.int64),
-        entries=np.zeros(0, _ENTRY),
-        octets=np.zeros(0, np.uint8),
-    )
+    state = _new_state(reads, copies)
 
     def assign(some: np.ndarray, turn: _Turn) -> int:
-        most = turn.clusters + len(some) * turn.founding
-        poll = _Poll(np.empty(longest, _SEED_AT), np.zeros(most, _BALLOT), np.empty(most, np.int64))
-        return _assign(state, model, some, turn, poll, new_aligner(longest))
+        return _take_turn(state, model, some, turn, longest)
 
     def join(part: slice) -> None:
         assign(waiting[part], _Turn(clusters, clusters, False))
@@ -144,12 +140,8 @@ def cluster(
         founders = founders[:quota][np.argsort(-priorities[founders[:quota]])]
         for part in slices(len(founders), per_task):
             stop_if_abandoned()
-            # A bucket for every four seeds that there could be.
-            buckets = min((clusters + len(founders[part])) * longest // 32 + 1, _MAX_BUCKETS)
-            filed = clusters
-            if _BUCKET * buckets > len(state.entries):
-                entries = np.zeros(_BUCKET << buckets.bit_length(), _ENTRY)
-                state, filed = state._replace(entries=entries, octets=entries.view(np.uint8)), 0
+            roomy = _with_room_for(state, (clusters + len(founders[part])) * longest)
+            state, filed = roomy, clusters * (roomy is state)
             clusters = assign(founders[part], _Turn(clusters, filed, True))
         waiting = waiting[state.of_read[waiting] == UNCLUSTERED]
         list(map_in_threads(join, slices(len(waiting), per_task), jobs))
@@ -159,6 +151,55 @@ def cluster(
     alone = waiting[np.argsort(-priorities[waiting])]
     state.of_read[alone] = clusters + np.arange(len(alone))
     return Clusters(state.of_read, state.shifts, np.append(state.founders[:clusters], alone))
+
+
+def join_nearest(
+    founders: ScoredSequences, reads: Packed, model: ErrorModel, jobs: int = 1
+) -> Clusters:
+    """Give each read the nearest of some exact sequences, or `UNCLUSTERED` if none is near."""
+    both, count = concatenated([pack(founders), reads]), len(founders)
+    longest = int(both.lengths.max(initial=1))
+    # Any number of copies that leaves no error of a founder's own to allow for.
+    copies = np.where(np.arange(len(both.lengths)) < count, 1000, 1)
+    state = _with_room_for(_new_state(both, copies), count * longest)
+    state.of_read[:count] = state.founders[:count] = np.arange(count)
+    _take_turn(state, model, np.arange(0), _Turn(count, 0, False), longest)
+
+    def join(part: slice) -> None:
+        some = count + np.arange(part.start, part.stop)
+        _take_turn(state, model, some, _Turn(count, count, False, True), longest)
+
+    list(map_in_threads(join, slices(len(reads.lengths), 1 + _BASES_PER_TASK // longest), jobs))
+    return Clusters(state.of_read[count:], state.shifts[count:], np.arange(count))
+
+
+def _new_state(reads: Packed, copies: np.ndarray) -> _State:
+    return _State(
+        reads=reads,
+        copies=copies,
+        of_read=np.full(len(copies), UNCLUSTERED, np.int32),
+        shifts=np.zeros(len(copies), np.int32),
+        founders=np.empty(len(copies), np.int64),
+        entries=np.zeros(0, _ENTRY),
+        octets=np.zeros(0, np.uint8),
+    )
+
+
+def _with_room_for(state: _State, bases: int) -> _State:
+    """Have a bucket for every four seeds that there could be. A new table starts empty."""
+    buckets = min(bases // 32 + 1, _MAX_BUCKETS)
+    if _BUCKET * buckets <= len(state.entries):
+        return state
+    entries = np.zeros(_BUCKET << buckets.bit_length(), _ENTRY)
+    return state._replace(entries=entries, octets=entries.view(np.uint8))
+
+
+def _take_turn(
+    state: _State, model: ErrorModel, some: np.ndarray, turn: _Turn, longest: int
+) -> int:
+    most = turn.clusters + len(some) * turn.founding
+    poll = _Poll(np.empty(longest, _SEED_AT), np.zeros(most, _BALLOT), np.empty(most, np.int64))
+    return _assign(state, model, some, turn, poll, new_aligner(longest))
 
 
 @kernel_in_place
@@ -173,7 +214,7 @@ def _assign(
         seeds = poll.seeds[: _list_seeds(state.reads, read, state.octets, poll.seeds)]
         own = tolerance_of(model, state.reads, read)
         # Founders lie a radius apart, so one within about half of that is the nearest.
-        certain = (RADIUS * own.whole + own.explained) / 2
+        certain = 0.0 if turn.thorough else (RADIUS * own.whole + own.explained) / 2
         # A founder within reach shares about the seeds that neither errors nor the radius spoil.
         spoiling = 2 * own.errors / state.reads.lengths[read] + RADIUS
         least_votes = CLOSE_VOTE * len(seeds) * np.exp(-_SEED * spoiling)
@@ -301,10 +342,16 @@ def _try(
         edits, runs = align_with_gaps(blocks, blocks, pair, attempt.diagonal, most, aligner)
         if edits == NOT_ALIGNED:
             return lowest
+    if other.unknown:
+        # An unknown base matches anything, so a damaged founder would gather strangers.
+        spare = MOST_BLIND if pair.other_length - pair.read_length <= MAX_OVERHANG else 0
+        if blind_bases(blocks, blocks, pair, aligner.runs[:runs]) > spare + MAX_OVERHANG // 2:
+            return lowest
     cost = cost_of_runs(model, blocks, blocks, pair, aligner.runs[:runs])
     # A sequence seen several times, like the consensus of several reads, has hardly an error.
     explained = own.explained / state.copies[read] + other.explained / state.copies[founder] ** 2
-    if cost >= lowest or cost > RADIUS * min(own.whole, other.whole) + explained:
+    # However short an insert is, one wrong base leaves it near.
+    if cost >= lowest or cost > max(RADIUS * min(own.whole, other.whole), 1) + explained:
         return lowest
     state.of_read[read], state.shifts[read] = attempt.cluster, aligner.runs[runs - 1]["diagonal"]
     return cost

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.bits import WORD, low_bits
+from ..runtime.bits import WORD, count_ones, low_bits
 from ..runtime.jit import as_int, hot_step, step
 from ..sequences.alignment import Pair
 from ..sequences.packed import POOR, grade_in, mismatches, stretch_at
@@ -37,3 +37,16 @@ def cost_of_runs(
             grade = min(grade_in(a, as_int(0)), grade_in(b, as_int(0)))
             cost += model.costs[max(grade, POOR)]
     return cost
+
+
+@step
+def blind_bases(reads: np.ndarray, others: np.ndarray, pair: Pair, runs: np.ndarray) -> int:
+    """Count the read's known bases that an alignment lays on unknown ones of the other."""
+    blind = 0
+    for number in range(len(runs)):
+        run = runs[number]
+        for base in range(run["start"], run["end"], WORD):
+            a = stretch_at(reads, pair.read_base + base)
+            b = stretch_at(others, pair.other_base + base + run["diagonal"])
+            blind += count_ones(a.known & ~b.known & low_bits(run["end"] - base))
+    return blind

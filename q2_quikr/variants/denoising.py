@@ -1,60 +1,36 @@
 """Raw reads to exact sequence variants."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from .. import defaults as common
-from ..defaults.composition import MIN_READ_LENGTH
-from ..library.batches import Reads, batches_of, first_reads
-from ..library.ends import limit_of, plan_exact
+from ..library.batches import Reads
+from ..library.fitting import layout_for
 from ..library.layout import Layout
-from ..library.preparation import prepare_all
-from ..library.primer_list import primers_to_seek
+from ..library.preparation import inserts_of
+from ..library.surveying import SurveySettings
+from ..library.trimming import DAMAGED, UNPRIMED, Recipe
+from ..library.tuning import RAGGED_READS
 from ..runtime.threads import map_samples
-from ..sequences.cutting import cut, find_spacers
-from . import fates
-from .finding import Variants, find_variants, unite
+from ..sequences.cutting import cut
+from .accounts import account_for
+from .clustering import UNCLUSTERED, join_nearest
+from .dereplication import DistinctReads, dereplicate
+from .fates import KEPT, Judged, judge
+from .finding import find_variants
 from .table import SampleVariants, VariantTable, join_samples
-
-_CAUSES = {
-    "too-short": "are too short: primer dimers, or shorter than the length that reads are cut to",
-    "no-primer": "lack the primers that the rest have",
-    "low-quality": "are of too low a quality to give an exact sequence",
-    "phix": "are PhiX",
-    "off-target": "match nothing in the reference: host DNA, or another gene",
-    "chimeric": "are chimeras; if primers are still on the reads, give f_primer and r_primer",
-    "rare": "resemble too few others: the sample is shallow for its diversity, or barcodes or "
-    "unknown primers are still on the reads",
-}
-
-
-@dataclass(frozen=True)
-class TrimSettings:
-    """The parameters that `denoise` documents."""
-
-    f_primer: str | None = None
-    r_primer: str | None = None
-    trunc_len: int = 0
-
-    def __post_init__(self) -> None:
-        primers_to_seek(self.f_primer, self.r_primer)
-        if (
-            self.trunc_len
-            and not MIN_READ_LENGTH <= self.trunc_len <= common.MAX_SEQUENCE_LENGTH // 4
-        ):
-            raise ValueError(
-                f"trunc_len is {self.trunc_len}. Give {MIN_READ_LENGTH} to "
-                f"{common.MAX_SEQUENCE_LENGTH // 4:,}, or 0 to have the ends chosen for you."
-            )
 
 
 def denoise(
     samples: Mapping[str, Reads],
+    layout: Layout | None = None,
     f_primer: str | None = None,
     r_primer: str | None = None,
     trunc_len: int = 0,
+    amplicon: str | None = None,
     jobs: int = common.JOBS,
 ) -> VariantTable:
     """Find the exact sequences in each sample, and how many reads each has.
@@ -64,10 +40,14 @@ def denoise(
     samples
         The reads of each sample, or a tuple of its first and second mates. Give
         `ScoredSequences` to have qualities used.
+    layout
+        That of an earlier run of the same library. Without it, these samples are surveyed.
     f_primer, r_primer
-        Primers to remove, in place of the published ones that are looked for.
+        Primers to look for before the published ones, with commas between them.
     trunc_len
         Bases to keep after the primer, of single reads and of mates that do not overlap.
+    amplicon
+        The name of the only one to keep.
 
     Examples
     --------
@@ -79,91 +59,56 @@ def denoise(
     >>> found.sequences == [true, variant], found.counts.toarray().tolist()
     (True, [[100, 40]])
     """
-    settings = TrimSettings(f_primer, r_primer, trunc_len)
+    settings = SurveySettings(f_primer, r_primer, trunc_len)
+    recipe = exact_recipe(layout_for(samples, layout, settings, None, jobs), amplicon)
 
     def denoise_one(name: str, jobs: int) -> SampleVariants:
-        return account_for(name, *judge_sample(samples[name], settings, None, jobs), settings)
+        return account_for(*judge_sample(samples[name], recipe, jobs), recipe.layout)
 
     return join_samples(map_samples(denoise_one, list(samples), jobs))
 
 
-def judge_sample(
-    reads: Reads, settings: TrimSettings, votes: np.ndarray | None, jobs: int
-) -> tuple[Variants, fates.Judged]:
-    first, batches = first_reads(batches_of(reads))
-    sought = primers_to_seek(settings.f_primer, settings.r_primer)
-    recipe = plan_exact(first, sought, votes, settings.trunc_len)
-    variants = find_variants(prepare_all(batches, recipe, jobs), recipe, jobs)
-    return variants, fates.judge(variants, settings.trunc_len)
+def exact_recipe(layout: Layout, amplicon: str | None) -> Recipe:
+    if layout.fault and not amplicon:
+        raise ValueError(layout.fault)
+    return Recipe(layout, wanted=layout.number_of(amplicon))
 
 
-def account_for(
-    name: str, variants: Variants, judged: fates.Judged, settings: TrimSettings
-) -> SampleVariants:
-    if fates.ends_are_ragged(variants, judged.fates):
-        raise ValueError(_why_ends_are_unknown(name, variants))
-    kept = np.flatnonzero(judged.fates == fates.KEPT)
-    sequences, numbers = unite(cut(judged.sequences, kept), variants.reads[kept])
-    reads = np.bincount(numbers, variants.reads[kept], len(sequences)).astype(np.int64)
-    by_fate = np.bincount(judged.fates, variants.reads, len(fates.FATES)).astype(np.int64).tolist()
-    counts = {"kept": 0, "too-short": variants.distinct.too_short}
-    counts |= zip(fates.FATES, by_fate, strict=True)
-    notes = _notes(counts, variants.layout, settings)
-    if not variants.layout.primed and fates.ends_are_degenerate(sequences, reads):
-        notes.append(
-            "Many variants differ only at their ends, as if an unknown primer were still there. "
-            "If so, give f_primer and r_primer."
-        )
-    stats = {
-        "reads": sum(counts.values()),
-        **counts,
-        "joined": int(reads @ (find_spacers(sequences)[0] < sequences.lengths)),
-        "variants": len(reads),
-        "error-rate": round(variants.error_rate, 6),
-        "f-primer": _primers_of(variants.layout, reverse=False),
-        "r-primer": _primers_of(variants.layout, reverse=True),
-        "note": " ".join(notes) or "none",
-    }
-    return SampleVariants(sequences.to_text(), reads.tolist(), stats)
-
-
-def _primers_of(layout: Layout, reverse: bool) -> str:
-    found = dict.fromkeys(layout.primers + layout.far_primers)
-    return "; ".join(str(primer) for primer in found if primer.reverse == reverse) or "none"
-
-
-def _notes(counts: dict[str, int], layout: Layout, settings: TrimSettings) -> list[str]:
-    notes, reads = [], sum(counts.values())
-    if not reads:
-        return ["The sample is empty."]
-    if 2 * counts["kept"] < reads:
-        fate = max(_CAUSES, key=counts.__getitem__)
-        notes.append(
-            f"Only {counts['kept']:,} of {reads:,} reads are kept: "
-            f"{counts[fate]:,} {_CAUSES[fate]}."
-        )
-    found = {primer.sequence for primer in layout.primers + layout.far_primers}
-    given = [p for p in primers_to_seek(settings.f_primer, settings.r_primer) if not p.name]
-    notes += [f"The primer {p} was not found." for p in given if p.sequence not in found]
-    if not (layout.paired or layout.long_reads or layout.far_primers or settings.trunc_len):
-        limit = limit_of(layout)
-        treated = f"cut to {limit} bases" if limit else "taken whole"
-        notes.append(
-            f"No primer marks where reads end, so they were {treated}. "
-            "To compare runs of other read lengths, give each the same trunc_len."
-        )
-    return notes
-
-
-def _why_ends_are_unknown(name: str, variants: Variants) -> str:
-    distinct = variants.distinct
-    lengths = np.repeat(distinct.packed.lengths, np.minimum(distinct.copies, 100))
-    short, long = np.percentile(lengths, [10, 90]).astype(int)
-    ways = "If they start with spacers and an unpublished primer, give f_primer and r_primer."
-    if not variants.layout.paired:
-        ways = f"Give trunc_len, such as {short}, or the reads as they were before trimming. {ways}"
-    return (
-        f"The reads of sample {name!r} end in different places, most after {short} to {long} "
-        "bases, and no primer marks their ends. One organism would get different ids in different "
-        f"samples. {ways}"
+def judge_sample(reads: Reads, recipe: Recipe, jobs: int) -> tuple[dict[int, Judged], Counter[int]]:
+    """Return the variants of each amplicon, and the reads that were set aside as they were cut."""
+    layout, judged = recipe.layout, {}
+    sample = dereplicate(inserts_of(reads, recipe, jobs))
+    set_aside = sample.set_aside
+    for number, distinct in sample.groups.items():
+        if number < DAMAGED:
+            amplicon = layout.amplicons[number]
+            variants = find_variants(distinct, recipe, amplicon.anchors, jobs)
+            judged[number] = judge(variants, amplicon, layout)
+        elif number - DAMAGED in judged:
+            judged[number - DAMAGED], strangers = _with_pieces(
+                judged[number - DAMAGED], distinct, jobs
+            )
+            set_aside[UNPRIMED] += strangers
+        else:
+            set_aside[UNPRIMED] += int(distinct.copies.sum())
+    ragged = any(
+        layout.amplicons[number].usual_length
+        and each.variants.reads @ each.ragged
+        > RAGGED_READS * (each.variants.reads @ (each.fates == KEPT))
+        for number, each in judged.items()
     )
+    if ragged and not recipe.ragged:
+        return judge_sample(reads, replace(recipe, ragged=True), jobs)
+    return judged, set_aside
+
+
+def _with_pieces(judged: Judged, pieces: DistinctReads, jobs: int) -> tuple[Judged, int]:
+    """Count the reads that broke off as the kept variants that they match. Return the rest too."""
+    variants, kept = judged.variants, np.flatnonzero(judged.fates == KEPT)
+    nearest = join_nearest(
+        cut(variants.sequences, kept), pieces.packed, variants.model, jobs
+    ).of_read
+    joined = nearest != UNCLUSTERED
+    gained = np.bincount(kept[nearest[joined]], pieces.copies[joined], len(variants.reads))
+    variants = replace(variants, reads=variants.reads + gained.astype(np.int64))
+    return replace(judged, variants=variants), int(pieces.copies[~joined].sum())

@@ -1,5 +1,6 @@
 """A stream of inserts to the distinct ones, each with its count."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..library.preparation import QUALITIES, TALLY, Inserts
+from ..library.trimming import SET_ASIDE
 from ..runtime.bits import prefetch
 from ..runtime.jit import kernel_in_place, step
 from ..sequences.packed import BLOCK, Packed
@@ -17,7 +19,7 @@ _COPIED_BYTES = 1 << 28
 
 @dataclass(frozen=True)
 class DistinctReads:
-    """A sample's usable reads. Two are the same if their bases and grades are.
+    """One amplicon's reads in a sample. Two are the same if their bases and grades are.
 
     Attributes
     ----------
@@ -31,7 +33,6 @@ class DistinctReads:
     copies: np.ndarray
     tallies: np.ndarray
     qualities: np.ndarray
-    too_short: int
 
 
 class _Store(NamedTuple):
@@ -43,31 +44,62 @@ class _Store(NamedTuple):
     table: np.ndarray
 
 
-def dereplicate(batches: Iterable[Inserts]) -> DistinctReads:
+@dataclass(frozen=True)
+class SampleReads:
+    """The distinct reads of each group, and how many reads were set aside for each reason."""
+
+    groups: dict[int, DistinctReads]
+    set_aside: Counter[int]
+
+
+def dereplicate(batches: Iterable[Inserts]) -> SampleReads:
     """Memory follows the distinct reads, whatever the number of batches.
 
     Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000.
     """
-    packed = Packed(np.zeros(1, BLOCK), np.zeros(1, np.int64), np.zeros(0, np.int64))
-    store = _Store(packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32))
-    size, too_short, qualities = 0, 0, np.zeros(QUALITIES, np.int64)
+    shelves: dict[int, _Shelf] = defaultdict(_Shelf)
+    set_aside: Counter[int] = Counter()
+    qualities = np.zeros(QUALITIES, np.int64)
     for batch in batches:
-        most, entered, table = size + len(batch.usable), size, store.table
+        qualities += batch.qualities
+        lowest = min(SET_ASIDE)
+        for group in (np.flatnonzero(np.bincount(batch.groups - lowest)) + lowest).tolist():
+            rows = np.flatnonzero(batch.groups == group)
+            if group in SET_ASIDE:
+                set_aside[group] += len(rows)
+            else:
+                shelves[group].add(batch, rows)
+    return SampleReads(
+        {group: shelves[group].close(qualities) for group in sorted(shelves)}, set_aside
+    )
+
+
+class _Shelf:
+    """One group's distinct reads so far."""
+
+    def __init__(self) -> None:
+        packed = Packed(np.zeros(1, BLOCK), np.zeros(1, np.int64), np.zeros(0, np.int64))
+        self._store = _Store(
+            packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32)
+        )
+        self._size = 0
+
+    def add(self, batch: Inserts, rows: np.ndarray) -> None:
+        packed, copies, tallies, table = self._store
+        size, most, entered = self._size, self._size + len(rows), self._size
         if 2 * most >= len(table):
             table, entered = np.full(4 << most.bit_length(), 0, np.int32), 0
-        blocks = _with_room(packed.blocks, packed.starts[size] + len(batch.packed.blocks))
-        packed = Packed(
-            blocks, _with_room(packed.starts, most + 1), _with_room(packed.lengths, most)
-        )
-        store = _Store(
-            packed, _with_room(store.copies, most), _with_room(store.tallies, most), table
-        )
-        size = _add(store, entered, size, batch.packed, batch.tallies, batch.usable)
-        too_short += len(batch.tallies) - len(batch.usable)
-        qualities += batch.qualities
-    packed.blocks.resize(packed.starts[size] + 2, refcheck=False)
-    kept = Packed(packed.blocks, packed.starts[: size + 1], packed.lengths[:size])
-    return DistinctReads(kept, store.copies[:size], store.tallies[:size], qualities, too_short)
+        needed = packed.starts[size] + np.diff(batch.packed.starts)[rows].sum() + 2
+        blocks, starts = _with_room(packed.blocks, needed), _with_room(packed.starts, most + 1)
+        packed = Packed(blocks, starts, _with_room(packed.lengths, most))
+        self._store = _Store(packed, _with_room(copies, most), _with_room(tallies, most), table)
+        self._size = _add(self._store, entered, size, batch.packed, batch.tallies, rows)
+
+    def close(self, qualities: np.ndarray) -> DistinctReads:
+        (packed, copies, tallies, _), size = self._store, self._size
+        packed.blocks.resize(packed.starts[size] + 2, refcheck=False)
+        kept = Packed(packed.blocks, packed.starts[: size + 1], packed.lengths[:size])
+        return DistinctReads(kept, copies[:size], tallies[:size], qualities)
 
 
 def _with_room(array: np.ndarray, length: int) -> np.ndarray:

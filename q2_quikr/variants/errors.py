@@ -52,11 +52,14 @@ class ErrorModel(NamedTuple):
 
 
 class Tolerance(NamedTuple):
-    """A read's cost if every base differed, the cost that its errors explain, and their number."""
+    """A read's cost if every base differed, the cost that its errors explain, their number, and
+    its unknown bases.
+    """
 
     whole: float
     explained: float
     errors: float
+    unknown: int
 
 
 def model_from_qualities(histogram: np.ndarray, long_reads: bool) -> ErrorModel:
@@ -117,4 +120,9 @@ def tolerance_of(model: ErrorModel, reads: Packed, read: int) -> Tolerance:
         errors += bases * model.rates[grade]
         mean += bases * model.rates[grade] * model.costs[grade]
         variance += bases * model.rates[grade] * model.costs[grade] ** 2
-    return Tolerance(whole, mean + ALLOWED_DEVIATIONS * np.sqrt(variance), errors)
+    return Tolerance(
+        whole,
+        mean + ALLOWED_DEVIATIONS * np.sqrt(variance),
+        errors,
+        reads.lengths[read] - counts[0] - counts[1] - counts[2],
+    )

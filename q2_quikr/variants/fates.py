@@ -1,83 +1,94 @@
-"""Which of a sample's variants are exact, with ends that any other sample would give them too."""
+"""Which of an amplicon's variants are exact, and why the others are set aside."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..library import mates
-from ..library.ends import fixed_length
+from ..library.artefacts import hold_adapters, hold_primers
+from ..library.layout import Amplicon, Layout
 from ..library.phix import is_phix
+from ..library.tuning import RAGGED_READS
 from ..sequences.codes import SPACER, ScoredSequences
 from ..sequences.cutting import cut, find_spacers
 from ..sequences.packed import FAIR, LEAST_QUALITY
 from .chimeras import NO_PARENT
-from .finding import Variants, unite
+from .finding import Variants
 from .tuning import LEAST_READS, POOR_READ, READS_FOR_GAPS
 
-FATES = ("kept", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
-KEPT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
-
-# Ends are unknown if this share of the reads, and so many, end elsewhere than their variant does.
-_RAGGED, _RAGGED_READS = 0.3, 30
-_PRIMER = 25
+FATES = ("kept", "too-short", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
+KEPT, TOO_SHORT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
 
 
 @dataclass(frozen=True)
 class Judged:
-    """Each variant's sequence with its final ends, and its fate as a place in `FATES`."""
+    """An amplicon's variants, each one's sequence with its final ends, and its place in `FATES`.
 
+    `ragged` marks those whose reads end in different places, with no primer to show the true one.
+    """
+
+    variants: Variants
     sequences: ScoredSequences
     fates: np.ndarray
+    ragged: np.ndarray
 
 
-def judge(variants: Variants, trunc_len: int) -> Judged:
+def judge(variants: Variants, amplicon: Amplicon, layout: Layout) -> Judged:
     sequences, reads = variants.sequences, variants.reads
-    phix = is_phix(sequences)
-    if variants.layout.paired and variants.joined.any():
-        sequences = _rejoin(sequences, variants.joined, trunc_len or fixed_length(variants.layout))
-    spacer_starts, spacer_ends = find_spacers(sequences)
-    poor = sequences.count(sequences.qualities < LEAST_QUALITY[FAIR]) - (
-        spacer_ends - spacer_starts
-    )
-    if variants.layout.paired:
-        # A spacer longer than the one put in is the place of bases that a mate lacks.
-        poor += np.maximum(spacer_ends - spacer_starts - SPACER, 0)
-    least = max(LEAST_READS, READS_FOR_GAPS * np.sqrt(variants.model.gap_rate))
-    reasons = {
-        PHIX: phix,
-        NO_PRIMER: variants.layout.primed & (2 * variants.primed < reads),
-        CHIMERIC: variants.chimera_of != NO_PARENT,
-        LOW_QUALITY: np.where(reads < least, poor > POOR_READ * sequences.lengths, poor > 0),
-        RARE: reads < least,
-    }
-    return Judged(sequences, np.select(list(reasons.values()), list(reasons), KEPT))
+    phix, made = is_phix(sequences), np.zeros(len(reads), bool)
+    several = np.flatnonzero(reads > 1)
+    some = cut(sequences, several)
+    made[several] = hold_adapters(some) | hold_primers(some, amplicon)
+    if layout.paired:
+        sequences = with_fixed_mates(sequences, amplicon.length)
+    poor, ragged = count_poor_bases(sequences, layout.paired), _ragged(variants, amplicon, layout)
+    least = least_reads(variants.model.gap_rate)
+    reasons = [
+        (PHIX, phix),
+        (TOO_SHORT, made),
+        (NO_PRIMER, 2 * variants.primed <= reads),
+        (CHIMERIC, variants.chimera_of != NO_PARENT),
+        (LOW_QUALITY, np.where(reads < least, poor > POOR_READ * sequences.lengths, poor > 0)),
+        (RARE, reads < least),
+        (TOO_SHORT, ragged),
+    ]
+    fates = np.select([marked for _, marked in reasons], [fate for fate, _ in reasons], KEPT)
+    return Judged(variants, sequences, fates, ragged)
 
 
-def ends_are_ragged(variants: Variants, fates: np.ndarray) -> bool:
-    """Say whether the reads of one variant differ in length, with no primer to show its ends."""
-    layout, distinct = variants.layout, variants.distinct
-    if layout.long_reads or layout.far_primers or (layout.paired and layout.primed):
-        return False
-    off = np.abs(distinct.packed.lengths - variants.sequences.lengths[variants.of_read])
-    # Gaps are errors, not ends.
-    ragged = off > 3 * variants.model.gap_rate * distinct.packed.lengths
-    kept = distinct.copies * ((fates == KEPT) & ~variants.joined)[variants.of_read]
-    return bool(kept @ ragged > max(_RAGGED * kept.sum(), _RAGGED_READS))
+def least_reads(gap_rate: float) -> float:
+    return max(LEAST_READS, READS_FOR_GAPS * np.sqrt(gap_rate))
 
 
-def ends_are_degenerate(sequences: ScoredSequences, reads: np.ndarray) -> bool:
-    """Say whether many variants differ only where a primer would be, as its mixed bases do."""
-    inner, numbers = unite(cut(sequences, None, _PRIMER, sequences.lengths - _PRIMER), reads)
-    commonest = np.zeros(len(inner), np.int64)
-    np.maximum.at(commonest, numbers, reads)
-    return len(inner) > 1 and bool(commonest.sum() < (1 - _RAGGED) * reads.sum())
+def count_poor_bases(sequences: ScoredSequences, paired: bool) -> np.ndarray:
+    starts, ends = find_spacers(sequences)
+    # A spacer longer than the one put in is the place of bases that a mate lacks.
+    spacers = np.minimum(ends - starts, SPACER) * paired
+    return sequences.count(sequences.qualities < LEAST_QUALITY[FAIR]) - spacers
 
 
-def _rejoin(sequences: ScoredSequences, joined: np.ndarray, length: int) -> ScoredSequences:
+def with_fixed_mates(sequences: ScoredSequences, length: int) -> ScoredSequences:
     """Cut both mates of each joined pair to one length."""
-    rows, ends = np.flatnonzero(joined), sequences.lengths[joined]
-    spacer_starts, spacer_ends = (each[rows] for each in find_spacers(sequences))
-    first = cut(sequences, rows, 0, np.minimum(length, spacer_starts))
-    second = cut(sequences, rows, np.maximum(ends - length, spacer_ends), ends)
+    spacer_starts, spacer_ends = find_spacers(sequences)
+    rows = np.flatnonzero(spacer_starts < sequences.lengths)
+    if not len(rows):
+        return sequences
+    ends = sequences.lengths[rows]
+    first = cut(sequences, rows, 0, np.minimum(length, spacer_starts[rows]))
+    second = cut(sequences, rows, np.maximum(ends - length, spacer_ends[rows]), ends)
     pairs = mates.combine(first, second, np.full(len(rows), mates.NO_OVERLAP), length)
     return mates.with_replaced(sequences, rows, pairs)
+
+
+def _ragged(variants: Variants, amplicon: Amplicon, layout: Layout) -> np.ndarray:
+    lengths, distinct = variants.sequences.lengths, variants.distinct
+    marked = amplicon.needs_end or len(amplicon.primers) == 2 or amplicon.anchors
+    if layout.paired or layout.long_reads or marked:
+        return np.zeros(len(lengths), bool)
+    off = np.abs(distinct.packed.lengths - lengths[variants.of_read])
+    # Gaps are errors, not ends.
+    astray = off > 1 + 3 * variants.model.gap_rate * distinct.packed.lengths
+    reads = np.bincount(variants.of_read, distinct.copies * astray, len(lengths))
+    return (reads > RAGGED_READS * variants.reads) & (
+        lengths != (amplicon.length or amplicon.usual_length)
+    )

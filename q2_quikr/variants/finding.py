@@ -1,25 +1,25 @@
 """A sample's prepared reads to the distinct sequences behind them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..library import mates
-from ..library.layout import Layout
-from ..library.preparation import Inserts, Recipe
+from ..library.anchors import cut_to_anchors
+from ..library.trimming import Recipe
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
 from ..sequences.packed import pack, summaries
 from .chimeras import NO_PARENT, find_parents
-from .dereplication import DistinctReads, dereplicate
+from .dereplication import DistinctReads
 from .errors import ErrorModel, mean_rate
 from .refinement import refine
 
 
 @dataclass(frozen=True)
 class Variants:
-    """A sample's distinct sequences, most reads first. A read like no other is one too.
+    """One amplicon's distinct sequences, most reads first. A read like no other is one too.
 
     Attributes
     ----------
@@ -43,7 +43,6 @@ class Variants:
     chimera_of: np.ndarray
     distinct: DistinctReads
     of_read: np.ndarray
-    layout: Layout
     model: ErrorModel
 
     @property
@@ -52,12 +51,14 @@ class Variants:
         return mean_rate(self.model, self.distinct.qualities)
 
 
-def find_variants(inserts: Iterable[Inserts], recipe: Recipe, jobs: int = 1) -> Variants:
-    distinct = dereplicate(inserts)
+def find_variants(
+    distinct: DistinctReads, recipe: Recipe, anchors: Sequence[str] = (), jobs: int = 1
+) -> Variants:
     refined = refine(distinct, recipe.layout.long_reads, jobs)
-    centres = (
-        _merge_mates(refined.centres) if recipe.layout.paired and recipe.merge else refined.centres
-    )
+    centres = refined.centres
+    if recipe.layout.paired and recipe.merge:
+        centres = _merge_mates(centres)
+    centres = cut_to_anchors(centres, anchors)
     centres, of_centre = unite(centres, np.bincount(refined.of_read, distinct.copies, len(centres)))
     counts = np.bincount(of_centre[refined.of_read], distinct.copies, len(centres)).astype(np.int64)
 
@@ -83,7 +84,6 @@ def find_variants(inserts: Iterable[Inserts], recipe: Recipe, jobs: int = 1) -> 
         chimera_of=np.append(number, NO_PARENT)[chimera_of[kept]],
         distinct=distinct,
         of_read=of_read,
-        layout=recipe.layout,
         model=refined.model,
     )
 

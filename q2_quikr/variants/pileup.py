@@ -160,7 +160,7 @@ def _align(
             count = 1 if edits == NOT_ALIGNED else runs
         runs_found = aligner.runs[:count]
         cost = cost_of_runs(model, reads.blocks, centres.blocks, pair, runs_found)
-        task.strays[place] = cost > RADIUS * own.whole + own.explained
+        task.strays[place] = cost > max(RADIUS * own.whole, 1) + own.explained
         member["shift"] = runs_found[count - 1]["diagonal"] - PAD
         steps = task.steps[task.positions[member["group"]] :]
         _cover(reads.blocks, pair, runs_found, task.copies[place], steps)

@@ -94,11 +94,15 @@ def _first_draft(
 
     assumed = model_from_qualities(reads.qualities, long_reads)
     draft = draft_with(assumed)
-    # However rich a sample is, some of its reads are alike, unless errors hide that.
-    if reads.copies.sum() >= READS_TO_SHOW_NOISE and gathered(draft) < HARDLY_GATHERED:
+    # However rich a sample is, some of its reads are alike, unless errors hide that. Where gaps
+    # alone fill the radius, only the best reads have gathered.
+    gappy = draft.model.gap_rate > RADIUS
+    few = gathered(draft) < (MOSTLY_GATHERED if gappy else HARDLY_GATHERED)
+    if reads.copies.sum() >= READS_TO_SHOW_NOISE and few:
         noisy = at_least(assumed, NOISY_RATE)
         other = draft_with(noisy)
-        assumed, draft = (noisy, other) if gathered(other) > MOSTLY_GATHERED else (assumed, draft)
+        if gappy or gathered(other) > MOSTLY_GATHERED:
+            assumed, draft = noisy, other
     for _ in range(RATE_RETRIES):
         seen = mean_rate(draft.model, reads.qualities)
         if seen < mean_rate(assumed, reads.qualities) + RADIUS / 3:

@@ -23,6 +23,8 @@ PRIOR_BASES = 2000
 MAX_OVERHANG = 12
 # And they have at least this share of its length.
 MIN_COVER = 0.5
+# It may lack so many more of the bases that they have.
+MOST_BLIND = 24
 # A seed that so many founders hold is conserved. It files no more, and singles none out.
 CONSERVED_SEED = 4
 # Of the founders that share most seeds with a read, so many are aligned with gaps.
@@ -104,6 +106,8 @@ GAIN_PER_ERROR = 2
 GLIMPSE = 40
 # which explains nothing if both have so many mismatches.
 UNRELATED_GLIMPSE = 12
+# A sequence is a copy of a parent only if their known bases agree over this share of the parent.
+LEAST_AGREEMENT = 0.5
 
 # --- What is kept
 

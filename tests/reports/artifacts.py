@@ -33,11 +33,11 @@ def taxonomy(labels, **columns):
 
 def stats(samples):
     """Make stats from `{sample: {column: value}}`; what is not given is 0."""
-    return _stats("ReconstructionStats", reconstruction_stats.LAYOUT, samples)
+    return _stats("ReconstructionStats", reconstruction_stats.COLUMNS, samples)
 
 
 def variant_stats(samples):
-    return _stats("DenoisingStats", denoising_stats.LAYOUT, samples)
+    return _stats("DenoisingStats", denoising_stats.COLUMNS, samples)
 
 
 def _stats(kind, layout, samples):

@@ -7,58 +7,15 @@ import pytest
 
 from q2_quikr.composition import Sequences, train
 from q2_quikr.library import phix
-from q2_quikr.library.batches import batches_of
-from q2_quikr.library.layout import survey
-from q2_quikr.library.preparation import Recipe, prepare
-from q2_quikr.library.primer_list import PRIMERS
-from q2_quikr.naming.classification import Classifier
-from q2_quikr.naming.on_target import denoise_on_target
-from q2_quikr.naming.settings import FitSettings
+from q2_quikr.library.preparation import inserts_of
+from q2_quikr.library.surveying import survey
+from q2_quikr.library.trimming import Recipe
 from q2_quikr.variants import denoise
-from q2_quikr.variants.denoising import TrimSettings
+from q2_quikr.variants.dereplication import dereplicate
 from q2_quikr.variants.finding import find_variants
-from q2_quikr.variants.table import join_samples
+from tests.library.made_runs import V3_V4, V4, assert_about, community, found, run_of
 from tests.synthetic import GENES, mutated, other_strand, random_dna, substituted
 from tests.variants.plain import edited, scored
-
-V4 = "GTGCCAGCAGCCGCGGTAA", "GGACTACCAGGGTATCTAAT"
-V3_V4 = "CCTACGGGAGGCAGCAG", "GACTACCAGGGTATCTAATCC"
-ADAPTER = "CTGTCTCTTATACACATCTCCGAGCCCACGAGAC"
-
-
-def community(length):
-    first, second, third = (GENES[name][:length] for name in ("r0", "r10", "r20"))
-    return {first: 150, second: 80, substituted(first, 60): 40, third: 10}
-
-
-def run_of(members, primers=V4, cycles=250, seed=0, worst=20, spacers=8):
-    """Return both mates. Errors follow the qualities, which fall to `worst` at the ends."""
-    rng, mates = np.random.default_rng(seed), []
-    falling = np.rint(38 - (38 - worst) * np.linspace(0, 1, cycles) ** 3)
-    for mate in range(2):
-        reads = []
-        for member in Counter(members).elements():
-            molecule = primers[0] + member + other_strand(primers[1])
-            molecule = other_strand(molecule) if mate else molecule
-            read = random_dna(rng, rng.integers(spacers)) + molecule + ADAPTER + "G" * cycles
-            reads.append(mutated(rng, read[:cycles], 10 ** (-falling / 10)))
-        mates.append(scored(reads, [falling] * len(reads)))
-    return tuple(mates)
-
-
-def found(reads, reference=None, **options):
-    classifier = reference and Classifier(reference, FitSettings(), 1)
-    result = join_samples(denoise_on_target({"s": reads}, classifier, TrimSettings(**options), 1))
-    stats = result.stats.loc["s"]
-    assert stats["reads"] == stats["kept":"rare"].sum() and stats["kept"] == result.counts.sum()
-    return dict(zip(result.sequences, result.counts.toarray()[0], strict=True)), stats
-
-
-def assert_about(table, members):
-    assert table.keys() == members.keys()
-    assert [table[each] for each in members] == pytest.approx(
-        list(members.values()), rel=0.06, abs=2
-    )
 
 
 @pytest.mark.parametrize(
@@ -114,21 +71,6 @@ def test_other_primers_are_cut_if_given_and_named_if_not_found():
     )
 
 
-def test_an_unknown_primer_is_noticed():
-    primers = "ACTGGGATTAGCTACACC", "TTGACGAGCATTCAGGCA"
-    spaced = [
-        random_dna(np.random.default_rng(row), row % 5) + primers[0] + each
-        for row, each in enumerate(Counter(community(160)).elements())
-    ]
-    with pytest.raises(ValueError, match="spacers and an unpublished primer, give f_primer"):
-        found((Sequences.from_text(spaced), Sequences.from_text(map(other_strand, spaced))))
-    mixed = [
-        substituted(primers[0], *[5][: row % 2]) + each
-        for row, each in enumerate(Counter(community(160)).elements())
-    ]
-    assert "as if an unknown primer" in found(Sequences.from_text(mixed))[1]["note"]
-
-
 def test_unrelated_amplicons_without_primers_stay_on_their_strand():
     rng = np.random.default_rng(0)
     members = {random_dna(rng, 220): 400} | {random_dna(rng, 220): 3 for _ in range(20)}
@@ -144,13 +86,10 @@ def test_single_reads_end_at_the_far_primer_or_at_one_length_in_every_run():
     assert_about(found(run_of(community(420))[0], trunc_len=120)[0], community(120))
 
 
-def test_reads_that_were_trimmed_by_quality_need_a_length():
+def test_reads_that_were_trimmed_by_quality_get_a_length():
     rng = np.random.default_rng(0)
     reads = Sequences.from_text([GENES["r0"][: rng.integers(170, 240)] for _ in range(99)])
-    with pytest.raises(
-        ValueError, match=r"'s' end in different places.*Give trunc_len, such as 17"
-    ):
-        found(reads)
+    assert found(reads)[0] == {GENES["r0"][:150]: 99}
     assert found(reads, trunc_len=170)[0] == {GENES["r0"][:170]: 99}
 
 
@@ -182,7 +121,7 @@ def test_every_read_that_is_left_out_has_its_reason():
         "": 3,
     }
     reads = [V4[0] + each + other_strand(V4[1]) for each in Counter(members).elements()]
-    reads += ["".join(words)] * 4 + [GENES["r25"][400:640]] * 7
+    reads += ["".join(words)] * 4 + [GENES[f"r{n}"][9 * n :][:240] for n in range(20, 27)]
     reference = train(list(GENES), Sequences.from_text(map(other_strand, GENES.values())))
     table, stats = found(Sequences.from_text(reads), reference=reference)
     assert table == {other_strand(a): 60, other_strand(b): 50}
@@ -254,9 +193,8 @@ def test_order_jobs_and_other_samples_change_nothing(seed):
 
 def variants_of(reads):
     reads = reads if isinstance(reads, Sequences) else Sequences.from_text(reads)
-    batch = next(batches_of(reads))
-    recipe = Recipe(survey(batch, PRIMERS), None)
-    return find_variants([prepare(batch, recipe)], recipe)
+    recipe = Recipe(survey({"s": reads}), exact=False)
+    return find_variants(dereplicate(inserts_of(reads, recipe)).groups[0], recipe)
 
 
 def test_a_lone_relative_that_a_noisy_founder_let_in_is_parted_again():

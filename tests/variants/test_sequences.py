@@ -6,9 +6,10 @@ import pytest
 from q2_quikr.composition import Sequences
 from q2_quikr.sequences.alignment import edit_distances
 from q2_quikr.sequences.cutting import cut
+from q2_quikr.sequences.iupac import allowed_bases
 from q2_quikr.sequences.kmers import kmers_of
 from q2_quikr.sequences.packed import summaries, unpack
-from q2_quikr.sequences.primers import allowed_bases, find_sites
+from q2_quikr.sequences.primers import find_sites
 from tests.synthetic import mutated, other_strand, random_dna
 from tests.variants.plain import edit_distance, edited, packed
 

@@ -7,7 +7,8 @@ import pytest
 
 from q2_quikr.library import mates
 from q2_quikr.library.layout import Layout
-from q2_quikr.library.preparation import Recipe, prepare
+from q2_quikr.library.preparation import prepare
+from q2_quikr.library.trimming import TOO_SHORT, Recipe
 from q2_quikr.sequences.packed import GOOD, unpack
 from q2_quikr.variants.chimeras import find_parents
 from q2_quikr.variants.clustering import cluster
@@ -26,11 +27,12 @@ def test_dereplication_counts_as_a_counter_does(seed):
     rng = np.random.default_rng(seed)
     pool = [random_dna(rng, length) for length in rng.integers(25, 140, 300)]
     batches = [list(rng.choice(pool, size)) for size in (1, 0, 40, 900)]
-    found = dereplicate(prepare([scored(batch)], Recipe(Layout(), None)) for batch in batches)
+    sample = dereplicate(prepare([scored(batch)], Recipe(Layout())) for batch in batches)
+    found = sample.groups[0]
     texts = unpack(found.packed, np.arange(len(found.copies))).to_text()
     expected = Counter(text for batch in batches for text in batch if len(text) >= 32)
     assert dict(zip(texts, found.copies, strict=True)) == expected
-    assert found.too_short == 941 - expected.total()
+    assert sample.set_aside == {TOO_SHORT: 941 - expected.total()}
 
 
 def test_mates_give_back_their_molecule_with_the_better_base(seed):

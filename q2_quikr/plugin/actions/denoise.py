@@ -7,11 +7,12 @@ import biom
 import pandas as pd
 from q2_types.feature_data import DNAFASTAFormat, FeatureData, Sequence
 from q2_types.feature_table import FeatureTable, Frequency
-from qiime2.plugin import Int, List, Plugin, Range, Str
+from qiime2.plugin import List, Plugin
 from qiime2.sdk.usage import Usage
 
 from ... import defaults as common
 from ...io.reads import DemultiplexedReads
+from ...library.layout import Layout
 from ...runtime.messages import first_few
 from ...sequences.reference import Reference
 from .. import example_data
@@ -22,6 +23,7 @@ from ..types.denoising_stats import DenoisingStats
 from ..types.kmer_matrix import KmerMatrix
 from ..types.part import Part
 from ..types.sample_parts import PartialVariants, SamplePart
+from . import survey
 
 Outputs = (biom.Table, DNAFASTAFormat, pd.DataFrame)
 
@@ -33,14 +35,15 @@ def denoise(
     r_primer: str | None = None,
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
+    layout: Layout = None,  # type: ignore[assignment]
+    amplicon: str | None = None,
 ) -> Outputs:  # type: ignore[valid-type]
-    whole = denoise_partition(reads, kmer_matrix, 0, 1, f_primer, r_primer, trunc_len, jobs)
-    return collate_variants([whole])  # type: ignore[arg-type]
+    cutting = f_primer, r_primer, trunc_len, jobs, layout, amplicon
+    return collate_variants([denoise_partition(reads, kmer_matrix, 0, 1, *cutting)])  # type: ignore[arg-type]
 
 
 def denoise_partition(
     reads: DemultiplexedReads,
-    # Inputs come before parameters, or the framework cannot match a finished part when it resumes.
     kmer_matrix: Reference = None,  # type: ignore[assignment]
     partition: int = 0,
     num_partitions: int = common.NUM_PARTITIONS,
@@ -48,17 +51,33 @@ def denoise_partition(
     r_primer: str | None = None,
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
+    layout: Layout = None,  # type: ignore[assignment]
+    amplicon: str | None = None,
+) -> SamplePart:
+    layout = survey.layout_of(reads, layout, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
+    return denoise_surveyed(reads, layout, kmer_matrix, partition, num_partitions, amplicon, jobs)
+
+
+def denoise_surveyed(
+    reads: DemultiplexedReads,
+    # Inputs come before parameters, or the framework cannot match a finished part when it resumes.
+    layout: Layout,
+    kmer_matrix: Reference = None,  # type: ignore[assignment]
+    partition: int = 0,
+    num_partitions: int = common.NUM_PARTITIONS,
+    amplicon: str | None = None,
+    jobs: int = common.JOBS,
 ) -> SamplePart:
     from ...naming.classification import Classifier
     from ...naming.on_target import denoise_on_target
     from ...naming.settings import FitSettings
-    from ...variants.denoising import TrimSettings
+    from ...variants.denoising import exact_recipe
 
-    settings = TrimSettings(f_primer, r_primer, trunc_len or 0)
+    recipe = exact_recipe(layout, amplicon)
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
         classifier = Classifier(kmer_matrix, FitSettings(), jobs) if kmer_matrix else None
-        found = denoise_on_target(streams, classifier, settings, jobs)
-    run = fingerprint(reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), settings)
+        found = denoise_on_target(streams, recipe, classifier, jobs)
+    run = fingerprint(reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), recipe)
     samples = {
         name: {"features": sample.sequences, "reads": sample.reads, "stats": sample.stats}
         for name, sample in found.items()
@@ -98,18 +117,8 @@ _INPUTS: Described = {
 }
 
 
-PARAMETERS: Described = {
-    "f_primer": (Str, "Forward primer, 5' to 3', if it is not a published one. Those are found."),
-    "r_primer": (Str, "Reverse primer, 5' to 3', if it is not a published one. Those are found."),
-    "trunc_len": (
-        Int % Range(0, None),
-        "Bases to keep after the primer, of single reads that do not reach the other primer and of "
-        "mates that do not overlap. Merged pairs are kept whole. You are told if it is needed.",
-    ),
-    **JOBS,
-}
-
-
+PARAMETERS: Described = survey.PRIMERS | survey.TRUNC_LEN | JOBS | survey.AMPLICON
+_PART: Described = {"variants": (PartialVariants, "The results of this partition's samples.")}
 OUTPUTS: Described = {
     "table": (FeatureTable[Frequency], "Reads of each variant in each sample."),
     "representative_sequences": (FeatureData[Sequence], "Each variant, with its MD5 as its id."),
@@ -125,24 +134,31 @@ def register(plugin: Plugin) -> None:
             "Remove primers and adapters, merge mates, correct errors, and drop chimeras and PhiX. "
             "It takes Illumina, PacBio and Nanopore reads, and usually needs no parameter."
         ),
-        **signature(_INPUTS, PARAMETERS, OUTPUTS),
+        **signature(_INPUTS | survey.LAYOUT, PARAMETERS, OUTPUTS),
         citations=SOURCES_OF_IDEAS,
-        examples={"denoise": _denoise_example},
+        examples={"denoise": _denoise_example, "denoise_by_a_saved_layout": _saved_layout_example},
     )
     plugin.methods.register_function(
         function=denoise_partition,
         name="Denoise one partition of the samples",
         description=(
-            "One worker's part of `profile-variants`, which is the action to use. Run it yourself "
-            "only to spread a study over jobs of your own, then join them with `collate-variants`."
+            "One part of `denoise`. Run it only to spread a study over jobs of your own, then join "
+            "them with `collate-variants`. `profile-variants` does both for you."
         ),
-        **signature(
-            _INPUTS,
-            PARTITION | PARAMETERS,
-            {"variants": (PartialVariants, "The results of this partition's samples.")},
-        ),
+        **signature(_INPUTS | survey.LAYOUT, PARTITION | PARAMETERS, _PART),
         citations=SOURCES_OF_IDEAS,
         examples={"denoise_partition": _partition_example},
+    )
+    plugin.methods.register_function(
+        function=denoise_surveyed,
+        name="Denoise one partition of a surveyed run",
+        description=(
+            "The step that `profile-variants` gives each worker. It is `denoise-partition` without "
+            "the survey, so it opens only its own samples' files, and trusts the layout."
+        ),
+        **signature(_INPUTS | survey.SURVEYED, PARTITION | survey.AMPLICON | JOBS, _PART),
+        citations=SOURCES_OF_IDEAS,
+        examples={"denoise_surveyed": _surveyed_example},
     )
     plugin.methods.register_function(
         function=collate_variants,
@@ -167,6 +183,17 @@ def _partition_example(use: Usage) -> None:
     (variants,) = run(
         use, "denoise_partition", ("variants",), partition=0, num_partitions=2, **inputs
     )
+    variants.assert_has_line_matching("variants.json", '.*"gut".*')
+
+
+def _saved_layout_example(use: Usage) -> None:
+    inputs = artifacts(use, reads=example_data.reads, layout=example_data.layout)
+    _expect_variants(run(use, "denoise", tuple(OUTPUTS), **inputs))
+
+
+def _surveyed_example(use: Usage) -> None:
+    inputs = artifacts(use, reads=example_data.reads, layout=example_data.layout)
+    (variants,) = run(use, "denoise_surveyed", ("variants",), num_partitions=2, **inputs)
     variants.assert_has_line_matching("variants.json", '.*"gut".*')
 
 

@@ -8,7 +8,7 @@ from ...defaults import composition as composition_defaults
 from .. import example_data
 from ..described import CITATIONS, CONFIDENCE, FITTING, Described, signature
 from ..examples import artifacts, expect_genera, run
-from ..pipelines import NUM_PARTITIONS, each_partition, samples_of
+from ..pipelines import NUM_PARTITIONS, each_partition, samples_of, surveyed
 from . import reconstruct
 
 
@@ -23,12 +23,20 @@ def profile(
     jobs=common.JOBS,
     num_partitions=common.NUM_PARTITIONS,
     confidence=composition_defaults.CONFIDENCE,
+    layout=None,
+    f_primer=None,
+    r_primer=None,
+    amplicon=None,
 ):
     parts = each_partition(
         ctx,
-        "reconstruct_partition",
+        "reconstruct_surveyed",
         min(num_partitions, len(samples_of(reads))),
         reads=reads,
+        layout=surveyed(
+            ctx, reads, layout, kmer_matrix, jobs, f_primer=f_primer, r_primer=r_primer
+        ),
+        amplicon=amplicon,
         kmer_matrix=kmer_matrix,
         method=method,
         regularization=regularization,
@@ -56,7 +64,9 @@ def register(plugin: Plugin) -> None:
             "Runs `reconstruct` and `summarize`: raw reads in; a table, its taxonomy and a report "
             "out. Open the summary first, to see whether the reference suits the reads."
         ),
-        **signature(reconstruct.INPUTS, FITTING | CONFIDENCE | NUM_PARTITIONS, OUTPUTS),
+        **signature(
+            reconstruct.INPUTS, FITTING | CONFIDENCE | NUM_PARTITIONS | reconstruct.CUTTING, OUTPUTS
+        ),
         citations=[CITATIONS["koslicki2013quikr"]],
         examples={"profile": _profile_example},
     )

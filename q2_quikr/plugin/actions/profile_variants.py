@@ -8,7 +8,7 @@ from ...defaults import composition as composition_defaults
 from .. import example_data
 from ..described import CITATIONS, CONFIDENCE, Described, signature
 from ..examples import artifacts, run
-from ..pipelines import NUM_PARTITIONS, each_partition, samples_of
+from ..pipelines import NUM_PARTITIONS, each_partition, samples_of, surveyed
 from . import denoise, profile, reconstruct
 
 
@@ -22,16 +22,18 @@ def profile_variants(
     confidence=composition_defaults.CONFIDENCE,
     jobs=common.JOBS,
     num_partitions=common.NUM_PARTITIONS,
+    layout=None,
+    amplicon=None,
 ):
+    cutting = {"f_primer": f_primer, "r_primer": r_primer, "trunc_len": trunc_len}
     parts = each_partition(
         ctx,
-        "denoise_partition",
+        "denoise_surveyed",
         min(num_partitions, len(samples_of(reads))),
         reads=reads,
         kmer_matrix=kmer_matrix,
-        f_primer=f_primer,
-        r_primer=r_primer,
-        trunc_len=trunc_len,
+        layout=surveyed(ctx, reads, layout, kmer_matrix, jobs, **cutting),
+        amplicon=amplicon,
         jobs=jobs,
     )
     table, sequences, stats = ctx.get_action("quikr", "collate_variants")(parts)

@@ -14,6 +14,7 @@ from ... import defaults as common
 from ...defaults import composition as defaults
 from ...io.fasta import Fasta
 from ...io.reads import DemultiplexedReads
+from ...library.layout import Layout
 from ...runtime.messages import first_few
 from ...sequences.reference import Reference
 from .. import example_data
@@ -34,6 +35,7 @@ from ..taxonomy_table import taxonomy_table
 from ..types.part import Part
 from ..types.reconstruction_stats import ReconstructionStats
 from ..types.sample_parts import PartialComposition, SamplePart
+from . import survey
 
 if TYPE_CHECKING:
     from ...composition.tables import SampleCalls
@@ -53,9 +55,16 @@ def reconstruct(
     min_similarity: float = defaults.MIN_SIMILARITY,
     jobs: int = common.JOBS,
     confidence: float = defaults.CONFIDENCE,
+    layout: Layout = None,  # type: ignore[assignment]
+    f_primer: str | None = None,
+    r_primer: str | None = None,
+    amplicon: str | None = None,
 ) -> Outputs:  # type: ignore[valid-type]
-    settings = method, regularization, fit_window, min_similarity, jobs, confidence
-    return _joined([reconstruct_partition(reads, kmer_matrix, 0, 1, *settings)], kmer_matrix)
+    fitting = method, regularization, fit_window, min_similarity, jobs, confidence
+    cutting = layout, f_primer, r_primer, amplicon
+    return _joined(
+        [reconstruct_partition(reads, kmer_matrix, 0, 1, *fitting, *cutting)], kmer_matrix
+    )
 
 
 def reconstruct_features(
@@ -101,6 +110,32 @@ def reconstruct_partition(
     min_similarity: float = defaults.MIN_SIMILARITY,
     jobs: int = common.JOBS,
     confidence: float = defaults.CONFIDENCE,
+    layout: Layout = None,  # type: ignore[assignment]
+    f_primer: str | None = None,
+    r_primer: str | None = None,
+    amplicon: str | None = None,
+) -> SamplePart:
+    layout = survey.layout_of(reads, layout, kmer_matrix, f_primer, r_primer, None, jobs)
+    fitting = method, regularization, fit_window, min_similarity, jobs, confidence
+    return reconstruct_surveyed(
+        reads, layout, kmer_matrix, partition, num_partitions, *fitting, amplicon
+    )
+
+
+def reconstruct_surveyed(
+    reads: DemultiplexedReads,
+    # Inputs come before parameters, or the framework cannot match a finished part when it resumes.
+    layout: Layout,
+    kmer_matrix: Reference,
+    partition: int,
+    num_partitions: int,
+    method: str = defaults.METHOD,
+    regularization: float = defaults.REGULARIZATION,
+    fit_window: bool = defaults.FIT_WINDOW,
+    min_similarity: float = defaults.MIN_SIMILARITY,
+    jobs: int = common.JOBS,
+    confidence: float = defaults.CONFIDENCE,
+    amplicon: str | None = None,
 ) -> SamplePart:
     from ...composition.reconstruction import Reconstructor
     from ...naming.settings import FitSettings
@@ -108,7 +143,11 @@ def reconstruct_partition(
 
     settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
-        calls = Reconstructor(kmer_matrix, settings, jobs).from_reads(streams) if streams else {}
+        calls = (
+            Reconstructor(kmer_matrix, settings, jobs).from_reads(streams, layout, amplicon)
+            if streams
+            else {}
+        )
     samples = {
         sample: {
             "features": [kmer_matrix.ids[reference] for reference in call.references],
@@ -121,7 +160,7 @@ def reconstruct_partition(
         for sample, call in calls.items()
     }
     shared = {"reference": reference_fingerprint(kmer_matrix), "confidence": confidence}
-    run = fingerprint(reads.outline(), shared, settings)
+    run = fingerprint(reads.outline(), shared, settings, layout, layout.number_of(amplicon))
     return SamplePart(Part(partition, num_partitions, run), shared, samples)
 
 
@@ -185,7 +224,9 @@ def _outputs(
     return biom.Table(result.counts.T, ids, list(stats.index)), taxonomy, stats
 
 
-INPUTS: Described = READS | MATRIX
+INPUTS: Described = READS | MATRIX | survey.LAYOUT
+CUTTING: Described = survey.PRIMERS | survey.AMPLICON
+_PART: Described = {"calls": (PartialComposition, "The results of this partition's samples.")}
 
 
 OUTPUTS: Described = {
@@ -208,7 +249,7 @@ def register(plugin: Plugin) -> None:
             "squares. Keep the method `clustered` unless you are repeating the Quikr paper, which "
             "is `whole-sample`. Check the result with `summarize`."
         ),
-        **signature(INPUTS, FITTING | CONFIDENCE, OUTPUTS),
+        **signature(INPUTS, FITTING | CONFIDENCE | CUTTING, OUTPUTS),
         citations=citations,
         examples={"reconstruct": _reconstruct_example},
     )
@@ -235,16 +276,25 @@ def register(plugin: Plugin) -> None:
         function=reconstruct_partition,
         name="Reconstruct one partition of the samples",
         description=(
-            "One worker's part of `profile`, which is the action to use. Run it yourself only to "
-            "spread a study over jobs of your own, then join them with `collate-compositions`."
+            "One part of `reconstruct`. Run it only to spread a study over jobs of your own, then "
+            "join them with `collate-compositions`. `profile` does both for you."
         ),
-        **signature(
-            INPUTS,
-            PARTITION | FITTING | CONFIDENCE,
-            {"calls": (PartialComposition, "The results of this partition's samples.")},
-        ),
+        **signature(INPUTS, PARTITION | FITTING | CONFIDENCE | CUTTING, _PART),
         citations=citations,
         examples={"reconstruct_partition": _reconstruct_partition_example},
+    )
+    plugin.methods.register_function(
+        function=reconstruct_surveyed,
+        name="Reconstruct one partition of a surveyed run",
+        description=(
+            "The step that `profile` gives each worker. It is `reconstruct-partition` without the "
+            "survey, so it opens only its own samples' files, and trusts the layout."
+        ),
+        **signature(
+            INPUTS | survey.SURVEYED, PARTITION | FITTING | CONFIDENCE | survey.AMPLICON, _PART
+        ),
+        citations=citations,
+        examples={"reconstruct_surveyed": _surveyed_example},
     )
     plugin.methods.register_function(
         function=collate_compositions,
@@ -280,6 +330,17 @@ def _reconstruct_partition_example(use: Usage) -> None:
     (calls,) = run(
         use, "reconstruct_partition", ("calls",), partition=0, num_partitions=2, **inputs
     )
+    calls.assert_has_line_matching("calls.json", '.*"gut".*')
+
+
+def _surveyed_example(use: Usage) -> None:
+    inputs = artifacts(
+        use,
+        reads=example_data.reads,
+        layout=example_data.layout,
+        kmer_matrix=example_data.kmer_matrix,
+    )
+    (calls,) = run(use, "reconstruct_surveyed", ("calls",), partition=0, num_partitions=2, **inputs)
     calls.assert_has_line_matching("calls.json", '.*"gut".*')
 
 

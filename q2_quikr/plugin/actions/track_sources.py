@@ -46,6 +46,10 @@ def track_sources(
     confidence=composition_defaults.CONFIDENCE,
     blank_sources=None,
     detection_limit=source_defaults.DETECTION_LIMIT,
+    layout=None,
+    f_primer=None,
+    r_primer=None,
+    amplicon=None,
 ):
     from ...sources import Settings
 
@@ -87,6 +91,10 @@ def track_sources(
         fit_window=fit_window,
         min_similarity=min_similarity,
         confidence=confidence,
+        layout=layout,
+        f_primer=f_primer,
+        r_primer=r_primer,
+        amplicon=amplicon,
         jobs=jobs,
     )
     parts = each_partition(
@@ -124,7 +132,9 @@ def register(plugin: Plugin) -> None:
             "give it to `gibbs`, since ASVs can tell close sources apart better than taxa can."
         ),
         **signature(
-            reconstruct.INPUTS, FITTING | CONFIDENCE | gibbs.PARAMETERS | NUM_PARTITIONS, OUTPUTS
+            reconstruct.INPUTS,
+            FITTING | CONFIDENCE | gibbs.PARAMETERS | NUM_PARTITIONS | reconstruct.CUTTING,
+            OUTPUTS,
         ),
         citations=[CITATIONS["koslicki2013quikr"], CITATIONS["knights2011bayesian"]],
         examples={"track_sources": _track_sources_example},

@@ -22,13 +22,13 @@ import pandas as pd
 from qiime2.plugin import Plugin, SemanticType, model
 
 from ...defaults.contamination import DECONTAMINATION_NOTES, ROLES, STORED_NOTES
-from .sample_stats import StatsLayout
+from .sample_stats import StatsColumns
 
 DecontaminationStats = SemanticType("DecontaminationStats")
 _ADDED = ("contamination-low", "contamination-high", "share-removed")
 
 
-class _Layout(StatsLayout):
+class _Layout(StatsColumns):
     def check(self, stats: pd.DataFrame) -> None:
         super().check(stats)
         notes = ["none", *DECONTAMINATION_NOTES, *STORED_NOTES]

@@ -5,12 +5,12 @@ docs/variants.md gives the meaning of each column.
 
 from qiime2.plugin import Plugin, SemanticType, model
 
-from .sample_stats import StatsLayout
+from .sample_stats import StatsColumns
 
 DenoisingStats = SemanticType("DenoisingStats")
 
 FATES = ("kept", "too-short", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
-LAYOUT = StatsLayout(
+COLUMNS = StatsColumns(
     fates=FATES,
     counts=("joined", "variants"),
     shares=("error-rate",),
@@ -20,7 +20,7 @@ LAYOUT = StatsLayout(
 
 class DenoisingStatsFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        LAYOUT.validate(self.path)
+        COLUMNS.validate(self.path)
 
 
 DenoisingStatsDirectoryFormat = model.SingleFileDirectoryFormat(
@@ -29,7 +29,7 @@ DenoisingStatsDirectoryFormat = model.SingleFileDirectoryFormat(
 
 
 def register(plugin: Plugin) -> None:
-    LAYOUT.register(
+    COLUMNS.register(
         plugin,
         DenoisingStats,
         (DenoisingStatsFormat, DenoisingStatsDirectoryFormat),

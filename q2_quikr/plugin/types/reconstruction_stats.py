@@ -5,11 +5,11 @@ docs/actions.md gives the meaning of each column.
 
 from qiime2.plugin import Plugin, SemanticType, model
 
-from .sample_stats import StatsLayout
+from .sample_stats import StatsColumns
 
 ReconstructionStats = SemanticType("ReconstructionStats")
 
-LAYOUT = StatsLayout(
+COLUMNS = StatsColumns(
     fates=("assigned", "unassigned", "too-short"),
     counts=("flipped", "novel"),
     shares=("misfit", "overhang", "error-rate"),
@@ -19,7 +19,7 @@ LAYOUT = StatsLayout(
 
 class ReconstructionStatsFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        LAYOUT.validate(self.path)
+        COLUMNS.validate(self.path)
 
 
 ReconstructionStatsDirectoryFormat = model.SingleFileDirectoryFormat(
@@ -28,7 +28,7 @@ ReconstructionStatsDirectoryFormat = model.SingleFileDirectoryFormat(
 
 
 def register(plugin: Plugin) -> None:
-    LAYOUT.register(
+    COLUMNS.register(
         plugin,
         ReconstructionStats,
         (ReconstructionStatsFormat, ReconstructionStatsDirectoryFormat),

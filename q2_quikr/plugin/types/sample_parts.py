@@ -16,7 +16,7 @@ from . import denoising_stats
 from . import reconstruction_stats as stats
 from .damage import reporting_damage
 from .part import Part, read_part, write_part
-from .sample_stats import StatsLayout
+from .sample_stats import StatsColumns
 
 PartialComposition = SemanticType("PartialComposition")
 PartialVariants = SemanticType("PartialVariants")
@@ -50,19 +50,19 @@ def _read(path: Path) -> SamplePart:
     return SamplePart(part, stored["shared"], stored["samples"])
 
 
-def _validate(path: Path, layout: StatsLayout, check: Callable[[SamplePart], None]) -> None:
+def _validate(path: Path, columns: StatsColumns, check: Callable[[SamplePart], None]) -> None:
     with reporting_damage(path, Exception):
         found = _read(path)
         for name, sample in found.samples.items():
             reads, rows = sample["reads"], pd.DataFrame([sample["stats"]], [name])
-            layout.check(rows)
+            columns.check(rows)
             if not all(isinstance(feature, str) for feature in sample["features"]):
                 raise ValueError(f"sample {name!r} has a feature that is not text")
             if len(reads) != len(sample["features"]) or not all(
                 type(n) is int and n > 0 for n in reads
             ):
                 raise ValueError(f"sample {name!r} lacks a count of reads for each feature")
-            if sum(reads) != sample["stats"][layout.fates[0]]:
+            if sum(reads) != sample["stats"][columns.fates[0]]:
                 raise ValueError(f"the reads of sample {name!r} do not add up to its stats")
         check(found)
 
@@ -94,12 +94,12 @@ def _check_variants(found: SamplePart) -> None:
 
 class PartialCompositionFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        _validate(self.path, stats.LAYOUT, _check_composition)
+        _validate(self.path, stats.COLUMNS, _check_composition)
 
 
 class PartialVariantsFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
-        _validate(self.path, denoising_stats.LAYOUT, _check_variants)
+        _validate(self.path, denoising_stats.COLUMNS, _check_variants)
 
 
 PartialCompositionDirectoryFormat = model.SingleFileDirectoryFormat(

@@ -9,11 +9,12 @@ import pandas as pd
 from qiime2 import Metadata
 from qiime2.plugin import Plugin
 
+from ...library.layout import AMPLICON_COLUMN
 from .damage import reporting_damage
 
 
 @dataclass(frozen=True)
-class StatsLayout:
+class StatsColumns:
     """The columns after `id` and `reads`. The `fates` add up to `reads`.
 
     Attributes
@@ -38,6 +39,8 @@ class StatsLayout:
 
     def read(self, path: Path) -> pd.DataFrame:
         types = self.types
+        header = pd.read_csv(path, sep="\t", nrows=0).columns
+        types |= {name: np.int64 for name in header if name.startswith(AMPLICON_COLUMN)}
         table = pd.read_csv(
             path, sep="\t", dtype=types, usecols=types.__contains__, na_filter=False
         )

@@ -1,0 +1,45 @@
+"""Sequences that the library made: those with an adapter or a primer inside them."""
+
+from functools import cache
+
+import numpy as np
+
+from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
+from ..sequences.iupac import other_strand
+from ..sequences.kmers import NO_KMER, kmers_of
+from ..sequences.primers import NO_SITE, find_sites
+from .layout import Amplicon
+from .primer_list import adapters
+from .tuning import LEAST_ADAPTER_WORDS
+
+_K = 13
+
+
+def hold_adapters(sequences: Sequences, least_words: int = LEAST_ADAPTER_WORDS) -> np.ndarray:
+    """Mark the sequences that have a stretch of an instrument's adapter, on either strand.
+
+    >>> hold_adapters(Sequences.from_text(["ACGT" * 9, "TTTCTGTCTCTTATACACATCTCC"])).tolist()
+    [False, True]
+    """
+    kmers, words = kmers_of(sequences.codes, _K), _adapter_words()
+    known = words.take(words.searchsorted(kmers), mode="clip") == kmers
+    return sequences.count(known) >= least_words
+
+
+def hold_primers(sequences: Sequences, amplicon: Amplicon) -> np.ndarray:
+    """Mark the inserts that have one of their own primers: dimers of several, and chains."""
+    marked = np.zeros(len(sequences), bool)
+    for primer in amplicon.primers:
+        allowed = primer.allowed & [True, True, True, True, False]
+        for strand in (allowed, other_strand(allowed)):
+            misses = int(primer.telling_bases >= 17)
+            marked |= find_sites(sequences, strand, 0, sequences.lengths, misses)["end"] != NO_SITE
+    return marked
+
+
+@cache
+def _adapter_words() -> np.ndarray:
+    known = Sequences.from_text(adapter.sequence + "N" for adapter in adapters("after"))
+    kmers = kmers_of(np.append(known.codes, cut(known, flipped=True).codes[1:]), _K)
+    return np.unique(kmers[kmers != NO_KMER])

@@ -1,0 +1,235 @@
+"""What the columns of some lined-up read starts say: which are a library's, and which a gene's.
+
+Reads of one organism are *twins*. They are known by a long stretch further in, which they share
+exactly. Twins agree in the gene. They differ in a spacer, in another sample's barcode, and at a
+primer's mixed bases, which is how those show without any list.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
+from ..sequences.cutting import cut
+from ..sequences.iupac import letters_of
+from . import tuning
+
+# So many columns are kept before the place that reads are lined up on, and so many after it.
+BEFORE, AFTER = 60, 70
+_WORD = 6
+_TWIN_STRETCHES = (160, 112, 80, 56, 40, 28, 20)
+_HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 40, size=max(_TWIN_STRETCHES)).astype(float)
+
+
+def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bool]:
+    """Number the organisms by the longest stretch from `starts` that enough reads share.
+
+    Returns each read's number, and whether those are sure. A short stretch, which is all that
+    noisy reads share, may be common to a whole phylum.
+    """
+    widest = _TWIN_STRETCHES[0]
+    codes = cut(Sequences(reads.codes, reads.offsets), None, starts, starts + widest).codes
+    codes = codes.reshape(-1, widest)
+    # Past the end of most reads, a stretch would tell them apart by their lengths.
+    room = np.percentile(reads.lengths - starts, 25) if len(reads) else 0
+    widths = [each for each in _TWIN_STRETCHES if each <= room] or [_TWIN_STRETCHES[-1]]
+    for width in widths:
+        hashes = codes[:, :width] @ _HASH_WEIGHTS[:width]
+        _, numbers, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        if len(numbers) - len(sizes) >= min(tuning.ENOUGH_TWINS, len(numbers) / 3):
+            break
+    return numbers, width >= min(tuning.SURE_TWINS, widths[0])
+
+
+def disagreement(values: np.ndarray, groups: np.ndarray) -> float:
+    """Return the chance that two members of one group have different values.
+
+    >>> disagreement(np.array([7, 7, 7, 4, 5, 6]), np.array([0, 0, 0, 1, 1, 1]))
+    0.5
+    """
+    _, kinds = np.unique(values, return_inverse=True)
+    counts = sparse.coo_matrix((np.ones(len(kinds)), (groups, kinds))).toarray()
+    return float(_within(counts[:, None, :])[0])
+
+
+def _within(counts: np.ndarray) -> np.ndarray:
+    """`counts` are by group, column and value. No group has more than a capped say."""
+    sizes = counts.sum(axis=2)
+    differing = (sizes**2 - (counts**2).sum(axis=2)) / np.maximum(sizes * (sizes - 1), 1)
+    say = np.clip(sizes - 1, 0, tuning.MOST_SAY)
+    return (differing * say).sum(axis=0) / np.maximum(say.sum(axis=0), tuning.LEAST_SAY)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Reads, lined up so that base `leads[i]` of each is in column `BEFORE`."""
+
+    reads: ScoredSequences
+    leads: np.ndarray
+    samples: np.ndarray
+
+    @cached_property
+    def _window(self) -> ScoredSequences:
+        return cut(self.reads, None, self.leads - BEFORE, self.leads + AFTER)
+
+    @cached_property
+    def _bases(self) -> np.ndarray:
+        """A flag for each read, column and base. Doubtful bases have none."""
+        codes, qualities = self._window.codes, self._window.qualities
+        some = qualities[::7][codes[::7] != AMBIGUOUS]
+        least = np.clip(np.percentile(some, 25), tuning.TELLING_QUALITY / 2, tuning.TELLING_QUALITY)
+        flags = np.eye(5, 4, dtype=np.float32).take(
+            np.where(qualities < least, AMBIGUOUS, codes), 0
+        )
+        return flags.reshape(len(self.leads), -1)
+
+    @cached_property
+    def _twins(self) -> tuple[np.ndarray, bool]:
+        return twins_of(self.reads, self.leads + tuning.LONGEST_UNLISTED)
+
+    @property
+    def twins(self) -> np.ndarray:
+        return self._twins[0]
+
+    @cached_property
+    def organisms(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.twins) > 2))
+
+    def _counts(self, groups: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """Count the bases of each group in each column."""
+        rows = np.arange(len(groups))
+        weights = np.ones(len(rows), np.float32) if weights is None else weights
+        members = sparse.csr_matrix((weights, (groups, rows)))
+        return (members @ self._bases).reshape(members.shape[0], -1, 4)
+
+    @cached_property
+    def _of_twins(self) -> np.ndarray:
+        sizes = np.bincount(self.twins)
+        # Reads with no twin share a last group, which is dropped.
+        numbers = np.where(sizes > 1, np.cumsum(sizes > 1) - 1, np.count_nonzero(sizes > 1))
+        return self._counts(numbers[self.twins])[: np.count_nonzero(sizes > 1)]
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each base's share of each column, with common organisms weighed down."""
+        weights = np.bincount(self.twins)[self.twins] ** np.float32(-0.5)
+        (counts,) = self._counts(0 * self.twins, weights.astype(np.float32))
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+
+    @cached_property
+    def covered(self) -> np.ndarray:
+        """The share of reads that have begun by each column."""
+        return (self.leads[:, None] >= BEFORE - np.arange(BEFORE + AFTER)).mean(axis=0)
+
+    @cached_property
+    def variety(self) -> np.ndarray:
+        """The chance that any two reads differ in each column."""
+        return self.shares.sum(axis=1) - (self.shares**2).sum(axis=1)
+
+    @cached_property
+    def _twin_variety(self) -> np.ndarray:
+        return _within(self._of_twins)
+
+    @cached_property
+    def _sample_variety(self) -> np.ndarray:
+        return _within(self._counts(self.samples))
+
+    @property
+    def _variety_across_samples(self) -> np.ndarray:
+        """The chance that one organism differs between two samples."""
+        cells, of_read = np.unique(self.twins << 32 | self.samples, return_inverse=True)
+        counts = self._counts(of_read)
+        usual = (counts == counts.max(axis=2, keepdims=True)) & (
+            2 * counts > counts.sum(2, keepdims=True)
+        )
+        members = sparse.csr_matrix((np.ones(len(cells)), (cells >> 32, np.arange(len(cells)))))
+        shared = members[members.getnnz(axis=1) > 1]
+        by_organism = (shared @ usual.reshape(len(cells), -1)).reshape(-1, BEFORE + AFTER, 4)
+        return _within(by_organism) * self._twins[1]
+
+    @cached_property
+    def noise(self) -> float:
+        """The variety that errors alone give."""
+        near = slice(BEFORE, BEFORE + tuning.USUAL_PRIMER)
+        return float(np.percentile(self.variety[near], 40))
+
+    @cached_property
+    def mixed(self) -> np.ndarray:
+        """The columns in which twins differ about as often as strangers do."""
+        least = np.maximum(
+            tuning.LEAST_MIXING + 2 * self.noise, tuning.TWINS_AS_MIXED * self.variety
+        )
+        return (self._twin_variety > least) & (self.covered > tuning.LEAST_COVERED)
+
+    @cached_property
+    def barcoded(self) -> np.ndarray:
+        """The columns that differ between samples, but not between a sample's organisms."""
+        own, varied = self._sample_variety, self.variety > tuning.BARCODE_VARIETY
+        gene = varied & (np.arange(len(own)) >= BEFORE + tuning.LONGEST_UNLISTED)
+        # If each sample is one organism, its gene is as much its own as a barcode is.
+        telling = own[gene].sum() > self.variety[gene].sum() / 4
+        settled = own < tuning.LEAST_VARIETY + 2 * self.noise
+        if not (varied & settled).any():
+            return varied & settled
+        by_sample = telling | (self._variety_across_samples > tuning.BARCODE_VARIETY)
+        return by_sample & varied & settled & (self.covered > tuning.LEAST_COVERED)
+
+    @cached_property
+    def variable(self) -> np.ndarray:
+        """The columns in which organisms differ."""
+        least = tuning.LEAST_VARIETY + 2 * self.noise
+        agreed = self._twin_variety - self.noise < tuning.TWINS_AS_SETTLED * self.variety
+        return (self.variety > least) & agreed & ~self.barcoded
+
+    @cached_property
+    def ragged(self) -> bool:
+        """Whether twins start in different places: their first bases agree far less than others."""
+
+        def agreement(starts: np.ndarray | int) -> float:
+            words = cut(self.reads, None, starts, starts + _WORD).codes.reshape(-1, _WORD)
+            return 1 - disagreement(words @ _HASH_WEIGHTS[:_WORD], self.twins)
+
+        inside = agreement(self.leads + tuning.USUAL_PRIMER - _WORD)
+        return agreement(0) < tuning.RAGGED_AGREEMENT * inside
+
+    def show_a_gene(self, first: int) -> bool:
+        """Say whether the organisms of one sample differ before this column."""
+        shared = self._sample_variety > tuning.LEAST_VARIETY + 2 * self.noise
+        return (
+            np.count_nonzero(
+                (self.variable & shared & (self.covered > 0.5))[first - tuning.USUAL_PRIMER : first]
+            )
+            > 1
+        )
+
+    def are_legible(self, first: int, last: int) -> bool:
+        """Say whether most of the reads have good bases in nearly all of these columns."""
+        legible = (
+            self._bases.reshape(len(self.leads), -1, 4)[:, first:last].sum(axis=2).mean(axis=0)
+        )
+        return bool(np.percentile(legible, 15) > 0.5)
+
+    def show_a_library(self, first: int, last: int) -> bool:
+        """Say whether these columns, or the few before them, hold anything that no gene would."""
+        if np.count_nonzero(self.barcoded[:last]) >= tuning.LEAST_BARCODE:
+            return True
+        # Further back, reads that have gaps are out of step and look mixed.
+        first = max(first - tuning.TELLING_LEAD, 0)
+        mixed = first + np.flatnonzero(self.mixed[first:last] & self._twins[1])
+        counts = self._of_twins[self._of_twins.sum(axis=2).max(axis=1, initial=0) >= 4][:, mixed]
+        minor = counts.sum(axis=2) - counts.max(axis=2, initial=0)
+        holders = (minor > np.maximum(counts.sum(axis=2) * tuning.LEAST_VARIETY, 0.5)).sum(axis=0)
+        if (holders >= max(2, len(counts) / 2)).any():
+            return True
+        # Two strains give one organism two starts, but only a library gives it every combination.
+        commonest = self.twins == np.bincount(self.twins).argmax()
+        codes = self._window.codes.reshape(len(self.leads), -1)[commonest][:, mixed]
+        _, sizes = np.unique(codes @ _HASH_WEIGHTS[: len(mixed)], return_counts=True)
+        common = np.count_nonzero(sizes >= max(2, tuning.LEAST_VARIETY * commonest.sum()))
+        return common >= 4 or (len(mixed) >= 4 and len(sizes) >= 8)
+
+    def spell(self, first: int, last: int) -> str:
+        """Return the consensus of some columns, with their mixed bases."""
+        return letters_of(self.shares[first:last] > tuning.LEAST_VARIETY + self.noise)

@@ -1,0 +1,196 @@
+"""Molecule ends that start alike, and where a primer would lie in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..sequences.codes import ScoredSequences, Sequences
+from ..sequences.cutting import cut
+from ..sequences.kmers import NO_KMER, kmers_of
+from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.strands import spread
+from . import tuning
+from .columns import AFTER, BEFORE, Columns
+from .layout import Primer
+from .lost_bases import last_lost_base
+from .primer_list import unlisted
+
+_SEED = 12
+
+
+@dataclass(frozen=True)
+class Family:
+    """Some `rows` of the molecule ends, and the columns of a few of them."""
+
+    rows: np.ndarray
+    columns: Columns
+
+    @cached_property
+    def first(self) -> int:
+        """The first column past any spacer and barcode: where a primer would start."""
+        columns = self.columns
+        loose = (columns.variety > tuning.BARCODE_VARIETY + 2 * columns.noise) | (
+            columns.covered < tuning.MOSTLY_COVERED
+        )
+        # A primer's mixed bases are fewer, and lie apart.
+        total = np.cumsum(loose)
+        few = (total[8:-8] - total[:-16] <= 4) & (total[16:] - total[:-16] <= 7)
+        steady = ~loose[:-16] & ~loose[1:-15] & few
+        first = int(steady.argmax()) if steady[: BEFORE + _SEED].any() else BEFORE
+        # A primer may start with mixed bases, and so few are no barcode.
+        start = int((columns.covered >= tuning.MOSTLY_COVERED).argmax())
+        return start if first - start < tuning.LEAST_BARCODE and not columns.ragged else first
+
+    @property
+    def start_variety(self) -> float:
+        start = int((self.columns.covered >= tuning.MOSTLY_COVERED).argmax())
+        return float(self.columns.variety[start : start + tuning.USUAL_PRIMER].sum())
+
+    @cached_property
+    def divergence(self) -> int:
+        """The first column past the shortest primer in which organisms differ."""
+        start = self.first + tuning.SHORTEST_UNLISTED
+        return start + int(np.append(self.columns.variable[start:], True).argmax())
+
+    @cached_property
+    def _lost_base(self) -> int:
+        columns = self.columns
+        starts = np.maximum(columns.leads + self.first - BEFORE, 0)
+        return last_lost_base(cut(columns.reads, None, starts, columns.reads.lengths))
+
+    @cached_property
+    def _last_mixed(self) -> int:
+        mixed = self.first
+        for column in np.flatnonzero(self.columns.mixed[: self.divergence]):
+            if (
+                mixed
+                < column
+                < max(self.first + tuning.LONGEST_UNLISTED, mixed + tuning.PAST_MIXED_BASE)
+            ):
+                mixed = int(column)
+        return mixed
+
+    @cached_property
+    def last(self) -> int:
+        """The column after a primer's last.
+
+        Where organisms start to differ would often be nearer the truth, but it depends on which
+        organisms there are, and so would every id. A primer's start and mixed bases do not.
+        """
+        mixed = self._last_mixed
+        last = max(self.first + tuning.USUAL_PRIMER, mixed + 3)
+        if mixed + 3 > self.first + tuning.LONGEST_SPELLED:
+            # No primer is so long. A barcode that every read has must hide its start.
+            near = self.divergence <= mixed + tuning.PAST_MIXED_BASE
+            last = self.divergence if near else mixed + tuning.PAST_MIXED_BASE // 2
+        return min(last, BEFORE + AFTER)
+
+    @cached_property
+    def primer(self) -> Primer:
+        """Those of its last bases that may be the gene's are spelled as Ns."""
+        first = max(self.first, self.last - tuning.LONGEST_SPELLED)
+        sure = max(self.last - tuning.UNSURE_BASES, self._last_mixed + 1)
+        known = min(max(min(self.divergence, sure), first + tuning.SHORTEST_UNLISTED), self.last)
+        return unlisted(self.columns.spell(first, known) + "N" * (self.last - known))
+
+    @cached_property
+    def is_surely_primed(self) -> bool:
+        shown = self.columns.show_a_library(self.first, self.last) or self._lost_base > 0
+        return shown and self.columns.are_legible(self.first, self.last)
+
+    @property
+    def may_be_primed(self) -> bool:
+        """Whether all organisms start alike, for as long as the shortest primer is."""
+        start = slice(self.first + tuning.SHORTEST_UNLISTED)
+        varied = (self.columns.variable & (self.columns.covered > 0.5))[start].any()
+        return not varied and self.columns.are_legible(self.first, self.last)
+
+    @property
+    def diverges_soon(self) -> bool:
+        soon = self.divergence <= self.first + tuning.LONGEST_UNLISTED
+        return soon and self.columns.organisms > 2
+
+    @property
+    def diverges_sharply(self) -> bool:
+        after = self.columns.variety[self.divergence : self.divergence + _SEED]
+        return self.diverges_soon and after.mean() > tuning.SHARP_VARIETY
+
+    @property
+    def anchor(self) -> str:
+        """Return bases that every read holds, however late it starts."""
+        outer, inner = np.percentile(self.columns.leads, [96, 4]).astype(int)
+        step = max(8, 1 << int(max(outer - inner - 1, 1)).bit_length())
+        first = int(np.clip(BEFORE - outer + step, 0, BEFORE + AFTER - tuning.USUAL_PRIMER))
+        # Gaps put noisy reads out of step, the more so the further from their seed.
+        places = [*range(first, BEFORE, 8), max(first, BEFORE)]
+        words = [unlisted(self.columns.spell(at, at + tuning.USUAL_PRIMER)) for at in places]
+        best = max(word.telling_bases for word in words)
+        return next(w.sequence for w in words if w.telling_bases >= tuning.TIGHT * best)
+
+
+def find_families(
+    reads: ScoredSequences, samples: np.ndarray, waiting: np.ndarray, least: int
+) -> Iterator[Family]:
+    """Yield families of at least `least` ends, the largest first, struck from `waiting`."""
+    plain = Sequences(reads.codes, reads.offsets)
+    rows, reach = np.flatnonzero(waiting), np.where(waiting, BEFORE, -BEFORE)
+    kmers = kmers_of(cut(plain, rows, 0, BEFORE).codes, _SEED).reshape(-1, BEFORE)
+    kmers[:, 1 - _SEED :] = NO_KMER
+
+    def family_of(members: np.ndarray, leads: np.ndarray) -> Family:
+        usual = _of_the_usual_lead(leads, samples[members])
+        members, leads = members[usual], leads[usual]
+        some = spread(len(members), tuning.LINED_UP)
+        lined_up = members[some]
+        return Family(members, Columns(cut(reads, lined_up), leads[some], samples[lined_up]))
+
+    for _ in range(tuning.MOST_FAMILIES):
+        left = np.flatnonzero(waiting[rows])
+        holds = kmers[left] == _seed_of(kmers[left[spread(len(left), tuning.LINED_UP)]])
+        seeded = np.flatnonzero(holds.any(axis=1))
+        if len(seeded) < least:
+            return
+        members = rows[left[seeded]]
+        leads = holds[seeded].argmax(axis=1)
+        family = first = family_of(members, leads)
+        if leads.min() < leads.max():
+            # A gap before the seed puts primers out of step, though each starts its read.
+            family = min(first, family_of(members, 0 * leads), key=lambda each: each.start_variety)
+        # The seed may be one organism's. Its primer gathers the rest, which show more.
+        for _ in range(2 if family.is_surely_primed or family.may_be_primed else 0):
+            primer = family.primer
+            found = find_sites(plain, primer.allowed, 0, reach + len(primer))["end"]
+            if np.count_nonzero(found != NO_SITE) >= least:
+                members = np.flatnonzero(found != NO_SITE)
+                family = family_of(members, found[members] - len(primer))
+        # What an earlier family left is its reads with errors, which would pass for mixed bases.
+        is_new = waiting[family.rows].mean() > 0.5
+        waiting[first.rows] = waiting[family.rows] = False
+        if is_new:
+            yield family
+
+
+def _seed_of(kmers: np.ndarray) -> int:
+    """Return a word that about the most reads hold; of several, the one nearest their starts."""
+    rows, places = np.nonzero(kmers != NO_KMER)
+    # A read counts once, however often a repeat gives it the word.
+    pairs, firsts = np.unique(kmers[rows, places].astype(np.int64) << 20 | rows, return_index=True)
+    words, starts, counts = np.unique(pairs >> 20, return_index=True, return_counts=True)
+    if not len(words):
+        return NO_KMER - 1
+    depths = np.add.reduceat(places[firsts], starts) / counts
+    return int(words[np.where(counts >= tuning.NEARLY * counts.max(), depths, np.inf).argmin()])
+
+
+def _of_the_usual_lead(leads: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Mark one primer's reads, where a panel's overlap in the gene and each has a lead of its own.
+
+    Spacers give many leads, and barcodes give each sample its own. Those are all one primer's.
+    """
+    counts = np.bincount(leads)
+    usual = np.abs(leads - counts.argmax()) <= tuning.SAME_SITE
+    if counts.max() < tuning.USUAL_LEAD * np.count_nonzero(usual):
+        return leads >= 0
+    return usual | (np.bincount(samples, usual) < tuning.FLANKED * np.bincount(samples))[samples]

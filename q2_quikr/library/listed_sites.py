@@ -1,0 +1,184 @@
+"""The places at the ends of a run's molecules where listed primers match."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
+from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.strands import spread
+from . import tuning
+from .columns import BEFORE, Columns
+from .layout import Primer
+from .matching import NO_PRIMER, find_primers
+from .molecule_ends import MoleculeEnds
+
+# A match is worth this much less for each of its misses.
+_PER_MISS = 0.2
+# Where a primer starts: with its read, behind something, or before its read does.
+_FLUSH, _BEHIND, _CLIPPED = range(3)
+
+
+class Rival(NamedTuple):
+    """How many bases after the best one it starts, and its misses a read beyond those of errors."""
+
+    offset: int
+    misses: float
+
+
+@dataclass(frozen=True)
+class Site:
+    """One place in a gene, and the primers that would match there.
+
+    Attributes
+    ----------
+    rivals
+        The one that matches best comes first.
+    rows, starts
+        The molecule ends that show it, and where the first rival starts in each.
+    flush, deep
+        Whether it is at the very start of those, or further in than barcodes alone would put it.
+    """
+
+    ends: MoleculeEnds
+    rivals: dict[Primer, Rival]
+    rows: np.ndarray
+    starts: np.ndarray
+    flush: bool
+    deep: bool
+
+    @property
+    def best(self) -> Primer:
+        return next(iter(self.rivals))
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether it starts near one place, as it does behind spacers and barcodes."""
+        far = self.rows.min() >= len(self.ends) // 2 and not self.ends.paired
+        spread = np.ptp(np.percentile(self.starts, [10, 90]))
+        return not self.deep and bool(spread <= tuning.STEADY_SPREAD * (1 if far else 2))
+
+    @cached_property
+    def columns(self) -> Columns:
+        some = spread(len(self.rows), tuning.LINED_UP)
+        rows = self.rows[some]
+        return Columns(cut(self.ends.sequences, rows), self.starts[some], self.ends.samples[rows])
+
+    def doubt_of(self, primer: Primer) -> float:
+        """Count what speaks against a rival: misses, mixed bases that never vary, and a constant
+        base that lies between it and a spacer or barcode.
+        """
+        if len(self.rivals) == 1:
+            return 0.0
+        first, variety = BEFORE + self.rivals[primer].offset, self.columns.variety
+        constant = variety < tuning.LEAST_VARIETY + self.columns.noise
+        unmixed = constant[first : first + len(primer)] & (primer.allowed[:, :4].sum(axis=1) > 1)
+        apart = constant[first - 1] and self.columns.covered[first - 1] > tuning.LEAST_COVERED
+        return (
+            np.count_nonzero(unmixed)
+            + tuning.LINKER_DOUBT * apart
+            + tuning.MISS_DOUBT * self.rivals[primer].misses
+            + first / 100
+        )
+
+
+def find_listed_sites(
+    ends: MoleculeEnds, waiting: np.ndarray, primers: Sequence[Primer], deep: bool
+) -> Iterator[Site]:
+    """Yield sites, and strike the ends that they explain from `waiting`.
+
+    All primers are tried on a few ends, and those that match on the rest. That repeats on what is
+    left, among which the rarer amplicons are then common.
+    """
+    lead = tuning.WIDE_LEAD if deep else tuning.LEAD
+    plain = Sequences(ends.sequences.codes, ends.sequences.offsets)
+    while primers and np.count_nonzero(waiting) >= tuning.LEAST_SIGHTINGS:
+        rows = np.flatnonzero(waiting)
+        glimpse = cut(plain, rows[spread(len(rows), tuning.GLIMPSED_ENDS)])
+        seen = _Matches(glimpse, primers, lead).close.sum(axis=1) > 1
+        candidates = [primer for primer, is_seen in zip(primers, seen, strict=True) if is_seen]
+        if not candidates:
+            return
+        # A panel's rarer primers would be hidden by those that lie inside them.
+        candidates = list(primers) if len(candidates) > tuning.PANEL else candidates
+        matches, found = _Matches(cut(plain, rows), candidates, lead), []
+        for place in [_BEHIND] if deep else [_FLUSH, _CLIPPED, _BEHIND]:
+            flush = place != _BEHIND
+            while chosen := matches.take_site(place):
+                rivals, shown, starts = chosen
+                found.append(Site(ends, rivals, rows[shown], starts, flush, deep))
+                waiting[rows[shown]] = False
+            hits = find_primers(matches.reads, [site.best for site in found], lead, deep)
+            matches.close &= hits.primers == NO_PRIMER
+        waiting[rows[hits.primers != NO_PRIMER]] = False
+        yield from found
+        if deep or not found or len(rows) <= tuning.GLIMPSED_ENDS:
+            return
+
+
+class _Matches:
+    """Where each primer matches each read, with no gap. `close` matches have one miss at most."""
+
+    def __init__(self, reads: Sequences, primers: Sequence[Primer], lead: int) -> None:
+        clipped = tuning.CLIPPED_BASES
+        padded = cut(reads, None, -clipped, lead + max(map(len, primers)))
+        sites = np.array(
+            [find_sites(padded, p.allowed, 0, clipped + lead + len(p)) for p in primers]
+        )
+        self.reads, self.primers, self.misses = reads, primers, sites["misses"]
+        self.lengths = np.array(list(map(len, primers)))
+        self.starts = sites["end"] - self.lengths[:, None] - clipped
+        self.found = sites["end"] != NO_SITE
+        self.close = self.found & (self.misses <= 1)
+
+    @cached_property
+    def _flush_ends(self) -> np.ndarray:
+        return (self.close & (self.starts == 0)).any(axis=0)
+
+    def take_site(self, place: int) -> tuple[dict[Primer, Rival], np.ndarray, np.ndarray] | None:
+        """Return the rivals at the commonest site that is left, its reads, and its starts in them.
+
+        In a panel, primers overlap in the gene and each starts its own reads. Behind spacers, a
+        primer starts a few reads only by chance.
+        """
+        there = self.starts == 0 if place == _FLUSH else (self.starts < 0) == (place == _CLIPPED)
+        if place == _CLIPPED:
+            there &= ~(self.close & ~there & (self.starts <= tuning.SAME_SITE)).any(axis=0)
+        close, found = self.close & there, self.found & there
+        usable = close.sum(axis=1) >= tuning.LEAST_SIGHTINGS
+        if place != _BEHIND:
+            flush_ends = (self.close & (self._flush_ends if place == _FLUSH else there)).sum(axis=1)
+            usable &= flush_ends >= tuning.MOSTLY_FLUSH * self.close.sum(axis=1)
+        if not usable.any():
+            return None
+        worth = np.where(close, np.float32(_PER_MISS) ** self.misses.astype(np.float32), 0)
+        best = (worth.sum(axis=1) * usable).argmax()
+        struck = shown = close[best]
+        while True:
+            # The best match may be a part of the gene, behind the primer that was used.
+            outer = found & shown & (self.starts < self.starts[best] - tuning.SAME_SITE)
+            if outer.sum(axis=1).max() < tuning.OUTER_SHARE * np.count_nonzero(shown):
+                break
+            best = (outer * _PER_MISS**self.misses).sum(axis=1).argmax()
+            shown = outer[best]
+        offsets = self.starts - self.starts[best]
+        same = (found & (np.abs(offsets) <= tuning.SAME_SITE))[:, shown]
+        near = np.flatnonzero(same.mean(axis=1) >= tuning.NEARLY)
+        ahead = np.array([np.median(offsets[each, shown][same[each]]) for each in near])
+        # Errors give a longer primer more misses. Any beyond those are bases that it lacks.
+        misses = self.misses[near][:, shown].mean(axis=1)
+        expected = (misses / self.lengths[near]).min() * self.lengths[near]
+        order = np.argsort(misses - expected, kind="stable")
+        excess = np.maximum(misses - tuning.MISS_MARGIN * expected, 0)
+        order = order[(excess <= tuning.SPARE_MISSES)[order]]
+        first = near[order[0]]
+        rivals = {
+            self.primers[near[n]]: Rival(int(ahead[n] - ahead[order[0]]), excess[n]) for n in order
+        }
+        self.close[:, close[near[order]].any(axis=0) | struck] = False
+        shown = np.flatnonzero(found[first] & (shown | close[first]))
+        return rivals, shown, self.starts[first, shown]

@@ -1,0 +1,98 @@
+"""A pool of reads that stands for a whole run."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+
+from ..runtime.threads import map_in_threads, stop_if_abandoned
+from ..sequences.codes import ScoredSequences, Sequences
+from ..sequences.cutting import cut
+from .batches import Reads, ScoredBatch, batches_of
+from .tuning import LEAST_POOLED, LEAST_READ_THROUGH, POOLED_READS, SAMPLES_PER_READ_THROUGH
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Reads or pairs from every sample.
+
+    Attributes
+    ----------
+    samples, weights
+        For each read: its sample's place in `names`, and about how many reads it stands for.
+    glimpsed
+        The samples that were not read to their ends.
+    """
+
+    mates: ScoredBatch
+    samples: np.ndarray
+    weights: np.ndarray
+    names: list[str]
+    glimpsed: frozenset[str]
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def share(self, marked: np.ndarray) -> float:
+        return float(self.weights @ marked / max(self.weights.sum(), 1))
+
+    def shares_by_sample(self, marked: np.ndarray) -> np.ndarray:
+        count = len(self.names)
+        drawn = np.bincount(self.samples, minlength=count)
+        return np.bincount(self.samples, marked, count) / np.maximum(drawn, 1)
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    mates: ScoredBatch
+    seen: int
+    finished: bool
+
+
+def draw_pool(samples: Mapping[str, Reads], jobs: int, also_whole: Collection[str] = ()) -> Pool:
+    """Draw at random from all of a few samples, and from the heads of the rest.
+
+    A file may be sorted by amplicon or start with junk, but reading every one to its end would
+    take a third as long as denoising. Names decide which are, so that order does not.
+    """
+    names = sorted(samples, key=lambda name: sha256(name.encode()).digest())
+    through = max(LEAST_READ_THROUGH, len(names) // SAMPLES_PER_READ_THROUGH)
+    whole = {*names[:through], *also_whole}
+    quota = max(POOLED_READS // max(len(names), 1), LEAST_POOLED)
+    whole_quota = max(quota, POOLED_READS // max(2 * len(whole), 1))
+
+    def draw(name: str) -> _Drawn:
+        return _draw(samples[name], *((whole_quota, True) if name in whole else (quota, False)))
+
+    drawn = dict(zip(names, map_in_threads(draw, names, jobs), strict=True))
+    filled = [each.mates for each in drawn.values() if each.seen]
+    if len({len(each) for each in filled}) > 1:
+        raise ValueError("Some samples are pairs and others are not. Give each kind by itself.")
+    empty = (ScoredSequences.of(Sequences.from_codes([])),)
+    mates = tuple(map(ScoredSequences.concatenate, zip(*filled, strict=True))) or empty
+    counts = np.array([len(each.mates[0]) if each.seen else 0 for each in drawn.values()], int)
+    usual = np.median([drawn[name].seen for name in whole] or [0])
+    depths = [each.seen if each.finished else max(each.seen, usual) for each in drawn.values()]
+    numbers = np.repeat(np.arange(len(names)), counts)
+    glimpsed = frozenset(name for name, each in drawn.items() if not each.finished)
+    return Pool(mates, numbers, (depths / np.maximum(counts, 1))[numbers], names, glimpsed)
+
+
+def _draw(reads: Reads, quota: int, whole: bool) -> _Drawn:
+    """Keep the reads with the lowest random keys."""
+    rng, keys, seen = np.random.default_rng(0), np.zeros(0), 0
+    kept: ScoredBatch = ()
+    for batch in batches_of(reads):
+        stop_if_abandoned()
+        own, seen = rng.random(len(batch[0])), seen + len(batch[0])
+        rows = np.argsort(own)[:quota] if len(keys) < quota else np.flatnonzero(own < keys[-1])
+        if len(rows):
+            new = [cut(mate, rows) for mate in batch]
+            both = map(ScoredSequences.concatenate, zip(kept, new, strict=True)) if kept else new
+            keys = np.append(keys, own[rows])
+            order = np.argsort(keys)[:quota]
+            kept, keys = tuple(cut(mate, order) for mate in both), keys[order]
+        if not whole and seen >= quota:
+            return _Drawn(kept, seen, False)
+    return _Drawn(kept, seen, True)

@@ -1,0 +1,189 @@
+"""Learning a run's layout from its reads. This is the way into the package."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import defaults as common
+from ..defaults.composition import MIN_READ_LENGTH
+from ..runtime.messages import first_few
+from . import tuning
+from .amplicon_reads import describe
+from .batches import Reads
+from .columns import twins_of
+from .families import Family
+from .layout import Amplicon, Layout
+from .listed_primers import Found, recognise
+from .molecule_ends import MoleculeEnds, ends_of, primers_at
+from .pairing import pair_up
+from .phix import is_phix
+from .primer_list import PrimerPair, given_pairs, published_pairs
+from .sampling import Pool, draw_pool
+from .trimming import Recipe, trim
+from .unlisted_primers import discover
+
+
+@dataclass(frozen=True)
+class SurveySettings:
+    """The parameters that `survey` documents, and the primers to look for besides those."""
+
+    f_primer: str | None = None
+    r_primer: str | None = None
+    trunc_len: int = 0
+    listed: Sequence[PrimerPair] | None = None
+
+    def __post_init__(self) -> None:
+        given_pairs(self.f_primer, self.r_primer)
+        most = common.MAX_SEQUENCE_LENGTH // 4
+        if self.trunc_len and not MIN_READ_LENGTH <= self.trunc_len <= most:
+            raise ValueError(
+                f"trunc_len is {self.trunc_len}. Give {MIN_READ_LENGTH} to {most:,}, or 0 to have "
+                "the ends chosen for you."
+            )
+
+    @property
+    def pairs(self) -> tuple[PrimerPair, ...]:
+        listed = published_pairs() if self.listed is None else self.listed
+        return (*given_pairs(self.f_primer, self.r_primer), *listed)
+
+
+def survey(
+    samples: Mapping[str, Reads],
+    settings: SurveySettings | None = None,
+    votes: np.ndarray | None = None,
+    jobs: int = common.JOBS,
+) -> Layout:
+    """Find a run's amplicons, their primers, and where their reads are to be cut.
+
+    Parameters
+    ----------
+    samples
+        The reads of each sample, or a tuple of its first and second mates.
+    votes
+        A reference's `strand_votes`. They tell which of two unlisted primers is the forward one.
+
+    Examples
+    --------
+    >>> from q2_quikr.sequences.codes import Sequences
+    >>> gene = "".join(np.random.default_rng(0).choice(list("ACGT"), 120))
+    >>> read = "GTGCCAGCAGCCGCGGTAA" + gene + "ATTAGATACCCTGGTAGTCC"
+    >>> (amplicon,) = survey({"sample": Sequences.from_text([read] * 20)}).amplicons
+    >>> amplicon.name, amplicon.marker
+    ('515F-806R', '16S')
+    """
+    return survey_with_pool(samples, settings or SurveySettings(), votes, jobs)[0]
+
+
+def survey_with_pool(
+    samples: Mapping[str, Reads], settings: SurveySettings, votes: np.ndarray | None, jobs: int
+) -> tuple[Layout, Pool]:
+    pool = draw_pool(samples, jobs)
+    layout, cut_well = _learn(pool, settings, votes)
+    # A sample whose head fits nothing may start with junk, and go on to an amplicon of its own.
+    shares = dict(zip(pool.names, pool.shares_by_sample(cut_well), strict=True))
+    odd = [name for name in pool.names if name in pool.glimpsed and shares[name] < tuning.FLANKED]
+    if odd:
+        pool = draw_pool(samples, jobs, odd[: tuning.MOST_SECOND_LOOKS])
+        layout, _ = _learn(pool, settings, votes)
+    return layout, pool
+
+
+def _learn(
+    pool: Pool, settings: SurveySettings, votes: np.ndarray | None
+) -> tuple[Layout, np.ndarray]:
+    """Return the layout, and which of the pool's reads it cuts as they should be."""
+    if not len(pool.mates[0].codes):
+        return Layout(paired=len(pool.mates) == 2), np.ones(len(pool), bool)
+    ends, pairs = ends_of(pool), settings.pairs
+    listed = recognise(ends, pairs)
+    found, bare = discover(ends, listed, _is_noisy(ends, listed))
+    layout = Layout(
+        paired=ends.paired,
+        longest=max(int(mate.lengths.max()) for mate in pool.mates),
+        long_reads=ends.long_reads,
+        lead=found.lead,
+        noisy=_is_noisy(ends, found),
+        adapter=ends.adapter,
+    )
+    amplicons = pair_up(ends, found, layout.noisy, pairs)
+    if not amplicons or _has_bare_molecules(pool, ends, found, bare, amplicons, layout.noisy):
+        amplicons.append(Amplicon())
+    layout = describe(
+        replace(layout, amplicons=tuple(amplicons)), pool, ends, bare, settings.trunc_len, votes
+    )
+
+    trimmed = trim(pool.mates, Recipe(layout))
+    cut_well = trimmed.primed & (trimmed.groups >= 0)
+    given = dict.fromkeys(p for pair in pairs if pair.given for p in pair.primers)
+    notes = [f"The primer {p.sequence} was not found." for p in given if p not in found.primers]
+    # Primers that were given and found are the user's word on what is wanted.
+    fault = "" if len(notes) < len(given) else _fault(pool, ends, cut_well, layout)
+    return replace(layout, notes=tuple(notes), fault=fault), cut_well
+
+
+def _is_noisy(ends: MoleculeEnds, found: Found) -> bool:
+    if ends.paired or not found.primers:
+        return False
+    if ends.any_length and found.lead == tuning.WIDE_LEAD:
+        return True
+    strict, lenient = (
+        (primers_at(ends, list(found.primers), found.lead, noisy).ends > 0) & ends.seen
+        for noisy in (False, True)
+    )
+    if strict.sum() < tuning.REMNANT_SHARE * ends.seen.sum():
+        return False
+    whole = (strict & ends.opposite(strict)).sum() / max((strict | ends.opposite(strict)).sum(), 1)
+    broken = (
+        ends.any_length
+        and tuning.REACHING < whole < tuning.TIGHT
+        and ends.seen.mean() > tuning.TIGHT
+    )
+    return bool(broken or lenient.sum() > (1 + tuning.NOISY_GAIN) * strict.sum())
+
+
+def _has_bare_molecules(
+    pool: Pool,
+    ends: MoleculeEnds,
+    found: Found,
+    bare: list[Family],
+    amplicons: list[Amplicon],
+    noisy: bool,
+) -> bool:
+    """Say whether reads with no primer are an amplicon, beside those that have some."""
+    starts_bare, steady = np.zeros((2, len(ends)), bool)
+    for family in bare:
+        starts_bare[family.rows], steady[family.rows] = True, not family.columns.ragged
+    unprimed = primers_at(ends, list(found.primers), found.lead, noisy).ends == 0
+    molecules = (starts_bare & unprimed & ends.opposite(unprimed))[: len(pool)]
+    if not ends.paired and any(each.starts_bare for each in amplicons):
+        return False
+    drawn = np.bincount(pool.samples, molecules, len(pool.names))
+    own_sample = (pool.shares_by_sample(molecules) > 0.5) & (drawn >= 2 * tuning.LEAST_SIGHTINGS)
+    # Ragged ones among primed reads are pieces of those.
+    return pool.share(molecules & steady[: len(pool)]) >= tuning.LEAST_BARE_SHARE or bool(
+        own_sample.any()
+    )
+
+
+def _fault(pool: Pool, ends: MoleculeEnds, cut_well: np.ndarray, layout: Layout) -> str:
+    """Say so if most reads that are like others, and so no junk, would be lost."""
+    if pool.share(cut_well) > 0.5:
+        return ""
+    first = pool.mates[0]
+    twins, _ = twins_of(first, tuning.LEAD)
+    real = ends.seen[: len(pool)] & (np.bincount(twins)[twins] > 2) & ~is_phix(first)
+    real &= ~trim(pool.mates, Recipe(layout, exact=False)).is_dimer
+    # A read that broke off still counts, if others of its organism did not.
+    lost = real & ~cut_well & ~(layout.noisy & (np.bincount(twins, cut_well)[twins] > 0))
+    if np.count_nonzero(lost) < tuning.LEAST_POOLED or 2 * pool.share(lost) <= pool.share(real):
+        return ""
+    concerned = 2 * pool.shares_by_sample(lost) > pool.shares_by_sample(real)
+    names = sorted(name for name, is_so in zip(pool.names, concerned, strict=True) if is_so)
+    way = "import the first mates alone" if layout.paired else "give trunc_len"
+    return (
+        f"{pool.share(lost) / pool.share(real):.0%} of the run's amplicon reads cannot be cut as "
+        f"the rest are ({', '.join(each.name for each in layout.amplicons[:5])}), in samples "
+        f"{first_few(names, len(names))}. They lack a primer, or stop too soon. Give f_primer and "
+        f"r_primer, {way}, or use `reconstruct`, which needs no exact ends."
+    )

@@ -1,0 +1,60 @@
+"""Where a read stops being its molecule: at an adapter, or where its cluster went dark."""
+
+import numpy as np
+
+from ..runtime.jit import kernel_in_place
+from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
+from ..sequences.iupac import allowed_bases
+from ..sequences.packed import LEAST_QUALITY, POOR
+from ..sequences.primers import NO_SITE, find_sites
+from .tuning import DARK_SCORE, LEAST_LIVE_BASES, NOT_DARK_COST
+
+LIFE = np.dtype([("end", np.int64), ("alive", np.bool_)], align=True)
+
+_G = 2
+_KNOWN_FROM = LEAST_QUALITY[POOR]
+
+
+def lives_of(reads: ScoredSequences) -> np.ndarray:
+    """Return the `LIFE` of each read: where its tail of Gs starts, and whether it was ever read.
+
+    Two-colour instruments call G, at a high quality, where they see nothing.
+
+    >>> texts = ["ACT" * 9 + "G" * 30, "GGGGA" * 20, "N" * 35, "ACT" * 9 + "GG"]
+    >>> lives_of(ScoredSequences.of(Sequences.from_text(texts))).tolist()
+    [(27, True), (0, False), (35, False), (29, True)]
+    """
+    lives: np.ndarray = np.empty(len(reads), LIFE)
+    _find_lives(reads.codes, reads.qualities, reads.offsets, lives)
+    return lives
+
+
+def before_adapter(reads: Sequences, adapter: str, ends: np.ndarray) -> np.ndarray:
+    """Return how many of each read's first `ends` bases come before the adapter."""
+    if not adapter:
+        return ends
+    found = find_sites(reads, allowed_bases(adapter), 0, ends, misses=0)["end"]
+    return np.where(found == NO_SITE, ends, found - len(adapter))
+
+
+@kernel_in_place
+def _find_lives(
+    codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, lives: np.ndarray
+) -> None:
+    for row in range(len(lives)):
+        first = offsets[row]
+        end, score, best = offsets[row + 1], 0, 0
+        for position in range(offsets[row + 1] - 1, first - 1, -1):
+            code = codes[position]
+            score += 1 if code == _G else 0 if code == AMBIGUOUS else -NOT_DARK_COST
+            if score >= max(best, DARK_SCORE):
+                end = position
+            best = max(best, score)
+            if score < best - DARK_SCORE:
+                break
+        known = 0
+        for position in range(first, end):
+            known += codes[position] != AMBIGUOUS and qualities[position] >= _KNOWN_FROM
+            if known == LEAST_LIVE_BASES:
+                break
+        lives[row]["end"], lives[row]["alive"] = end - first, known == LEAST_LIVE_BASES
