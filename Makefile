@@ -66,6 +66,8 @@ accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.species
 	$(IN_VENV) python -m benchmarks.accuracy.layouts
 	$(IN_VENV) python -m benchmarks.accuracy.variants
+	$(IN_VENV) python -m benchmarks.accuracy.mocks
+	$(IN_VENV) python -m benchmarks.accuracy.deep_variants
 	$(IN_VENV) python -m benchmarks.accuracy.sources
 	$(IN_VENV) python -m benchmarks.accuracy.blanks
 

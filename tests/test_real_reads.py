@@ -131,10 +131,10 @@ def test_its_variants_overhang_their_references_and_get_their_species(shared_dat
 def test_real_phix_barcodes_and_failed_cycles_are_handled(shared_data):
     files = tuple(sorted((shared_data / "study-v4-barcoded").glob("*.gz")))
     (genome,) = texts(shared_data / "ref-phix" / "phix.fasta")
-    phix = [genome[start : start + 151] for start in range(0, 5000, 50)]
+    phix = [genome[start : start + 251] for start in range(0, 5000, 50)]
     samples = {
         "s": partial(read_batches, "s", files),
-        "phix": Sequences.from_text(map(other_strand, phix)),
+        "phix": (Sequences.from_text(map(other_strand, phix)), Sequences.from_text(phix)),
     }
     found = denoise(samples)
     assert {each[:2] + each[-2:] for each in found.sequences[:50]} <= {

@@ -41,7 +41,7 @@ def cut_by(samples: dict, layout: Layout) -> VariantTable:
     recipe = exact_recipe(layout, None)
     return join_samples(
         {
-            name: account_for(*judge_sample(reads, recipe, 1), layout)
+            name: account_for(*judge_sample(reads, recipe, 1), recipe)
             for name, reads in samples.items()
         }
     )

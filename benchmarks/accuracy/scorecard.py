@@ -19,8 +19,10 @@ from q2_quikr.variants import denoise
 from ..common import BUILD, DATA, l1, load_reference, tally, verdicts
 from ..data import loads
 from . import blanks, layouts, source_scorecard
+from . import mocks as real_mocks
 from . import variants as variant_accuracy
-from .variants import genes_in, scores, streams
+from .deep_variants import ERRORS, deep_sample
+from .variants import scores, streams
 
 SEEDS = (1, 2)
 remember = joblib.Memory(BUILD / "scorecard", verbose=0).cache
@@ -73,10 +75,10 @@ def read_inputs() -> tuple:
 def reads() -> dict[str, float]:
     trained, hard, simulated, truths = read_inputs()
     mocks = [
-        (sorted(DATA.glob(files)), genes_in(truth))
-        for files, truth, _ in variant_accuracy.MOCKS.values()
-        if truth
+        (real_mocks.samples_of(name)[0], real_mocks.true_genes(name))
+        for name in ("HMP, MiSeq", "Zymo, Nanopore", "COI, MiSeq")
     ]
+    deep = [deep_sample(design, 50_000, SEEDS[0]) for design in list(ERRORS)[1::3]]
     others = [
         *variant_accuracy.mouse_files()[:3],
         sorted(DATA.glob("mock-fungal*/mock1*.gz")),
@@ -99,8 +101,9 @@ def reads() -> dict[str, float]:
     seconds = time.process_time() - started
 
     recall, false, error = scores(truths, tables[: len(truths)])
+    deep_recall, deep_false, _ = scores([t for _, t in deep], [denoised(f) for f, _ in deep])
     true = [
-        [each in genes for each in table]
+        [real_mocks.is_true(each, genes) for each in table]
         for table, (_, genes) in zip(tables[len(truths) :], mocks, strict=False)
     ]
     nearest, named = (combine(calls, trained, confidence) for confidence in (0, 0.5))
@@ -113,6 +116,8 @@ def reads() -> dict[str, float]:
         "Recall": recall,
         "False": false,
         "L1": error,
+        "Deep: recall": deep_recall,
+        "Deep: false": deep_false,
         "Mocks: true": sum(map(sum, true)),
         "Mocks: false": sum(map(len, true)) - sum(map(sum, true)),
         "Studies: variants": sum(map(len, tables[-len(others) :])),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-import dnaio
 import joblib
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -34,16 +33,6 @@ DESIGNS = {
     "Good run": ("study-v4-barcoded/lib222_S1_L001_R{}_001.fastq.gz", (260, 210)),
     "Poor run": ("mock-fungal-its2-miseq/mock2_R{}.fastq.gz", (260, 185)),
     "Binned qualities": ("study-v4-barcoded/lib222_S1_L001_R{}_001.fastq.gz", (260, 210)),
-}
-ZYMO = "mock-zymo-fl-nanopore/true-sequences.fasta.gz"
-MOCKS = {
-    "HMP, MiSeq pairs": (
-        "mock-hmp-v4-miseq/*.fastq.gz",
-        "mock-hmp-v4-miseq/HMP_MOCK.v35.fasta",
-        (240, 160),
-    ),
-    "Zymo, PacBio": ("mock-zymo-fl-pacbio/samPB.fastq.gz", None, (0, 0)),
-    "Zymo, Nanopore": ("mock-zymo-fl-nanopore/reads.fastq.gz", ZYMO, None),
 }
 remember = joblib.Memory(FOLDER / "cache", verbose=0).cache
 dada2, unoise3 = remember(variant_peers.dada2), remember(variant_peers.unoise3)
@@ -116,11 +105,11 @@ def streams(samples: list[list[Path]]) -> dict:
     }
 
 
-def ours(samples: list[list[Path]]) -> variant_peers.Tables:
+def ours(samples: list[list[Path]], **options: str) -> variant_peers.Tables:
     seconds = []
     for _ in range(2):
         started = time.process_time()
-        found = denoise(streams(samples))
+        found = denoise(streams(samples), **options)
         seconds.append(time.process_time() - started)
     rows = found.counts.toarray().tolist()
     return [+Counter(dict(zip(found.sequences, row, strict=True))) for row in rows], min(seconds)
@@ -154,41 +143,6 @@ def simulated_rows(seed: int):
         for tool, (tables, seconds) in results.items():
             recall, false, error = scores([sample.truth for sample in samples], tables)
             yield design, tool, recall, f"{false:.1f}", error, f"{seconds:.2f}"
-
-
-def genes_in(name: str) -> str:
-    with dnaio.open(DATA / name) as records:
-        genes = "|".join(record.sequence.upper() for record in records)
-    return genes + "|" + genes[::-1].translate(str.maketrans("ACGT", "TGCA"))
-
-
-def repeated_reads(path: Path) -> str:
-    with dnaio.open(path) as records:
-        copies = Counter(record.sequence for record in records)
-    return "|".join(read for read, count in copies.items() if count >= 3)
-
-
-def mock_rows():
-    """Where the true genes are not known, one is a sequence that three reads spell exactly."""
-    for mock, (pattern, truth, lengths) in MOCKS.items():
-        files = [sorted(DATA.glob(pattern))]
-        results = {"`denoise`": ours(files)} | ({"DADA2": dada2(files, lengths)} if lengths else {})
-        theirs = results["DADA2"][0][0] if lengths else {}
-        genes = genes_in(truth) if truth else repeated_reads(files[0][0])
-        for tool, ((table,), seconds) in results.items():
-            true = {each for each in table if each in genes}
-            missed = sum(each in genes and each not in table for each in theirs)
-            share = sum(table[each] for each in true) / table.total()
-            yield (
-                mock,
-                tool,
-                len(true),
-                len(table) - len(true),
-                missed,
-                share,
-                table.total(),
-                f"{seconds:.2f}",
-            )
 
 
 def mouse_files() -> list[list[Path]]:
@@ -235,16 +189,6 @@ def main() -> None:
     print_table(
         ["Design", "Tool", "Recall", "False a sample", "L1", "CPU seconds"], simulated_rows(seed)
     )
-    header = [
-        "Mock",
-        "Tool",
-        "True",
-        "False",
-        "DADA2's true ones missed",
-        "Reads in true ones",
-        "Reads",
-    ]
-    print_table([*header, "CPU seconds"], mock_rows())
     print_table(["Mouse study", "`denoise`", "DADA2"], mouse_rows())
     print_table(
         ["`reconstruct`'s features, for 100 members", "In a sample", "In all"], feature_rows(seed)

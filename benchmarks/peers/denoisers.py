@@ -13,12 +13,19 @@ import pandas as pd
 Tables = tuple[list[Counter[str]], float]
 
 
-def dada2(samples: Sequence[Sequence[Path]], lengths: tuple[int, int]) -> Tables:
+def dada2(
+    samples: Sequence[Sequence[Path]], lengths: tuple[int, int], pool: bool = False
+) -> Tables:
     """Return each sample's variants, and the CPU seconds."""
     with TemporaryDirectory() as folder:
         script, table = Path(__file__).with_name("dada2.R"), Path(folder, "table.csv")
         seconds = _run(
-            "Rscript", script, table, *lengths, *(path for each in samples for path in each)
+            "Rscript",
+            script,
+            table,
+            *lengths,
+            int(pool),
+            *(path for each in samples for path in each),
         )
         rows = pd.read_csv(table).to_dict("records")
     return [+Counter(row) for row in rows], float(seconds.split()[-1])

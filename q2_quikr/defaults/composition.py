@@ -15,3 +15,6 @@ NOVEL_IDENTITY = 0.97
 MIN_READ_LENGTH = 32
 # `Candidates` lists so many names, and counts the rest.
 LISTED_CANDIDATES = 5
+
+# The first is the default.
+POOLINGS = ("independent", "study")

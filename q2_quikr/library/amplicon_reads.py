@@ -60,9 +60,9 @@ def describe(
         # The far ends of short single reads are ragged by their qualities, and get a length.
         both_ends = layout.paired or layout.long_reads or amplicon.mixed_strands
         marked = np.append(own, own & both_ends) & (hits.ends == 0)
-        some = [f for f in ragged if marked[f.rows].mean() > 0.5 and len(amplicon.primers) < 2]
-        usual = sum(len(family.rows) for family in some) > tuning.RAGGED_READS * len(rows)
-        anchors = [family.anchor for family in some if usual]
+        starts = [f for f in ragged if marked[f.rows].mean() > 0.5 and len(amplicon.primers) < 2]
+        usual = sum(len(family.rows) for family in starts) > tuning.RAGGED_READS * len(rows)
+        anchors = [family.anchor for family in starts if usual]
         amplicon = replace(amplicon, anchors=tuple(dict.fromkeys(anchors)))
         if layout.paired:
             amplicon = replace(amplicon, length=trunc_len or _mate_length(pool, rows))

@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from ..sequences.codes import Sequences
+from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.iupac import other_strand
 from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import NO_SITE, find_sites
 from .layout import Amplicon
 from .primer_list import adapters
-from .tuning import LEAST_ADAPTER_WORDS
+from .tuning import DEAD_STRETCH, LEAST_ADAPTER_WORDS
 
 _K = 13
 
@@ -43,3 +43,19 @@ def _adapter_words() -> np.ndarray:
     known = Sequences.from_text(adapter.sequence + "N" for adapter in adapters("after"))
     kmers = kmers_of(np.append(known.codes, cut(known, flipped=True).codes[1:]), _K)
     return np.unique(kmers[kmers != NO_KMER])
+
+
+def hold_dead_stretches(sequences: Sequences) -> np.ndarray:
+    """Mark the sequences that repeat one base for longer than genes do, as a lost signal would.
+
+    >>> hold_dead_stretches(Sequences.from_text(["GATC" + "A" * 25, "GATC" + "A" * 60])).tolist()
+    [False, True]
+    """
+    codes = sequences.codes
+    changes = np.diff(codes, prepend=AMBIGUOUS) != 0
+    changes[sequences.offsets[:-1][sequences.lengths > 0]] = True
+    starts = np.flatnonzero(changes)
+    long = (np.diff(starts, append=len(codes)) >= DEAD_STRETCH) & (codes[starts] != AMBIGUOUS)
+    return np.isin(
+        np.arange(len(sequences)), sequences.offsets.searchsorted(starts[long], "right") - 1
+    )

@@ -127,7 +127,7 @@ class Family:
         places = [*range(first, BEFORE, 8), max(first, BEFORE)]
         words = [unlisted(self.columns.spell(at, at + tuning.USUAL_PRIMER)) for at in places]
         best = max(word.telling_bases for word in words)
-        return next(w.sequence for w in words if w.telling_bases >= tuning.TIGHT * best)
+        return next(w.sequence for w in words if w.telling_bases >= tuning.NEARLY * best)
 
 
 def find_families(

@@ -173,6 +173,8 @@ EXAMPLES = 32
 LEAST_ADAPTER_WORDS = 4
 # A read with fewer known bases is dead.
 LEAST_LIVE_BASES = 20
+# So many of one base in a row are no gene's.
+DEAD_STRETCH = 48
 # A tail is dark if it scores this, at 1 for a G,
 DARK_SCORE = 20
 # and minus this for another base.

@@ -18,7 +18,11 @@ from .classification import UNASSIGNED, Classifier
 
 
 def denoise_on_target(
-    samples: Mapping[str, Reads], recipe: Recipe, classifier: Classifier | None, jobs: int
+    samples: Mapping[str, Reads],
+    recipe: Recipe,
+    classifier: Classifier | None,
+    jobs: int,
+    pooled: bool = False,
 ) -> dict[str, SampleVariants]:
     recipe = replace(recipe, reference_votes=classifier.votes if classifier else None)
 
@@ -26,7 +30,7 @@ def denoise_on_target(
         judged, set_aside = judge_sample(samples[name], recipe, jobs)
         if classifier:
             judged = {n: _against_reference(each, classifier, jobs) for n, each in judged.items()}
-        return account_for(judged, set_aside, recipe.layout)
+        return account_for(judged, set_aside, recipe, pooled)
 
     return map_samples(denoise_one, list(samples), jobs)
 

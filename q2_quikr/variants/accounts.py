@@ -1,7 +1,6 @@
 """A sample's kept variants, and where all of its other reads went."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..library import trimming
 from ..library.layout import Amplicon, Layout
 from ..sequences.cutting import cut
 from .fates import FATES, KEPT, LOW_QUALITY, NO_PRIMER, OFF_TARGET, TOO_SHORT, Judged
+from .sightings import sightings_in
 from .table import SampleVariants
 
 _FATE_OF_SET_ASIDE = {
@@ -31,8 +31,12 @@ _CAUSES = {
 
 
 def account_for(
-    judged: Mapping[int, Judged], set_aside: Counter[int], layout: Layout
+    judged: dict[int, Judged],
+    set_aside: Counter[int],
+    recipe: trimming.Recipe,
+    pooled: bool = False,
 ) -> SampleVariants:
+    layout = recipe.layout
     by_fate, by_amplicon = np.zeros(len(FATES), np.int64), [0] * len(layout.amplicons)
     for reason, count in set_aside.items():
         by_fate[_FATE_OF_SET_ASIDE[reason]] += count
@@ -64,6 +68,8 @@ def account_for(
         **layout.columns_for(by_amplicon),
     }
     sample = SampleVariants(list(table), list(table.values()), stats)
+    if pooled:
+        return replace(sample, sightings=sightings_in(judged, recipe))
     return replace(sample, stats=completed(sample))
 
 

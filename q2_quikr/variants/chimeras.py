@@ -42,10 +42,13 @@ _BEST = np.dtype([("reach", np.int64), ("parent", np.int64)])
 
 
 class Parentage(NamedTuple):
-    """For each sequence: the parent that it is a copy of, and that of a chimera's longer part."""
+    """For each sequence: the parent that it is a copy of, that of a chimera's longer part, and that
+    from which it differs by a base or two.
+    """
 
     copy_of: np.ndarray
     chimera_of: np.ndarray
+    near_to: np.ndarray
 
 
 class _Strands(NamedTuple):
@@ -95,12 +98,18 @@ def find_parents(
     # A true variant may differ by a gap alone, but mates that fit one parent just failed to merge.
     copies = (found["covered"] > 0) | (joined & (found["alone"] < allowed))
     # Reads that strayed into other clusters were never weighed against their own sequence's errors.
-    errors = reads[found["nearest"]] * LEAST_BOUND * LINKED ** np.maximum(found["alone"] - 1, 0)
-    copies |= close & (reads <= errors + 2 * np.sqrt(errors) + 2)
+    errors = reads[found["nearest"]] * share_of_errors(found["alone"])
+    copies |= (close | (found["alone"] == 1)) & (reads <= errors + 2 * np.sqrt(errors) + 2)
     return Parentage(
         np.where(copies, found["nearest"], NO_PARENT),
         np.where(chimeras & ~copies, np.where(close, stricter["major"], found["major"]), NO_PARENT),
+        np.where(close, found["nearest"], NO_PARENT),
     )
+
+
+def share_of_errors(differences: np.ndarray) -> np.ndarray:
+    """Return the most of a sequence's reads that errors could give one set of differences."""
+    return LEAST_BOUND * LINKED ** np.maximum(differences - 1, 0)
 
 
 @kernel_in_place

@@ -3,11 +3,34 @@
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits
-from ..runtime.jit import as_int, hot_step, step
-from ..sequences.alignment import Pair
-from ..sequences.packed import POOR, grade_in, mismatches, stretch_at
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
+from ..sequences.alignment import Pair, pair_of
+from ..sequences.packed import POOR, Packed, grade_in, mismatches, stretch_at
 from .errors import ErrorModel, cost_of
 from .tuning import RADIUS, SPARE_EDITS
+
+UNLIKE = 1 << 20
+
+
+def good_mismatches(reads: Packed, others: Packed, of_read: np.ndarray) -> np.ndarray:
+    """Count each read's good bases that differ from its other's. Other lengths are `UNLIKE`."""
+    counts = np.full(len(of_read), UNLIKE)
+    _count_good_mismatches(reads, others, of_read.astype(np.int64), counts)
+    return counts
+
+
+@kernel_in_place
+def _count_good_mismatches(
+    reads: Packed, others: Packed, of_read: np.ndarray, counts: np.ndarray
+) -> None:
+    for read in range(len(counts)):
+        if of_read[read] >= 0 and reads.lengths[read] == others.lengths[of_read[read]]:
+            pair, counts[read] = pair_of(reads, read, others, of_read[read]), 0
+            for base in range(0, pair.read_length, WORD):
+                a = stretch_at(reads.blocks, pair.read_base + base)
+                b = stretch_at(others.blocks, pair.other_base + base)
+                within = low_bits(pair.read_length - base)
+                counts[read] += count_ones(mismatches(a, b) & a.good & within)
 
 
 @step

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import defaults as common
+from ..defaults.composition import POOLINGS
 from ..library.batches import Reads
 from ..library.fitting import layout_for
 from ..library.layout import Layout
@@ -21,6 +22,7 @@ from .clustering import UNCLUSTERED, join_nearest
 from .dereplication import DistinctReads, dereplicate
 from .fates import KEPT, Judged, judge
 from .finding import find_variants
+from .pooling import pool
 from .table import SampleVariants, VariantTable, join_samples
 
 
@@ -32,6 +34,7 @@ def denoise(
     trunc_len: int = 0,
     amplicon: str | None = None,
     jobs: int = common.JOBS,
+    pooling: str = POOLINGS[0],
 ) -> VariantTable:
     """Find the exact sequences in each sample, and how many reads each has.
 
@@ -48,6 +51,8 @@ def denoise(
         Bases to keep after the primer, of single reads and of mates that do not overlap.
     amplicon
         The name of the only one to keep.
+    pooling
+        With `study`, a variant of any sample, or of several together, counts from one read.
 
     Examples
     --------
@@ -59,13 +64,16 @@ def denoise(
     >>> found.sequences == [true, variant], found.counts.toarray().tolist()
     (True, [[100, 40]])
     """
-    settings = SurveySettings(f_primer, r_primer, trunc_len)
+    if pooling not in POOLINGS:
+        raise ValueError(f"pooling is {pooling!r}. Give {' or '.join(map(repr, POOLINGS))}.")
+    pooled, settings = pooling == "study", SurveySettings(f_primer, r_primer, trunc_len)
     recipe = exact_recipe(layout_for(samples, layout, settings, None, jobs), amplicon)
 
     def denoise_one(name: str, jobs: int) -> SampleVariants:
-        return account_for(*judge_sample(samples[name], recipe, jobs), recipe.layout)
+        return account_for(*judge_sample(samples[name], recipe, jobs), recipe, pooled)
 
-    return join_samples(map_samples(denoise_one, list(samples), jobs))
+    found = map_samples(denoise_one, list(samples), jobs)
+    return join_samples(pool(found, jobs) if pooled else found)
 
 
 def exact_recipe(layout: Layout, amplicon: str | None) -> Recipe:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..library import mates
-from ..library.artefacts import hold_adapters, hold_primers
+from ..library.artefacts import hold_adapters, hold_dead_stretches, hold_primers
 from ..library.layout import Amplicon, Layout
 from ..library.phix import is_phix
 from ..library.tuning import RAGGED_READS
@@ -35,10 +35,11 @@ class Judged:
 
 def judge(variants: Variants, amplicon: Amplicon, layout: Layout) -> Judged:
     sequences, reads = variants.sequences, variants.reads
-    phix, made = is_phix(sequences), np.zeros(len(reads), bool)
+    phix, (made, dead) = is_phix(sequences), np.zeros((2, len(reads)), bool)
     several = np.flatnonzero(reads > 1)
     some = cut(sequences, several)
     made[several] = hold_adapters(some) | hold_primers(some, amplicon)
+    dead[several] = hold_dead_stretches(some)
     if layout.paired:
         sequences = with_fixed_mates(sequences, amplicon.length)
     poor, ragged = count_poor_bases(sequences, layout.paired), _ragged(variants, amplicon, layout)
@@ -47,6 +48,7 @@ def judge(variants: Variants, amplicon: Amplicon, layout: Layout) -> Judged:
         (PHIX, phix),
         (TOO_SHORT, made),
         (NO_PRIMER, 2 * variants.primed <= reads),
+        (LOW_QUALITY, dead),
         (CHIMERIC, variants.chimera_of != NO_PARENT),
         (LOW_QUALITY, np.where(reads < least, poor > POOR_READ * sequences.lengths, poor > 0)),
         (RARE, reads < least),

@@ -14,6 +14,7 @@ from ..sequences.packed import pack, summaries
 from .chimeras import NO_PARENT, find_parents
 from .dereplication import DistinctReads
 from .errors import ErrorModel, mean_rate
+from .jackpots import find_jackpots
 from .refinement import refine
 
 
@@ -63,7 +64,11 @@ def find_variants(
     counts = np.bincount(of_centre[refined.of_read], distinct.copies, len(centres)).astype(np.int64)
 
     joined = find_spacers(centres)[0] < centres.lengths
-    copy_of, chimera_of = find_parents(centres, counts, joined, jobs)
+    copy_of, chimera_of, near_to = find_parents(centres, counts, joined, jobs)
+    own = np.flatnonzero((copy_of == NO_PARENT) & (chimera_of == NO_PARENT))
+    length = centres.lengths @ counts / counts.sum()
+    errors = own[find_jackpots(counts[own], near_to[own] != NO_PARENT, length, refined.model)]
+    copy_of[errors] = near_to[errors]
     original = follow(copy_of)
     kept = np.flatnonzero(copy_of == NO_PARENT)
     kept = kept[np.argsort(-np.bincount(original, counts)[kept], kind="stable")]

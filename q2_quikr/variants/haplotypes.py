@@ -9,11 +9,10 @@ import numpy as np
 
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
-from ..sequences.codes import AMBIGUOUS
-from ..sequences.packed import GOOD, POOR
 from .errors import VOTES_PER_NAT, ErrorModel
-from .pileup import DELETION, KINDS, Pileup
-from .tuning import APART, HOT_SPOT, HOT_SPOT_GAPS, LEAST_BOUND, LINKED, SIGNIFICANT, WELL_COVERED
+from .pileup import KINDS, Pileup
+from .sites import SITE, bound_of, describe_sites
+from .tuning import APART, LINKED, SIGNIFICANT
 
 STAYS = -1
 
@@ -28,7 +27,6 @@ _ALLELE = np.dtype(
     ]
 )
 _LINK = np.dtype([("member", np.int32), ("previous", np.int32)])
-_SITE = np.dtype([("grade", np.int64), ("reads", np.int64), ("run", np.int64)])
 
 
 class _Workspace(NamedTuple):
@@ -53,19 +51,23 @@ class _Haplotype(NamedTuple):
 
 
 def find_haplotypes(
-    pileup: Pileup, model: ErrorModel, groups: np.ndarray, jobs: int = 1
+    pileup: Pileup, model: ErrorModel, proneness: np.ndarray, groups: np.ndarray, jobs: int = 1
 ) -> np.ndarray:
-    """Return for each member an allele that stands for its haplotype, or `STAYS`."""
+    """Return for each member an allele that stands for its haplotype, or `STAYS`.
+
+    `proneness` is an error rate for each base of the pileup's centres.
+    """
     leaving = np.full(len(pileup.copies), STAYS, np.int64)
     links = np.empty(len(pileup.differences), _LINK)
     positions = np.diff(pileup.positions).max() + 1
 
     def split(part: slice) -> None:
-        alleles, sites = np.zeros(KINDS * positions, _ALLELE), np.zeros(positions, _SITE)
+        alleles, sites = np.zeros(KINDS * positions, _ALLELE), np.zeros(positions, SITE)
         touched, chances = np.empty(len(alleles) + 1, np.int64), np.empty(_REGIONS)
         _split(
             pileup,
             model,
+            proneness,
             groups[part],
             _Workspace(alleles, sites, links, touched, chances, leaving),
         )
@@ -79,10 +81,14 @@ def find_haplotypes(
 
 
 @kernel_in_place
-def _split(pileup: Pileup, model: ErrorModel, groups: np.ndarray, space: _Workspace) -> None:
+def _split(
+    pileup: Pileup, model: ErrorModel, proneness: np.ndarray, groups: np.ndarray, space: _Workspace
+) -> None:
     alleles = space.alleles
     for group in groups:
-        count = KINDS * _describe_sites(pileup, group, space.sites)
+        count = KINDS * describe_sites(pileup, group, space.sites)
+        for position in range(count // KINDS):
+            space.sites[position]["proneness"] = proneness[pileup.positions[group] + position]
         for allele in range(count + KINDS):
             record = alleles[allele]
             record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
@@ -128,37 +134,6 @@ def _split(pileup: Pileup, model: ErrorModel, groups: np.ndarray, space: _Worksp
 
 
 @step
-def _describe_sites(pileup: Pileup, group: int, sites: np.ndarray) -> int:
-    """Set each base's telling grade, the reads that reach it, and the homopolymer up to there."""
-    first, run = pileup.positions[group], 0
-    count = pileup.positions[group + 1] - first
-    for position in range(count):
-        coverage, code = pileup.coverage[first + position], pileup.centres[first + position]
-        grade = GOOD
-        while grade > POOR and coverage[grade] < WELL_COVERED * coverage[POOR]:
-            grade -= 1
-        site = sites[position]
-        site["grade"], site["reads"] = GOOD + 1 if code == AMBIGUOUS else grade, coverage[grade]
-        # A gap in a homopolymer is put at its last base, or just after it.
-        before, run = (
-            run,
-            run + 1 if position and code == pileup.centres[first + position - 1] else 1,
-        )
-        site["run"] = max(before, run)
-    sites[count]["grade"] = GOOD + 1
-    return count
-
-
-@step
-def _bound(model: ErrorModel, sites: np.ndarray, allele: int) -> float:
-    """Return the largest share of reads that errors could give an allele."""
-    site = sites[allele // KINDS]
-    gaps = model.gap_rate * (site["run"] ** 2 + 2 if allele % KINDS >= DELETION else 1)
-    bound = HOT_SPOT * model.rates[site["grade"]] + HOT_SPOT_GAPS * gaps
-    return min(max(bound, LEAST_BOUND), 0.6)
-
-
-@step
 def _evidence(reads: int, expected: float) -> float:
     """Return the Poisson log-likelihood ratio of there being more reads than expected."""
     return reads * np.log(reads / expected) - reads + expected if reads > expected else 0.0
@@ -170,7 +145,7 @@ def _weigh(
 ) -> _Haplotype:
     """Weigh an allele alone, and with those that go with it. Give the better's alleles `mark`."""
     alleles, touched = space.alleles, space.touched
-    expected = space.sites[allele // KINDS]["reads"] * _bound(model, space.sites, allele)
+    expected = space.sites[allele // KINDS]["reads"] * bound_of(model, space.sites, allele)
     reads, count = _count_together(pileup, space, allele, allele)
     alone = _Haplotype(_evidence(reads, expected), reads, as_int(1))
     partner, most = as_int(_END), 1
@@ -198,7 +173,7 @@ def _weigh(
             if apart and 4 * together >= 3 * reads:
                 region, chance = (
                     other // KINDS // width,
-                    max(_bound(model, space.sites, other), LINKED),
+                    max(bound_of(model, space.sites, other), LINKED),
                 )
                 space.chances[region] = min(space.chances[region], chance)
     for region in range(_REGIONS):

@@ -14,7 +14,8 @@ from .consensus import find_consensus
 from .dereplication import DistinctReads
 from .errors import ErrorModel, at_least, mean_rate, model_from_counts, model_from_qualities
 from .haplotypes import STAYS, find_haplotypes
-from .pileup import MEMBER, Groups, pile_up
+from .hot_spots import learn_motifs, proneness_of
+from .pileup import MEMBER, Groups, Pileup, pile_up
 from .tuning import (
     HARDLY_GATHERED,
     MOSTLY_GATHERED,
@@ -58,6 +59,7 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     del first, members
 
     closed, of_read, count = [], np.empty(len(priorities), np.int64), 0
+    motifs = None
     for rounds_left in reversed(range(SPLITTING_ROUNDS)):
         done, groups = _select(groups, settled), _select(groups, ~settled)
         closed.append(done.centres)
@@ -65,7 +67,10 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
         count += len(done.centres)
         if not len(groups.centres):
             break
-        groups, settled = _improve(groups, reads, priorities, model, jobs)
+        pileup = pile_up(groups, reads.packed, reads.copies, model, jobs)
+        motifs = learn_motifs(pileup, model) if motifs is None else motifs
+        groups, settled = _improve(groups, pileup, reads, priorities, _Errors(model, motifs), jobs)
+        del pileup
         settled |= rounds_left <= 1
     return Refined(ScoredSequences.concatenate(closed), of_read, model)
 
@@ -148,18 +153,29 @@ def _polish(
     return cut(ScoredSequences.concatenate(drafts), latest), moved, learnt
 
 
+class _Errors(NamedTuple):
+    by_grade: ErrorModel
+    by_motif: np.ndarray
+
+
 def _improve(
-    groups: Groups, reads: DistinctReads, priorities: np.ndarray, model: ErrorModel, jobs: int
+    groups: Groups,
+    pileup: Pileup,
+    reads: DistinctReads,
+    priorities: np.ndarray,
+    errors: _Errors,
+    jobs: int,
 ) -> tuple[Groups, np.ndarray]:
     """Take each group's consensus. Where that holds, part its haplotypes and strays from it.
 
     Returns the new groups, and which of them need no more rounds.
     """
-    members, count = groups.members, len(groups.centres)
-    pileup = pile_up(groups, reads.packed, reads.copies, model, jobs)
+    members, count, model = groups.members, len(groups.centres), errors.by_grade
+    flipped = reads.tallies["flipped"][members["read"]].astype(np.int64)
+    proneness = proneness_of(pileup, errors.by_motif, flipped)
     consensus = find_consensus(pileup, model, jobs)
     members["shift"] -= consensus.moved[members["group"]].astype(np.int32)
-    haplotypes = find_haplotypes(pileup, model, np.flatnonzero(~consensus.changed), jobs)
+    haplotypes = find_haplotypes(pileup, model, proneness, np.flatnonzero(~consensus.changed), jobs)
     strays = pileup.strays & ~consensus.changed[members["group"]] & (haplotypes == STAYS)
     sizes = np.bincount(members["group"], pileup.copies, count)
 

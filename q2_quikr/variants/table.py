@@ -1,7 +1,7 @@
 """Each sample's exact variants, and the table that a run's samples add up to."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import md5
 from typing import Any
@@ -11,13 +11,17 @@ import pandas as pd
 from scipy import sparse
 
 from ..sequences.codes import offsets_of
+from .sightings import Sighting
 
 
 @dataclass(frozen=True)
 class SampleVariants:
+    """A sample that is yet to be pooled has `sightings`, and its stats are not complete."""
+
     sequences: list[str]
     reads: list[int]
     stats: dict[str, Any]
+    sightings: Sequence[Sighting] = ()
 
 
 @dataclass(frozen=True)

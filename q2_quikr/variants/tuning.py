@@ -79,14 +79,43 @@ SIGNIFICANT = 10.0
 HOT_SPOT = 3.0
 # plus this many times the rate of gaps.
 HOT_SPOT_GAPS = 10.0
+# A polymerase slips in a run of ten of one base in up to this share of the reads, and in a
+# shorter run a third as often for each base less.
+SLIPPAGE = 0.12
 # PCR can give any error this share of the reads.
 LEAST_BOUND = 0.003
+# However prone a base is, errors give no more than this share of the reads one allele.
+MOST_BOUND = 0.6
 # The chance of each further shared error, once there is one: bad reads have many.
 LINKED = 0.03
 # Differences nearer than this may be one event, differently aligned.
 APART = 10
 # A base is judged on the best grade that this share of the reads reach there.
 WELL_COVERED = 1 / 3
+
+# --- Hot spots
+
+# So many bases before a base, or after it, are its motif.
+MOTIF = 3
+# Motifs are also learnt in so many stretches of an amplicon.
+ZONES = 3
+# They are learnt from groups of so many reads,
+WITNESS_READS = 40
+# and from at most so many groups.
+MOST_WITNESSES = 48
+# A base at which more of the reads differ holds a true variant.
+MOST_MOTIF_RATE = 0.1
+# An allele is an error if one strand has under this share of its due,
+LOPSIDED = 0.3
+# and chance would give that less often than this.
+LOPSIDED_CHANCE = 0.001
+
+# --- Errors of a PCR
+
+# No polymerase makes more errors than this, a base and a cycle.
+MOST_PCR_ERRORS = 1e-4
+# So many true neighbours are allowed for at each abundance, however few organisms have it.
+SPARE_ORGANISMS = 0.3
 
 # --- Chimeras
 
@@ -117,6 +146,13 @@ LEAST_READS = 3
 READS_FOR_GAPS = 70.0
 # A lone read is put down to its quality if more than this share of its bases are poor.
 POOR_READ = 0.05
+
+# --- Pooling
+
+# A read is of a study's variant if no more of its good bases differ.
+LONE_MISMATCHES = 1
+# Reads are taken from a commoner neighbour if its errors would give as many less often than this.
+SURPRISING = 0.05
 
 # --- Naming
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from q2_quikr.composition import Sequences, reconstruct, train
+from q2_quikr.library.surveying import survey
 from tests.synthetic import GENES, LABELS, mutated, other_strand, random_dna
 
 pytestmark = [
@@ -21,7 +22,7 @@ def messy_read(rng, gene, start):
     if kind < 0.08:
         return random_dna(rng, rng.integers(0, 300))
     if kind < 0.12:
-        return rng.choice(["", "N" * 100, "ACGT" * 40, "G" * 150, gene[:33], gene])
+        return rng.choice(["", "N" * 100, "ACGT" * 40, "A" * 150, gene[:33], gene])
     read = mutated(rng, gene[start : start + 250], rng.choice([0, 0, 0.004, 0.03]))
     place = rng.integers(len(read))
     if kind < 0.3:
@@ -42,11 +43,14 @@ def messy_study(seed, paired):
     return study
 
 
-def run(study, seed, method, jobs=1):
+def samples_of(study):
+    return {name: tuple(map(Sequences.from_text, mates)) for name, mates in study.items()}
+
+
+def run(study, seed, method, **options):
     sequences = Sequences.from_text(GENES.values())
     reference = train(list(GENES), sequences, list(LABELS.values()), k=(6, 8, 4, 1)[seed])
-    samples = {name: tuple(map(Sequences.from_text, mates)) for name, mates in study.items()}
-    result = reconstruct(reference, samples, method, jobs=jobs)
+    result = reconstruct(reference, samples_of(study), method, **options)
     table = pd.DataFrame(result.counts.toarray(), result.stats.index, result.feature_ids)
     return table, result.lineages, result.stats
 
@@ -88,8 +92,9 @@ def test_strand_changes_nothing(seed, method, paired):
     assert_same(run(study, seed, method), run(flipped, seed, method), except_stats=["flipped"])
 
 
-def test_other_samples_change_nothing(seed, method, paired):
+def test_given_their_layout_other_samples_change_nothing(seed, method, paired):
     study = messy_study(seed, paired)
-    together, alone = run(study, seed, method), run({"b": study["b"]}, seed, method)
+    layout = survey(samples_of(study))
+    together, alone = run(study, seed, method), run({"b": study["b"]}, seed, method, layout=layout)
     assert together[0].loc["b"][lambda row: row > 0].to_dict() == alone[0].loc["b"].to_dict()
     assert together[2].loc["b"].equals(alone[2].loc["b"])

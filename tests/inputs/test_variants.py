@@ -182,3 +182,20 @@ def test_candidates_come_through_parts_as_they_do_directly(quikr, tmp_path, meth
     earlier = Artifact.import_data("PartialComposition", str(tmp_path))
     joined = quikr.collate_compositions([earlier, parts[1]], matrix).taxonomy
     assert joined.view(pd.DataFrame).equals(direct.drop(columns="Candidates"))
+
+
+def test_pooling_gives_one_result_however_the_study_is_split(quikr, matrix):
+    study = {name: amplicons({"r0": 50, "r4": 1}) for name in "abc"} | {"empty": []}
+    reads, expected = reads_artifact(study), {IDS["r0"]: 50, IDS["r4"]: 1}
+    results = [
+        quikr.denoise(reads, pooling="study"),
+        quikr.profile_variants(reads, matrix, pooling="study", num_partitions=3),
+    ]
+    for result in results:
+        assert counts_of(result.table) == dict.fromkeys("abc", expected) | {"empty": {}}
+    parts = [
+        quikr.denoise_partition(reads, partition=part, num_partitions=2, pooling=pooling).variants
+        for part, pooling in enumerate(("study", "independent"))
+    ]
+    with pytest.raises(ValueError, match="other"):
+        quikr.collate_variants(parts)

@@ -16,7 +16,8 @@ genes = [gene, gene[:60] + gene[62:100] + "TTA" + gene[103:], gene[:75] + gene[:
 molecules = [genes[0]] * 12 + [genes[1]] * 8 + [gene[:40] + "N" + gene[41:], genes[2][::-1]]
 turn = lambda text: text[::-1].translate(str.maketrans("ACGT", "TGCA"))
 paths = pathlib.Path("1.gz"), pathlib.Path("2.gz")
-mates = ["GTGCCAGCAGCCGCGGTAA" + m[:100] for m in molecules], [turn(m)[:100] for m in molecules]
+mates = ["GTGCCAGCAGCCGCGGTAA" + m[:100] for m in molecules], []
+mates[1].extend("GGACTACCAGGGTATCTAAT" + turn(m)[:100] for m in molecules)
 for path, reads in zip(paths, mates):
     text = "".join(f"@{i}\\n{read}\\n+\\n{'I' * len(read)}\\n" for i, read in enumerate(reads))
     path.write_bytes(gzip.compress(text.encode()))
@@ -25,7 +26,7 @@ reference = train(list("abc"), Sequences.from_text(genes), ["A; B", "A; C", "D"]
 for method in ("clustered", "whole-sample"):
     found = reconstruct(reference, sample, method)
     print(found.counts.toarray(), found.lineages, found.certainties.round(3), found.stats.values)
-print(denoise(sample).sequences == genes[:2])
+print(denoise(sample, pooling="study").sequences == genes[:2])
 """
 
 

@@ -121,7 +121,7 @@ def test_every_read_that_is_left_out_has_its_reason():
         "": 3,
     }
     reads = [V4[0] + each + other_strand(V4[1]) for each in Counter(members).elements()]
-    reads += ["".join(words)] * 4 + [GENES[f"r{n}"][9 * n :][:240] for n in range(20, 27)]
+    reads += ["".join(words)] * 4 + [GENES[f"r{5 * n}"][300 + 40 * n :][:240] for n in range(7)]
     reference = train(list(GENES), Sequences.from_text(map(other_strand, GENES.values())))
     table, stats = found(Sequences.from_text(reads), reference=reference)
     assert table == {other_strand(a): 60, other_strand(b): 50}

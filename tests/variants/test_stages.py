@@ -128,7 +128,8 @@ def test_shared_differences_part_a_haplotype_where_errors_cannot_explain_them(
     texts[::2] = [
         substituted(text, rng.choice(np.setdiff1d(range(250), sites))) for text in texts[::2]
     ]
-    leaving = find_haplotypes(pileup_of(true, texts), GOOD_READS, np.arange(1))
+    pileup = pileup_of(true, texts)
+    leaving = find_haplotypes(pileup, GOOD_READS, np.zeros(len(pileup.centres)), np.arange(1))
     assert np.flatnonzero(leaving[: reads + 1] != STAYS).tolist() == list(range(reads * parts))
 
 

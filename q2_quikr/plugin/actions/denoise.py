@@ -7,10 +7,11 @@ import biom
 import pandas as pd
 from q2_types.feature_data import DNAFASTAFormat, FeatureData, Sequence
 from q2_types.feature_table import FeatureTable, Frequency
-from qiime2.plugin import List, Plugin
+from qiime2.plugin import Choices, List, Plugin, Str
 from qiime2.sdk.usage import Usage
 
 from ... import defaults as common
+from ...defaults.composition import POOLINGS
 from ...io.reads import DemultiplexedReads
 from ...library.layout import Layout
 from ...runtime.messages import first_few
@@ -37,8 +38,9 @@ def denoise(
     jobs: int = common.JOBS,
     layout: Layout = None,  # type: ignore[assignment]
     amplicon: str | None = None,
+    pooling: str = POOLINGS[0],
 ) -> Outputs:  # type: ignore[valid-type]
-    cutting = f_primer, r_primer, trunc_len, jobs, layout, amplicon
+    cutting = f_primer, r_primer, trunc_len, jobs, layout, amplicon, pooling
     return collate_variants([denoise_partition(reads, kmer_matrix, 0, 1, *cutting)])  # type: ignore[arg-type]
 
 
@@ -53,9 +55,12 @@ def denoise_partition(
     jobs: int = common.JOBS,
     layout: Layout = None,  # type: ignore[assignment]
     amplicon: str | None = None,
+    pooling: str = POOLINGS[0],
 ) -> SamplePart:
     layout = survey.layout_of(reads, layout, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
-    return denoise_surveyed(reads, layout, kmer_matrix, partition, num_partitions, amplicon, jobs)
+    return denoise_surveyed(
+        reads, layout, kmer_matrix, partition, num_partitions, amplicon, jobs, pooling
+    )
 
 
 def denoise_surveyed(
@@ -67,35 +72,46 @@ def denoise_surveyed(
     num_partitions: int = common.NUM_PARTITIONS,
     amplicon: str | None = None,
     jobs: int = common.JOBS,
+    pooling: str = POOLINGS[0],
 ) -> SamplePart:
     from ...naming.classification import Classifier
     from ...naming.on_target import denoise_on_target
     from ...naming.settings import FitSettings
     from ...variants.denoising import exact_recipe
 
-    recipe = exact_recipe(layout, amplicon)
+    recipe, pooled = exact_recipe(layout, amplicon), pooling == "study"
     with reads.streams(share_of(reads.sample_ids(), partition, num_partitions), jobs) as streams:
         classifier = Classifier(kmer_matrix, FitSettings(), jobs) if kmer_matrix else None
-        found = denoise_on_target(streams, recipe, classifier, jobs)
-    run = fingerprint(reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), recipe)
+        found = denoise_on_target(streams, recipe, classifier, jobs, pooled)
+    run = fingerprint(
+        reads.outline(), kmer_matrix and reference_fingerprint(kmer_matrix), recipe, pooled
+    )
     samples = {
         name: {"features": sample.sequences, "reads": sample.reads, "stats": sample.stats}
+        | ({"sightings": sample.sightings} if pooled else {})
         for name, sample in found.items()
     }
     return SamplePart(Part(partition, num_partitions, run), {}, samples)
 
 
 def collate_variants(partitions: SamplePart) -> Outputs:  # type: ignore[valid-type]
+    from ...variants.pooling import pool
+    from ...variants.sightings import Sighting
     from ...variants.table import SampleVariants, join_samples
 
     # The framework annotates a list of artifacts with the view of one.
     samples = samples_of_parts(partitions)  # type: ignore[arg-type]
-    result = join_samples(
-        {
-            name: SampleVariants(sample["features"], sample["reads"], sample["stats"])
-            for name, sample in samples.items()
-        }
-    )
+    found = {
+        name: SampleVariants(
+            sample["features"],
+            sample["reads"],
+            sample["stats"],
+            [Sighting(*each) for each in sample.get("sightings", ())],
+        )
+        for name, sample in samples.items()
+    }
+    pooled = any("sightings" in sample for sample in samples.values())
+    result = join_samples(pool(found) if pooled else found)
     stats = result.stats
     for note, rows in stats[stats["note"] != "none"].groupby("note"):
         print(f"{first_few(rows.index)}: {note}")
@@ -117,7 +133,15 @@ _INPUTS: Described = {
 }
 
 
-PARAMETERS: Described = survey.PRIMERS | survey.TRUNC_LEN | JOBS | survey.AMPLICON
+_POOLING: Described = {
+    "pooling": (
+        Str % Choices(POOLINGS),
+        "With 'study', a variant that any sample shows, or several together, is counted wherever "
+        "it has one good read, and chimeras are judged across samples. A sample's counts then "
+        "depend on the others.",
+    )
+}
+PARAMETERS: Described = survey.PRIMERS | survey.TRUNC_LEN | JOBS | survey.AMPLICON | _POOLING
 _PART: Described = {"variants": (PartialVariants, "The results of this partition's samples.")}
 OUTPUTS: Described = {
     "table": (FeatureTable[Frequency], "Reads of each variant in each sample."),
@@ -156,7 +180,9 @@ def register(plugin: Plugin) -> None:
             "The step that `profile-variants` gives each worker. It is `denoise-partition` without "
             "the survey, so it opens only its own samples' files, and trusts the layout."
         ),
-        **signature(_INPUTS | survey.SURVEYED, PARTITION | survey.AMPLICON | JOBS, _PART),
+        **signature(
+            _INPUTS | survey.SURVEYED, PARTITION | survey.AMPLICON | JOBS | _POOLING, _PART
+        ),
         citations=SOURCES_OF_IDEAS,
         examples={"denoise_surveyed": _surveyed_example},
     )

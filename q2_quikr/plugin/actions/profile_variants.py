@@ -24,6 +24,7 @@ def profile_variants(
     num_partitions=common.NUM_PARTITIONS,
     layout=None,
     amplicon=None,
+    pooling=composition_defaults.POOLINGS[0],
 ):
     cutting = {"f_primer": f_primer, "r_primer": r_primer, "trunc_len": trunc_len}
     parts = each_partition(
@@ -35,6 +36,7 @@ def profile_variants(
         layout=surveyed(ctx, reads, layout, kmer_matrix, jobs, **cutting),
         amplicon=amplicon,
         jobs=jobs,
+        pooling=pooling,
     )
     table, sequences, stats = ctx.get_action("quikr", "collate_variants")(parts)
     (taxonomy,) = ctx.get_action("quikr", "classify")(sequences, kmer_matrix, confidence, jobs)

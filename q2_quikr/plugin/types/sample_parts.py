@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from qiime2.plugin import Plugin, SemanticType, model
 
-from ...defaults import MAX_SEQUENCES
+from ...defaults import MAX_SEQUENCE_LENGTH, MAX_SEQUENCES
 from ...defaults.composition import LISTED_CANDIDATES
 from ...io.stored_json import LONG_LIST, SHARE, TEXT, checked, record
 from . import denoising_stats
@@ -21,6 +21,7 @@ from .sample_stats import StatsColumns
 PartialComposition = SemanticType("PartialComposition")
 PartialVariants = SemanticType("PartialVariants")
 
+_SIGHTED = ("kept", "rare", "chimeric")
 _SAMPLE = record(features=LONG_LIST, reads=LONG_LIST, stats=record())
 _CONTENT = record(shared=record(), samples=record() | {"additionalProperties": _SAMPLE})
 
@@ -90,6 +91,15 @@ def _check_variants(found: SamplePart) -> None:
     for name, sample in found.samples.items():
         if not all(sequence and not sequence.strip("ACGTN") for sequence in sample["features"]):
             raise ValueError(f"sample {name!r} has a sequence that is not DNA")
+        _check_sightings(name, sample.get("sightings", []))
+
+
+def _check_sightings(name: str, sightings: list[list[Any]]) -> None:
+    for place, (amplicon, text, reads, fate, within) in enumerate(sightings):
+        whole = all(type(each) is int for each in (amplicon, reads, within))
+        spelled = 0 < len(text) <= 2 * MAX_SEQUENCE_LENGTH and not text.strip("ACGTNacgt1234")
+        if not (whole and spelled and reads > 0 and within < place and fate in _SIGHTED):
+            raise ValueError(f"sighting {place} of sample {name!r} is damaged")
 
 
 class PartialCompositionFormat(model.TextFileFormat):
