@@ -69,7 +69,8 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
     }
     # The reads of a trimmed run can start at a listed site, but hardly both mates of a pair.
     flush = {number for number, site in enumerate(sites) if site.flush}
-    sure |= flush if not ends.paired else {a for a, b in partners if {a, b} <= flush | sure}
+    early = {n for n, site in enumerate(sites) if np.median(site.starts) <= tuning.EARLY_START}
+    sure |= flush if not ends.paired else {a for a, b in partners if {a, b} <= flush | early | sure}
     sure |= {
         a
         for a, b in partners

@@ -56,6 +56,8 @@ PANEL = 48
 CLIPPED_BASES = 4
 # So many bases before a listed primer could be another, and so need a sign of a library.
 ROOM_FOR_ANOTHER = 20
+# Sites within so many bases of the starts of both mates are primers.
+EARLY_START = 2
 # A site has no spacers if this share of its reads start with some primer.
 MOSTLY_FLUSH = 0.8
 # Spacers spread a far primer's start over at most so many bases, and a near one's over twice that.
