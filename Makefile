@@ -62,6 +62,7 @@ benchmark: peers
 
 accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.composition
+	$(IN_VENV) python -m benchmarks.accuracy.panels
 	$(IN_VENV) python -m benchmarks.accuracy.names
 	$(IN_VENV) python -m benchmarks.accuracy.species
 	$(IN_VENV) python -m benchmarks.accuracy.layouts

@@ -18,7 +18,7 @@ from q2_quikr.variants import denoise
 
 from ..common import BUILD, DATA, l1, load_reference, tally, verdicts
 from ..data import loads
-from . import blanks, layouts, source_scorecard
+from . import blanks, layouts, panels, source_scorecard
 from . import mocks as real_mocks
 from . import variants as variant_accuracy
 from .deep_variants import ERRORS, deep_sample
@@ -133,6 +133,7 @@ def reads() -> dict[str, float]:
 CARDS = {
     "sources": source_scorecard.card,
     "contamination": blanks.card,
+    "composition": panels.card,
     "library": layouts.card,
     "sequences": reads,
     "variants": reads,

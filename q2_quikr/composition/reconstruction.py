@@ -27,6 +27,7 @@ from ..sequences.reference import Reference
 from ..variants.dereplication import dereplicate
 from ..variants.finding import Variants, find_variants, follow
 from ..variants.masking import believable_bases
+from .regions import solve_regions
 from .tables import Composition, SampleCalls, calls_of, combine
 from .whole_sample import read_profile, sequence_profile, solve_genes, solve_windows
 
@@ -88,6 +89,7 @@ class _Placed(NamedTuple):
     """A sample's sequences, each with its placement, its reads, and those that were turned.
 
     `profile` is the k-mers of the reads themselves, which only the published method needs.
+    `regions` is each one's amplicon, where there are several.
     """
 
     sequences: Sequences
@@ -97,6 +99,7 @@ class _Placed(NamedTuple):
     too_short: int = 0
     error_rate: float = 0.0
     profile: np.ndarray | None = None
+    regions: np.ndarray | None = None
 
     @property
     def assigned(self) -> int:
@@ -168,6 +171,8 @@ class Reconstructor:
         parts = [*groups.values()] or [
             _Placed(nothing, self.classifier.place(nothing, np.zeros(0), 1), no_reads, no_reads)
         ]
+        numbers = [number % DAMAGED for number in groups]
+        several = len({n % DAMAGED for n, part in groups.items() if part.assigned}) > 1
         depths = np.array([part.reads.sum() for part in parts])
         profiles = [part.profile for part in parts if part.profile is not None]
         whole = _Placed(
@@ -178,6 +183,7 @@ class Reconstructor:
             too_short=set_aside[TOO_SHORT] + sum(part.too_short for part in parts),
             error_rate=float(depths @ [part.error_rate for part in parts] / max(depths.sum(), 1)),
             profile=np.sum(profiles, axis=0) if profiles else None,
+            regions=np.repeat(numbers, [len(part.reads) for part in parts]) if several else None,
         )
         by_amplicon = [
             sum(groups[each].assigned for each in (number, number + DAMAGED) if each in groups)
@@ -212,11 +218,16 @@ class Reconstructor:
     def _call(self, placed: _Placed, stats: dict[str, float]) -> SampleCalls:
         kept = np.flatnonzero((placed.placements["reference"] != UNASSIGNED) & (placed.reads > 0))
         placements, reads = placed.placements[kept], placed.reads[kept]
-        if self._settings.method == "clustered" or not len(kept):
+        clustered = self._settings.method == "clustered"
+        if (clustered and placed.regions is None) or not len(kept):
             return calls_of(placements, reads, stats)
         indexed = self.classifier.indexed
         sequences = cut(placed.sequences, kept, flipped=placements["turned"])
-        if self._genes is None:
+        if clustered and placed.regions is not None:
+            shared = solve_regions(
+                self.classifier, sequences, placements, reads, placed.regions[kept]
+            )
+        elif self._genes is None:
             shared = solve_windows(indexed, sequences, placements, reads)
         else:
             profile = (

@@ -1,6 +1,6 @@
 """Each query's nearest references, and how far each is. This is the way into the package."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,9 +46,21 @@ def find_candidates(
     """Search the indexed `sequences`, but for a range of slots that is `hidden` from each query."""
     hidden = np.zeros((len(queries), 2), np.int64) if hidden is None else hidden
     listed = shortlist(index, kinship, queries, hidden)
-    owners = listed["query"].astype(np.int64)
+    pairs = listed["query"].astype(np.int64), index.references[listed["slot"]]
+    found = compare_pairs(sequences, queries, *pairs, min_similarity)
+    return replace(found, stands_for=listed["stands_for"].astype(np.int64))
+
+
+def compare_pairs(
+    sequences: Sequences,
+    queries: Sequences,
+    owners: np.ndarray,
+    references: np.ndarray,
+    min_similarity: float,
+) -> Candidates:
+    """Compare each of some `references` with the query that owns it. `owners` are in order."""
     firsts = offsets_of(np.bincount(owners, minlength=len(queries)))
-    found = compare(sequences, queries, firsts, index.references[listed["slot"]], min_similarity)
+    found = compare(sequences, queries, firsts, references, min_similarity)
     found.windows[found.parts["span_end"][owners] == 0] = 0
 
     def total(field: str) -> np.ndarray:
@@ -62,8 +74,7 @@ def find_candidates(
     cover = compared / np.maximum(keys & 0xFFFFFFFF, 1)[owners]
     distances = 1 - (shared / np.maximum(compared, 1)) ** (1 / OCTAMER)
     distances[(cover < LEAST_COVER) | (shared == 0)] = np.inf
-    stands_for = listed["stands_for"].astype(np.int64)
-    return Candidates(owners, stands_for, distances, compared + OCTAMER - 1, found)
+    return Candidates(owners, np.ones_like(owners), distances, compared + OCTAMER - 1, found)
 
 
 def identities(candidates: Candidates, chosen: np.ndarray) -> np.ndarray:

@@ -1,0 +1,216 @@
+"""Several regions of one gene, to the one mixture of organisms that explains them all."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..naming.classification import UNASSIGNED, Classifier
+from ..naming.search.candidates import Candidates, compare_pairs
+from ..naming.search.shortlist import Kinship, shortlist
+from ..runtime.rounding import whole_counts
+from ..runtime.threads import slices
+from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.cutting import cut
+from ..sequences.kmers import NO_KMER, kmers_of
+from . import tuning
+from .tables import heaviest
+from .whole_sample import Shares
+
+_WORD, _ONE_WORD_IN, _SCRAMBLER = 12, 8, np.uint32(0x9E3779B1)
+# A variant, a reference that it could be of, how likely that is, and their row of `Candidates`.
+_LINK = np.dtype(
+    [*((name, np.int64) for name in ("variant", "column", "region", "pair")), ("fit", float)]
+)
+
+
+def solve_regions(
+    classifier: Classifier,
+    sequences: Sequences,
+    placements: np.ndarray,
+    reads: np.ndarray,
+    regions: np.ndarray,
+) -> Shares:
+    """Return a placement for each organism, and its reads, from variants on the reference's strand.
+
+    A region that shares no organism with another, as one of another gene, stays as it is.
+    """
+    regions = np.unique(regions, return_inverse=True)[1]
+    pairs, links = _link(classifier, sequences, placements, regions)
+    panels = _panels(links, reads, regions)[regions]
+    alone = np.ones(len(reads), bool)
+    shares = []
+    for panel in np.unique(panels):
+        own = links[panels[links["variant"]] == panel]
+        if len(np.unique(own["region"])) > 1:
+            alone[own["variant"]] = False
+            taken, abundances = _mixture(own, reads)
+            counts = whole_counts(abundances, int(reads[np.unique(own["variant"])].sum()))
+            rows = heaviest(own["column"] << 16 | own["region"], taken)
+            rows = rows[(taken[rows] >= 0.5) & (counts[own["column"][rows]] > 0)]
+            rows = np.union1d(rows, heaviest(own["column"], taken))
+            columns, placed = _name(classifier, sequences, placements, pairs, own[rows])
+            shares.append((placed, counts[columns]))
+    shares.append((placements[alone], reads[alone]))
+    placed, counts = zip(*shares, strict=True)
+    return np.concatenate(placed), np.concatenate(counts)
+
+
+def _link(
+    classifier: Classifier, sequences: Sequences, placements: np.ndarray, regions: np.ndarray
+) -> tuple[Candidates, np.ndarray]:
+    """Compare each variant with the sample's likely references, if they share its words."""
+    genes = classifier.indexed.reference.sequences
+    references = np.union1d(placements["reference"], _held_widely(classifier, sequences, regions))
+    chosen = references.searchsorted(placements["reference"])
+    words = _sampled_words(sequences), _sampled_words(cut(genes, references))
+    common, columns = np.unique(np.append(words[0].col, words[1].col), return_inverse=True)
+    ours, theirs = (
+        sparse.csr_matrix((each.data, (each.row, own)), (each.shape[0], len(common))).sign()
+        for each, own in zip(words, np.split(columns, [words[0].nnz]), strict=True)
+    )
+    shared = (ours @ theirs.T).tocoo()
+    most = np.zeros(len(sequences))
+    np.maximum.at(most, shared.row, shared.data)
+    near = shared.data >= tuning.SHARED_WORDS * most[shared.row]
+    keys = shared.row[near].astype(np.int64) << 32 | shared.col[near]
+    variants, columns = np.divmod(np.union1d(keys, np.arange(len(chosen)) << 32 | chosen), 1 << 32)
+    pairs = compare_pairs(
+        genes, sequences, variants, references[columns], classifier.indexed.min_similarity
+    )
+
+    rows = np.flatnonzero(np.isfinite(pairs.distances))
+    links = np.zeros(len(rows), _LINK)
+    links["variant"], links["column"], links["pair"] = variants[rows], columns[rows], rows
+    links["region"] = regions[links["variant"]]
+    differences = pairs.distances[rows] * sequences.lengths[links["variant"]]
+    fewest = _least_by(links["variant"], differences)
+    # A reference that matches one of a region's variants is no account of a further one.
+    claimed = _least_by(links["column"] * (regions.max() + 1) + links["region"], differences)
+    excess = differences - fewest + (differences - np.maximum(claimed, fewest))
+    links["fit"] = fits = np.exp(-excess / (tuning.EXACTNESS + tuning.NOVELTY * fewest))
+    return pairs, links[fits >= tuning.LEAST_FIT]
+
+
+def _held_widely(classifier: Classifier, sequences: Sequences, regions: np.ndarray) -> np.ndarray:
+    """Return the references that most regions list. Each region alone may tie them with others."""
+    index, _ = classifier.indexed.searchable
+    unrelated, seen = np.arange(len(index.references)), set()
+    for part in slices(len(sequences), classifier.indexed.queries_per_task(sequences)):
+        some, hidden = (
+            cut(sequences, np.arange(part.start, part.stop)),
+            np.zeros((part.stop - part.start, 2), np.int64),
+        )
+        listed = shortlist(index, Kinship(unrelated, unrelated), some, hidden)
+        seen.update(
+            np.unique(
+                listed["slot"].astype(np.int64) << 16 | regions[part][listed["query"]]
+            ).tolist()
+        )
+    slots, counts = np.unique(np.fromiter(seen, np.int64) >> 16, return_counts=True)
+    return index.references[slots[counts >= tuning.WIDELY * (regions.max() + 1)]]
+
+
+def _sampled_words(sequences: Sequences) -> sparse.coo_matrix:
+    kmers = kmers_of(sequences.codes, _WORD)
+    places = np.flatnonzero(kmers.view(np.uint32) * _SCRAMBLER < 2**32 // _ONE_WORD_IN)
+    places = places[kmers[places] != NO_KMER]
+    rows = sequences.offsets.searchsorted(places, "right") - 1
+    whole = places + _WORD <= sequences.offsets[rows + 1]
+    cells = rows[whole], kmers[places[whole]]
+    return sparse.coo_matrix((np.ones(len(cells[0]), np.int32), cells), (len(sequences), 4**_WORD))
+
+
+def _least_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    least = np.full(groups.max(initial=0) + 1, np.inf)
+    np.minimum.at(least, groups, values)
+    return least[groups]
+
+
+def _panels(links: np.ndarray, reads: np.ndarray, regions: np.ndarray) -> np.ndarray:
+    """Number the sets of regions that are of one gene: one's references are mostly another's."""
+    count = regions.max() + 1
+    seen = np.zeros((links["column"].max(initial=0) + 1, count), bool)
+    seen[links["column"], links["region"]] = True
+    elsewhere = np.zeros((len(reads), count), bool)
+    np.logical_or.at(elsewhere, links["variant"], seen[links["column"]])
+    own = sparse.csr_matrix(
+        (reads / np.bincount(regions, reads)[regions], (regions, np.arange(len(reads))))
+    )
+    return connected_components(own @ elsewhere >= tuning.ONE_GENE, directed=False)[1]
+
+
+def _mixture(links: np.ndarray, reads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the reads that each link takes, and each column's share of the sample.
+
+    A variant's reads are shared among its references by their abundances, which are their mean
+    shares of the regions. So a reference that explains every region starves one that explains some.
+    """
+    variants, columns, regions = (links[name].copy() for name in ("variant", "column", "region"))
+    _, firsts = np.unique(variants, return_index=True)
+    depths = np.bincount(regions[firsts], reads[variants[firsts]])
+    # A deep region counts no more than another, since primers, not depth, limit what it tells.
+    says = depths / (depths + tuning.TELLING_DEPTH)
+    worth, fits = (says / np.maximum(depths, 1))[regions] * reads[variants], links["fit"].copy()
+    # Of references that the panel cannot tell apart, the first is given a lead, and takes all.
+    abundances = np.linspace(2, 1, columns.max() + 1)
+    for power in np.repeat([1, tuning.SHARPENING, 1], tuning.ROUNDS):
+        claims = abundances[columns] ** power * fits
+        parts = claims / np.bincount(variants, claims)[variants]
+        abundances = np.bincount(columns, parts * worth) + 1e-100
+
+    # Where most regions show an organism, one that should and does not has a primer that misses it.
+    taken = parts * reads[variants]
+    seen = sparse.coo_matrix((taken, (columns, regions)), (len(abundances), len(depths))).toarray()
+    expected = np.outer(abundances / says.sum(), depths)
+    missed = ((seen < tuning.MISSED * expected) & (expected > tuning.SURELY_SEEN)) @ says
+    return taken, abundances / (says.sum() - missed * (2 * missed < says.sum()))
+
+
+def _name(
+    classifier: Classifier,
+    sequences: Sequences,
+    placements: np.ndarray,
+    pairs: Candidates,
+    links: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Lay each column's variants where they lie in its gene, and place that as one sequence."""
+    links = links[np.argsort(links["column"], kind="stable")]
+    columns, firsts, sizes = np.unique(links["column"], return_index=True, return_counts=True)
+    parts = pairs.comparisons.parts[links["variant"]]
+    starts, ends = (parts["start"] + parts[end] for end in ("span_start", "span_end"))
+    places = pairs.comparisons.windows["start"][links["pair"]]
+    several, genes = np.flatnonzero(sizes > 1), []
+    for first, size in zip(firsts[several].tolist(), sizes[several].tolist(), strict=True):
+        pieces = [
+            (
+                places[row, side],
+                sequences[links["variant"][row]][starts[row, side] : ends[row, side]],
+            )
+            for row in range(first, first + size)
+            for side in np.flatnonzero(ends[row] > starts[row])
+        ]
+        genes.append(_laid_out(sorted(pieces, key=lambda piece: piece[0])))
+    placed = placements[links["variant"][firsts]]
+    joint = classifier.place(Sequences.from_codes(genes), np.zeros(len(genes)), 1)
+    found = joint["reference"] != UNASSIGNED
+    placed[several[found]] = joint[found]
+    # The search lets one reference stand for others of its lineage, which may be the exact one.
+    own = pairs.comparisons.references[links["pair"][firsts]]
+    lineages = classifier.indexed.names.lineage_of
+    exact = np.add.reduceat(pairs.distances[links["pair"]], firsts) == 0
+    exact &= lineages[own] == lineages[placed["reference"]]
+    placed["reference"][exact], placed["identity"][exact] = own[exact], 1.0
+    return columns, placed
+
+
+def _laid_out(pieces: list[tuple[int, np.ndarray]]) -> np.ndarray:
+    """Join pieces, each with its start in a gene, with unknown bases between them.
+
+    >>> _laid_out([(5, np.array([0, 1, 2])), (7, np.array([2, 3])), (11, np.array([1]))]).tolist()
+    [0, 1, 2, 3, 4, 4, 1]
+    """
+    start = pieces[0][0]
+    gene = np.full(max(at + len(codes) for at, codes in pieces) - start, AMBIGUOUS, np.uint8)
+    for at, codes in pieces:
+        gene[at - start : at - start + len(codes)] = codes
+    return gene

@@ -1,0 +1,81 @@
+"""Several regions of one gene, whose answers are worked out by hand."""
+
+import numpy as np
+import pytest
+
+from q2_quikr.composition import Sequences, reconstruct, train
+from tests.library.made_runs import molecules_of
+from tests.synthetic import GENES, LABELS, mutated, random_dna, substituted
+
+PRIMERS = [
+    ("AGAGTTTGATCMTGGCTCAG", "ATTACCGCGGCTGCTGG"),
+    ("GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"),
+    ("GGAGGAAGGTGGGGATGAC", "AAGGCCCGGGAACGTATT"),
+]
+REGIONS = [slice(20, 240), slice(300, 520), slice(600, 820)]
+ITS1 = "CTTGGTCATTTAGAGGAAGTAA", "GCTGCGTTCTTCATCGATGC"
+
+
+def reads_of(members, depths=(1, 1, 1)):
+    """`members` are genes, each with its reads, or with its reads in each region."""
+    reads = []
+    for row, (region, primers) in enumerate(zip(REGIONS, PRIMERS, strict=True)):
+        for gene, counts in members.items():
+            count = np.broadcast_to(counts, 3)[row] * depths[row]
+            reads += molecules_of({gene[region]: count}, primers)
+    return reads
+
+
+def table_of(genes, reads, labels=None, **options):
+    reference = train(list(genes), Sequences.from_text(genes.values()), labels)
+    found = reconstruct(reference, {"s": Sequences.from_text(reads)}, **options)
+    assert found.counts.sum() == found.stats.at["s", "assigned"]
+    return dict(zip(found.feature_ids, found.counts.toarray()[0].tolist(), strict=True)), found
+
+
+def test_a_reference_that_each_region_ties_with_another_is_told_by_all():
+    true = GENES["r0"]
+    places = 100, 400, 700
+    genes = {f"a{kept}": substituted(true, *(set(places) - {kept})) for kept in places}
+    genes |= {"true": true, "other": GENES["r20"]}
+    reads = reads_of({true: 300, GENES["r20"]: 100})
+    assert table_of(genes, reads)[0] == {"true": 900, "other": 300}
+    assert "true" not in table_of(genes, reads, amplicon="515F-806R")[0]
+
+
+def test_organisms_that_share_a_region_share_its_reads_as_the_others_say():
+    genes = {"a": GENES["r0"], "b": substituted(GENES["r0"], 100, 110, 700, 710)}
+    table, _ = table_of(genes, reads_of({genes["a"]: 400, genes["b"]: 100}))
+    assert table == pytest.approx({"a": 1200, "b": 300}, abs=2)
+
+
+def test_neither_depth_nor_a_primer_that_misses_decides_an_abundance():
+    members = dict.fromkeys(list(GENES.values())[::4], 100)
+    members[GENES["r0"]] = (100, 0, 100)
+    table, _ = table_of(GENES, reads_of(members, (1, 9, 2)))
+    assert np.ptp(list(table.values())) < 0.06 * np.mean(list(table.values())) and len(table) == 9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_novel_organism_is_one_feature_whichever_relative_each_region_is_nearest(seed):
+    rng = np.random.default_rng(seed)
+    genes = {f"kin{n}": mutated(rng, GENES["r0"], 0.015) for n in range(6)} | {"b": GENES["r20"]}
+    table, found = table_of(
+        genes, reads_of({mutated(rng, GENES["r0"], 0.02): 200, genes["b"]: 100})
+    )
+    assert sorted(table.values()) == [300, 600] and 0.95 < found.identities.min() < 0.985
+
+
+def test_a_name_uses_every_region():
+    twin = substituted(GENES["r0"], *range(30, 230, 8), *range(610, 810, 8))
+    genes = GENES | {"twin": twin}
+    labels = [*LABELS.values(), LABELS["r0"].rsplit("g__", 1)[0] + "g__Twin"]
+    reads = reads_of({twin: 100})
+    assert table_of(genes, reads, labels)[1].lineages[0][-1] == "g__Twin"
+    assert table_of(genes, reads, labels, amplicon="515F-806R")[1].lineages[0][-1][0] == "f"
+
+
+def test_another_gene_keeps_its_own_reads():
+    spacer = random_dna(np.random.default_rng(0), 220)
+    reads = reads_of({GENES["r0"]: 100}) + molecules_of({spacer: 900}, ITS1)
+    assert table_of(GENES | {"fungus": spacer}, reads)[0] == {"r0": 300, "fungus": 900}
