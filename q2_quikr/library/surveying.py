@@ -153,12 +153,11 @@ def _has_bare_molecules(
     """Say whether reads with no primer are an amplicon, beside those that have some."""
     starts_bare, steady = np.zeros((2, len(ends)), bool)
     for family in bare:
-        # A few reads of PhiX or of a host start alike by chance.
-        is_steady = len(family.rows) >= 2 * ends.least_seen and not family.columns.ragged
-        starts_bare[family.rows], steady[family.rows] = True, is_steady
+        # Clusters that failed start alike too, but with only one or two kinds of base.
+        if len(set(family.primer.sequence) & set("ACGT")) > 2:
+            starts_bare[family.rows], steady[family.rows] = True, not family.columns.ragged
     unprimed = primers_at(ends, list(found.primers), found.lead, noisy).ends == 0
     molecules = (starts_bare & unprimed & ends.opposite(unprimed))[: len(pool)]
-    molecules &= ~is_phix(pool.mates[0]) if molecules.any() else False
     if not ends.paired and any(each.starts_bare for each in amplicons):
         return False
     drawn = np.bincount(pool.samples, molecules, len(pool.names))

@@ -373,3 +373,16 @@ def test_reads_that_do_not_fit_a_saved_layout_stop_the_run(saved, later, why):
     assert tables_of({"again": reads(*saved)}, layout=layout)[0]["again"]
     with pytest.raises(ValueError, match=f"do not fit the layout: .*{why}"):
         tables_of({"late": reads(*later)}, layout=layout)
+
+
+def test_failed_clusters_are_no_amplicon():
+    rng, members = np.random.default_rng(0), members_of(253)
+    junk = "".join(rng.choice(list("CT"), 250))
+    failed = (scored([mutated(rng, junk, 0.01) for _ in range(40)]),) * 2
+    layout = survey({"s": joined(pairs_of(members), failed)})
+    assert [each.name for each in layout.amplicons] == ["515F-806R"]
+
+
+def test_listed_sites_just_inside_both_mates_are_cut():
+    members, primers = members_of(120), ("GACGAGAAGACCCTATGGAGCT", "TCCGAGGTCACCCCAACC")
+    assert_all_about({"s": pairs_of(members, primers, 150)}, members)
