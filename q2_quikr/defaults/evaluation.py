@@ -18,6 +18,10 @@ THRESHOLD = 1e-4
 # As many as there are colours that colour-blind readers can tell apart.
 MAX_OBSERVED_TABLES = 9
 
+# `evaluate` calls a run good up to these shares of a sample. They are conventions. PCR and copy
+# number alone move a fifth of a mock community's reads.
+GOOD_WRONG_NAMES, GOOD_MISSED, GOOD_UNRESOLVED, GOOD_BIASED = 0.02, 0.1, 0.2, 0.3
+
 # From these values on, `summarize` says that a sample needs care. They are conventions.
 # With 100 reads, a share of a half is known to within 10 points.
 ENOUGH_READS = 100

@@ -9,7 +9,7 @@ import pandas as pd
 from ..runtime.messages import first_few
 from .common_terms import CommonTerms
 from .labelled_tables import LabelledTable, compare
-from .metrics import OUTCOMES, Comparison
+from .metrics import DETAILS, OUTCOMES, Comparison
 from .taxa import Rank
 
 MEASURES = ("l1", "precision", "sensitivity", "specificity", "accuracy")
@@ -81,7 +81,7 @@ def score_tables(
 def _means(metrics: pd.DataFrame) -> pd.DataFrame:
     taxa = metrics["tp"] + metrics["fp"] + metrics["fn"] + metrics["tn"]
     groups = metrics.assign(taxa=taxa).groupby(["rank", "table"], sort=False)
-    means = groups[[*MEASURES, *OUTCOMES, "unexpected", "unnamed-truth"]].mean()
+    means = groups[[*MEASURES, *OUTCOMES, *DETAILS]].mean()
     low, high = groups["l1"].quantile(0.1), groups["l1"].quantile(0.9)
     return means.assign(l1_low=low, l1_high=high, taxa=groups["taxa"].first()).reset_index()
 

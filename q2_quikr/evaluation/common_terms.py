@@ -24,12 +24,15 @@ class CommonTerms:
         Pairs of an expected and an observed name that differ by more than case and spacing.
     unmet
         Names in a design that nothing observed has, each with the nearest spelling, if any.
+    renamed
+        Pairs of an expected genus and the observed one that is scored as it.
     """
 
     ranks: list[str]
     lineages: list[list[Lineage]]
     equated: list[tuple[str, str]]
     unmet: dict[str, str]
+    renamed: Sequence[tuple[str, str]] = ()
 
 
 def common_terms(tables: Sequence[Sequence[Lineage]]) -> CommonTerms:

@@ -8,6 +8,7 @@ from scipy import sparse
 from ..defaults.evaluation import THRESHOLD
 
 OUTCOMES = ("right", "unresolved", "wrong")
+DETAILS = ("unexpected", "unnamed-truth", "biased", "missed")
 # Rounding in a sum must not lift a share that equals the threshold above it.
 _ROUNDING = 1e-9
 
@@ -55,6 +56,7 @@ class Comparison:
         """Return each measure for each sample.
 
         A ratio with nothing to divide by is NaN, and so is L1 where either sample is empty.
+        So is specificity with no true negative: no absent taxa are known but those wrongly found.
         """
         l1 = self.per_sample(np.abs(self.expected - self.observed))
         filled = (self.per_sample(self.expected) > 0) & (self.per_sample(self.observed) > 0)
@@ -65,7 +67,8 @@ class Comparison:
 
         A named taxon is `right` up to its expected share and `wrong` beyond it. One with no name
         is `unresolved`, even where the truth has none either. Beside those, `unexpected` is the
-        part of `wrong` in taxa that are not there, and `unnamed-truth` the truth without a name.
+        part of `wrong` in taxa that are not there and `biased` its other part, `unnamed-truth` is
+        the truth without a name, and `missed` the named truth of which nothing was observed.
         """
         named = ~unresolved[self.taxon]
         right = np.minimum(self.expected, self.observed)
@@ -76,6 +79,8 @@ class Comparison:
             "wrong": (self.observed - right) * named,
             "unexpected": self.observed * (named & (self.expected == 0)),
             "unnamed-truth": self.expected * ~named,
+            "biased": (self.observed - right) * (named & (self.expected > 0)),
+            "missed": self.expected * (named & (self.observed == 0)),
         }
         return {name: np.where(filled, self.per_sample(p), np.nan) for name, p in parts.items()}
 
@@ -91,7 +96,7 @@ class Comparison:
             return {
                 "precision": tp / (tp + fp),
                 "sensitivity": tp / (tp + fn),
-                "specificity": tn / (tn + fp),
+                "specificity": np.where(tn > 0, tn / (tn + fp), np.nan),
                 "accuracy": (tp + tn) / (tp + tn + fp + fn),
                 "tp": tp,
                 "fp": fp,

@@ -6,18 +6,24 @@ import altair as alt
 import pandas as pd
 
 from ..evaluation.accuracy import ALL_SAMPLES, FALSE_NEGATIVE, FALSE_POSITIVE, MEASURES, Accuracy
-from ..evaluation.metrics import OUTCOMES
+from ..evaluation.metrics import DETAILS, OUTCOMES
 from ..evaluation.taxa import FEATURE, headline_rank
 from . import charts
+from .accuracy_verdict import checks_figure, checks_of, finding
 from .citing import SOFTWARE, cite
 from .composition import rank_control
 from .figures import Column, Control, Figure, Page
-from .outcomes import outcome_bars, outcome_phrase
+from .outcomes import outcome_bars
 from .paging import pager
 from .scatter import scatter_figure
-from .wording import counted, in_a_row, percent
+from .wording import counted, in_a_row
 
-_WORTH_EXPLAINING = 0.01
+_OUTCOMES = {
+    "right": charts.COLOURS[0],
+    "unresolved": charts.PALE_GREY,
+    "biased": charts.COLOURS[3],
+    "wrong name": charts.COLOURS[1],
+}
 _LISTED_MISTAKES = 10
 
 _TABLE, _RANK = Column("table", "Table"), Column("rank", "Rank")
@@ -26,7 +32,9 @@ _SCORES = [
 ]
 
 
-def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) -> Page:
+def accuracy_page(
+    accuracy: Accuracy, threshold: float, notices: Sequence[str], renamed: Sequence[tuple[str, str]]
+) -> Page:
     metrics = accuracy.metrics
     names, ranks = list(metrics["table"].unique()), list(metrics["rank"].unique())
     rank, table = rank_control(ranks), Control("table", "Table", names)
@@ -43,12 +51,13 @@ def accuracy_page(accuracy: Accuracy, threshold: float, notices: Sequence[str]) 
         _mistakes(accuracy.mistakes, rank, view),
     ]
     headline = headline_rank(ranks)
-    finding = _finding(
-        means[means["rank"] == headline], accuracy.mistakes, metrics["sample"].nunique()
-    )
+    at_headline = means[means["rank"] == headline]
+    checks, samples = checks_of(at_headline), metrics["sample"].nunique()
+    figures.insert(0, checks_figure(checks, headline, view.columns))
+    opening = finding(at_headline, checks, accuracy.mistakes, samples, renamed)
     mismatches = _mismatches(accuracy.mismatches, several=len(names) > 1)
-    methods = _methods(metrics["sample"].nunique(), ranks, threshold)
-    return Page("Accuracy against the truth", finding, [*mismatches, *notices], figures, methods)
+    methods = _methods(samples, ranks, threshold, renamed)
+    return Page("Accuracy against the truth", opening, [*mismatches, *notices], figures, methods)
 
 
 class _Tables:
@@ -63,61 +72,35 @@ class _Tables:
         self.names = list(names)
 
 
-def _finding(means: pd.DataFrame, mistakes: pd.DataFrame, samples: int) -> str:
-    scored = means.dropna(subset="l1").sort_values("l1", kind="stable")
-    if scored.empty:
-        return "No sample holds anything in both tables, so there is no error to measure."
-    best = scored.iloc[0]
-    where = f"At {best['rank']} level, over {counted(samples, 'sample')}"
-    if len(means) > 1:
-        listing = in_a_row([f"{row.l1:.3f} for {row.table}" for row in scored.itertuples()])
-        return (
-            f"{where}, the mean L1 error is {listing}. In {best['table']}, {outcome_phrase(best)}."
-        )
-    scores = [f"L1 error is {best['l1']:.3f}"] + [
-        f"{name} {best[name]:.2f}" for name in ("precision", "sensitivity") if pd.notna(best[name])
-    ]
-    sentences = [f"{where}, {outcome_phrase(best)}."]
-    if best["unnamed-truth"] >= _WORTH_EXPLAINING:
-        share = percent(best["unnamed-truth"])
-        sentences.append(f"The truth itself has no {best['rank']} for {share}.")
-    if best["wrong"] >= _WORTH_EXPLAINING:
-        sentences.append(_why_wrong(best, mistakes))
-    return " ".join([*sentences, f"The mean {in_a_row(scores)}."])
-
-
-def _why_wrong(means: pd.Series, mistakes: pd.DataFrame) -> str:
-    if means["unexpected"] < _WORTH_EXPLAINING:
-        return "Wrong reads are mostly of expected taxa, in other proportions."
-    false = mistakes[(mistakes["rank"] == means["rank"]) & (mistakes["kind"] == FALSE_POSITIVE)]
-    largest = false[false["named"]].nlargest(3, "share")["taxon"].tolist()
-    led = f", led by {in_a_row(largest)}" if largest else ""
-    return f"Taxa that should not be there hold {percent(means['unexpected'])}{led}."
-
-
-def _methods(samples: int, ranks: Sequence[str], threshold: float) -> str:
+def _methods(
+    samples: int, ranks: Sequence[str], threshold: float, renamed: Sequence[tuple[str, str]]
+) -> str:
+    pairs = in_a_row([f"{found} as {expected}" for expected, found in renamed])
     return (
         f"The observed and expected compositions of {counted(samples, 'sample')} were scaled to "
         f"sum to 1 and compared by {in_a_row(ranks)} with {SOFTWARE}. L1 error, precision, "
         "sensitivity, specificity and accuracy follow the Quikr paper "
         f"{cite('koslicki2013quikr')}, with a taxon counted as present above a share of "
-        f"{threshold:g}. A named taxon was counted as right up to its expected share and as wrong "
-        "beyond it, and reads with no name at a rank as unresolved."
-    )
+        f"{threshold:g}. A named taxon was counted as right up to its expected share and as biased "
+        "beyond it, a taxon that was not expected as wrong, and reads with no name at a rank as "
+        "unresolved."
+    ) + (f" Renamed genera were scored under the expected name: {pairs}." if pairs else "")
 
 
 def _outcomes(means: pd.DataFrame, table: Control) -> Figure:
-    rows, bars, key = outcome_bars(means, ["table"], "Mean share of an observed sample")
+    parts = means.rename(columns={"unexpected": "wrong name"})
+    rows, bars, key = outcome_bars(parts, ["table"], "Mean share of an observed sample", _OUTCOMES)
     return Figure(
         "outcomes",
-        "Right, unresolved and wrong",
-        "A taxon is right up to its expected share, and wrong beyond it: so bias in PCR or copy "
-        "number counts as wrong, as a wrong name does. Unresolved reads have no name at the rank.",
+        "Right, unresolved, biased and wrong",
+        "An expected taxon is right up to its expected share, and biased beyond it, as by PCR or "
+        "copy number. A wrong name is that of a taxon which is not there. Unresolved reads have "
+        "no name at the rank.",
         rows,
         bars,
         [table],
         key=key,
-        download=means[["table", "rank", *OUTCOMES, "unexpected", "unnamed-truth"]],
+        download=means[["table", "rank", *OUTCOMES, *DETAILS]],
     )
 
 
@@ -137,6 +120,10 @@ def _mismatches(mismatches: pd.DataFrame, several: bool) -> list[str]:
             + (f" The same holds at these ranks: {', '.join(others)}." if others else "")
         )
     return notices
+
+
+def _defined(scores: pd.DataFrame) -> list[Column]:
+    return [score for score in _SCORES if scores[score.field].notna().any()]
 
 
 def _by_rank(means: pd.DataFrame, view: _Tables) -> Figure:
@@ -172,12 +159,13 @@ def _overview(means: pd.DataFrame, threshold: float, view: _Tables) -> Figure:
         f"{threshold:g}. True negatives are counted over every taxon of the rank in any of the "
         "tables or taxonomies given: the last column. In these scores, unresolved reads count "
         "as a taxon of their own, and so agree with a truth that has no name there either. A "
-        "dash is a ratio with nothing to divide by; means skip such samples.",
+        "dash is a ratio with nothing to divide by; means skip such samples. Specificity is left "
+        "out where there are no true negatives.",
         means,
         [
             _RANK,
             *view.columns,
-            *_SCORES,
+            *_defined(means),
             Column("unnamed-truth", "Truth with no name", ".1%"),
             Column("taxa", "Taxa", ","),
         ],
@@ -189,7 +177,7 @@ def _by_sample(metrics: pd.DataFrame, rank: Control, view: _Tables) -> Figure:
     tips = charts.tooltips(Column("sample", "Sample"), *view.columns, *_SCORES)
     dots = charts.chart().mark_circle(size=55, opacity=0.8, invalid=None)
     panels: list[alt.Chart] = []
-    for score in _SCORES:
+    for score in _defined(metrics) or _SCORES:
         y = charts.listed("sample", "Sample").axis(grid=True, ticks=False, labelPadding=6)
         if panels:
             y = y.axis(grid=True, ticks=False, labels=False, title=None)

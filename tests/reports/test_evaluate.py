@@ -38,8 +38,9 @@ def test_metrics_match_values_worked_by_hand(quikr, export):
     np.testing.assert_allclose(found.loc["feature"], [1.4, 1 / 2, 1 / 3, 1 / 2, 2 / 5])
     np.testing.assert_allclose(found.loc["phylum"], [0, 1, 1, np.nan, 1])
     assert report.finding == (
-        "At genus level, over 1 sample, 80% of the reads are right, 0% unresolved and 20% wrong. "
-        "Wrong reads are mostly of expected taxa, in other proportions. "
+        "The run is past the limit for missed taxa (20%, against 10%), and so falls short. "
+        "At genus level, over 1 sample, 80% of the reads are right, 0% unresolved, 0% under a "
+        "wrong name and 20% in expected taxa beyond their share. "
         "The mean L1 error is 0.400, precision 1.00 and sensitivity 0.67."
     )
     assert "above a share of 0.0001" in report.methods and "Koslicki" in report.references[0]
@@ -103,7 +104,9 @@ def test_unresolved_reads_are_neither_right_nor_wrong(quikr, export):
     expected = table({"s": {"a": 4, "vague": 2, "d": 4}})
     observed = table({"s": {"a": 3, "vague": 2, "c": 1, "d": 4}})
     report = export(quikr.evaluate(expected, observed, labels))
-    assert "20% unresolved and 10% wrong. The truth itself has no genus for 20%." in report.finding
+    assert "20% unresolved, 10% under a wrong name and 0% in expected taxa" in report.finding
+    assert "The truth itself has no genus for 20%." in report.finding
+    assert report.tsv("verdict")["result"].tolist() == ["fail", "pass", "pass", "pass"]
     found = report.tsv("metrics").set_index("rank")
     columns = ["right", "unresolved", "wrong", "unnamed-truth", "l1"]
     np.testing.assert_allclose(found.loc["genus", columns].tolist(), [0.7, 0.2, 0.1, 0.2, 0.2])
@@ -113,7 +116,7 @@ def test_unresolved_reads_are_neither_right_nor_wrong(quikr, export):
 def test_no_share_reads_as_minus_zero(quikr, export):
     expected, observed = ({f"{side}{n}": n for n in range(1, 8)} for side in "ab")
     report = export(quikr.evaluate(table({"s": expected}), table({"s": observed})))
-    assert "sample, 0% of the reads are right, 0% unresolved and 100% wrong" in report.finding
+    assert "sample, 0% of the reads are right, 0% unresolved, 100% under a wrong" in report.finding
 
 
 def test_ranks_that_one_taxonomy_skips_are_left_out(quikr, export):
@@ -159,7 +162,7 @@ def test_empty_and_unshared_samples_are_named(quikr, export):
     report = export(quikr.evaluate(expected, observed))
     found = scores(report, "sample")
     np.testing.assert_allclose(found.loc["lost"], [np.nan, np.nan, 0, np.nan, 0])
-    np.testing.assert_allclose(found.loc["blank"], [np.nan, 0, np.nan, 0, 0])
+    np.testing.assert_allclose(found.loc["blank"], [np.nan, 0, np.nan, np.nan, 0])
     assert found.loc["001", "l1"] == 0
     assert [
         name in text for name, text in zip(("extra", "blank", "lost"), report.notices, strict=True)
@@ -195,3 +198,36 @@ def test_accented_ids_are_kept(quikr, export):
         ("crème", "domain"): 0,
         ("crème", "feature"): 0,
     }
+
+
+def genera(*names):
+    return taxonomy({name: f"k__B; p__P; c__C; o__O; f__F; g__{name}" for name in names})
+
+
+def test_a_missed_genus_is_paired_with_its_new_name(quikr, export):
+    design = table({"s": {"Propionibacterium": 30, "Bacteroides": 30, "Listeria": 40}})
+    found = {"Cutibacterium": 20, "Phocaeicola_A": 29, "Bacteroides": 1, "Listeria": 50}
+    observed = table({"s": {f"k__B;p__P;c__C;o__O;f__F;g__{g}": n for g, n in found.items()}})
+    report = export(quikr.evaluate(design, observed))
+    row = report.tsv("metrics").set_index("rank").loc["genus"]
+    assert row[["fp", "fn", "unexpected", "biased"]].tolist() == pytest.approx([0, 0, 0, 0.1])
+    assert report.finding.startswith("The run is good") and report.notices == []
+    pairs = "Phocaeicola_A as Bacteroides and Cutibacterium as Propionibacterium."
+    assert report.finding.endswith(pairs) and report.methods.endswith(pairs)
+
+
+@pytest.mark.parametrize(
+    ("truth", "found", "known"),
+    [
+        ("Klebsiella", {"Enterobacter": 1}, []),
+        ("Bacteroides", {"Bacteroides": 9, "Phocaeicola": 1}, []),
+        ("Bacteroides", {"Phocaeicola": 1}, ["Phocaeicola"]),
+    ],
+    ids=["only related", "not missed", "told apart by the truth's taxonomy"],
+)
+def test_a_wrong_genus_is_not_excused_as_renamed(quikr, export, truth, found, known):
+    tables = table({"s": {truth: 1}}), table({"s": found})
+    report = export(quikr.evaluate(*tables, genera(truth, *known), genera(*found)))
+    row = report.tsv("metrics").set_index("rank").loc["genus"]
+    assert row["fp"] == 1 and row["tn"] == 0 and np.isnan(row["specificity"])
+    assert "past the limit for wrong names" in report.finding and "renamed" not in report.finding

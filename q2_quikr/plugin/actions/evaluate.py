@@ -17,6 +17,7 @@ from ...defaults import evaluation as defaults
 from ...evaluation.accuracy import score_tables
 from ...evaluation.common_terms import CommonTerms, common_terms
 from ...evaluation.labelled_tables import LabelledTable
+from ...evaluation.renamed_genera import with_genera_paired
 from ...evaluation.spelling import TOTALS, folded
 from ...io.taxonomy import TaxonomyTable
 from ...runtime.messages import first_few
@@ -80,9 +81,11 @@ def evaluate(
                 "L1 error, and is left out of that mean."
             )
     terms = common_terms([each.lineages for each in labelled])
+    terms = with_genera_paired(terms, [each.counts for each in labelled])
     results = dict(zip(names, labelled[1:], strict=True))
     accuracy = score_tables(samples, labelled[0], results, terms, threshold)
-    write_page(accuracy_page(accuracy, threshold, [*_spelling(terms), *notices]), output_dir)
+    page = accuracy_page(accuracy, threshold, [*_spelling(terms), *notices], terms.renamed)
+    write_page(page, output_dir)
 
 
 def _spelling(terms: CommonTerms) -> list[str]:
