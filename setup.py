@@ -31,7 +31,8 @@ setup(
         "pandas>=1.5",
         "scipy>=1.10",
         "tqdm",
-        "vl-convert-python>=1.6",
+        # Version 2 aborts under a cluster's limit on virtual memory.
+        "vl-convert-python>=1.6,<2",
         "xopen>=1.9",
         # Older frameworks load plugins with pkg_resources, which cannot find the
         # backports.zstd that xopen 2.1 requires.

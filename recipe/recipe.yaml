@@ -30,7 +30,7 @@ requirements:
     - python-isal
     - scipy >=1.10
     - tqdm
-    - vl-convert-python >=1.6
+    - vl-convert-python >=1.6,<2
     - xopen >=1.9
 
 tests:
