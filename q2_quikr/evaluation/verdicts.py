@@ -11,7 +11,6 @@ SHALLOW = "too few reads"
 OFF_TARGET = "off-target reads"
 POOR_QUALITY = "poor quality"
 LOST = "many reads lost"
-NOVEL = "novel organisms"
 NOVEL_OR_NOISY = "novel or noisy"
 
 
@@ -57,17 +56,26 @@ def problems_of(measures: pd.DataFrame) -> pd.DataFrame:
             POOR_QUALITY: (measures["error-rate"] >= limits.POOR_ERROR_RATE)
             | (measures["low-quality"] >= limits.LOST_SHARE),
             LOST: measures["lost"] >= limits.LOST_SHARE,
-            NOVEL: measures["novel"] >= limits.NOVEL_SHARE,
             # Stats stored by 0.1.0 have only the misfit, which is near 1 for an off-target read.
             NOVEL_OR_NOISY: measures["error-rate"].isna()
             & (measures["misfit"] - measures["off-target"] >= limits.MISFIT_OF_NOVEL),
         }
     )
     causes.loc[reads < limits.ENOUGH_READS] = False
-    causes.loc[counted < limits.ENOUGH_READS, [NOVEL, NOVEL_OR_NOISY]] = False
+    causes.loc[counted < limits.ENOUGH_READS, NOVEL_OR_NOISY] = False
     empty = (counted == 0) & ~causes[OFF_TARGET]
     shallow = (counted > 0) & (counted < limits.ENOUGH_READS) & ~causes.any(axis=1)
     return pd.concat([pd.DataFrame({EMPTY: empty, SHALLOW: shallow}), causes], axis=1)
+
+
+def unusable(measures: pd.DataFrame) -> pd.Series:
+    """Mark the samples to drop. With enough reads left, any other problem calls only for care."""
+    return measures["counted"] < limits.ENOUGH_READS
+
+
+def rich_in_novel(measures: pd.DataFrame) -> pd.Series:
+    """Mark the samples that the reference covers poorly, which is no fault of theirs."""
+    return (measures["novel"] >= limits.NOVEL_SHARE) & ~unusable(measures)
 
 
 def verdicts_of(problems: pd.DataFrame) -> list[str]:

@@ -58,6 +58,10 @@ class ContentsView:
     def methods(self) -> str:
         features = counted(np.count_nonzero(self._counts.getnnz(axis=0)), "feature")
         named = "" if self._headline.rank.name == FEATURE else self._how_far_named()
+        confidences = self._headline.taxa.get("confidence")
+        if named and confidences is not None and len(confidences):
+            mean = np.average(confidences, weights=self._headline.taxa["reads"])
+            named += f" The mean confidence of a read's lowest name is {mean:.2f}."
         return f"The table has {features}. {named}".strip()
 
     def figures(self, pages: Pager) -> list[Figure]:

@@ -6,9 +6,26 @@ const report = JSON.parse(document.getElementById("report").textContent);
 const chosen = new Map(report.controls.map((control) => [control.column, control.chosen]));
 const charts = new Map();
 // In letters, and then in pixels.
-const LONGEST_LABEL = { wide: 38, narrow: 20 };
+const LONGEST_LABEL = { wide: 38, narrow: 20, menu: 32 };
 const [NARROW_PAGE, NARROWEST_PLOT] = [640, 160];
+const SAMPLE_MENUS = ["Sample", "Sink"];
+const MOST_FOUND = 40;
 let drawing = Promise.resolve();
+// What was typed to find a sample. Paged figures then show its matches, from every page.
+let sought = "";
+
+const holds = (text, typed) => text.toLowerCase().includes(typed.trim().toLowerCase());
+const inWords = (choices) => choices.map(({ label, value }) => `${label}: ${value}`).join("; ");
+
+function choicesOf(figure) {
+  return report.controls
+    .filter(({ column }) => figure.controls.includes(column))
+    .map(({ column, label, options }) =>
+      column === "page" && sought
+        ? { label: `${label} that match (up to ${MOST_FOUND})`, value: sought, isOpen: true }
+        : { label, value: chosen.get(column), isOpen: options.length > 1 },
+    );
+}
 
 // Tables are stored by column, with text as indices into the column's labels.
 function selectedRows(tableNumber, controlColumns) {
@@ -26,10 +43,16 @@ function selectedRows(tableNumber, controlColumns) {
   return rows;
 }
 
+function pageOf(figure) {
+  if (!sought) return selectedRows(figure.layout, figure.controls);
+  const matches = selectedRows(figure.layout, ["order"]).filter(({ sample }) => holds(sample, sought));
+  return [...new Map(matches.map((row) => [row.sample, row])).values()].slice(0, MOST_FOUND);
+}
+
 function rowsOf(figure) {
   const rows = selectedRows(figure.rows, figure.controls);
   if (figure.layout === null) return rows;
-  const page = selectedRows(figure.layout, figure.controls);
+  const page = pageOf(figure);
   const places = new Map(page.map(({ sample, group }, position) => [sample, { group, position }]));
   return rows
     .filter((row) => places.has(row.sample))
@@ -119,16 +142,29 @@ async function draw(figure, section) {
   charts.get(figure.name)?.finalize();
   charts.delete(figure.name);
   if (rows.length === 0) {
-    holder.textContent = figure.if_empty;
+    const noMatch = figure.layout !== null && pageOf(figure).length === 0;
+    holder.textContent = noMatch ? "No name holds what you typed." : figure.if_empty;
   } else if (figure.chart === null) {
     holder.append(tableOf(figure.columns, rows));
   } else {
     // A frame that is not yet shown has no width.
     const room = section.clientWidth || Infinity;
-    charts.set(figure.name, await embedWithin(room, holder, specOf(figure, rows)));
+    const chart = await embedWithin(room, holder, specOf(figure, rows));
+    chart.view.addEventListener("click", (_, item) => {
+      if (item?.datum?.sample) pick(item.datum.sample.trimEnd(), section);
+    });
+    charts.set(figure.name, chart);
   }
-  section.querySelector("button")?.toggleAttribute("disabled", rows.length === 0);
-  section.querySelector(".figure").replaceChildren(holder);
+  for (const button of section.querySelectorAll("button")) button.disabled = rows.length === 0;
+  const made = choicesOf(figure).filter(({ isOpen }) => isOpen);
+  section.querySelector(".choice").textContent = inWords(made);
+  const frame = section.querySelector(".figure");
+  frame.replaceChildren(holder);
+  const ways = [
+    frame.scrollWidth > frame.clientWidth + 1 && "sideways",
+    frame.scrollHeight > frame.clientHeight + 1 && "down",
+  ].filter(Boolean);
+  section.querySelector(".more").textContent = ways.length ? `Scroll ${ways.join(" and ")} for more.` : "";
 }
 
 // One at a time, so that a slow drawing cannot replace a later one.
@@ -145,31 +181,44 @@ function redraw(figure) {
     .then(() => (frame.ariaBusy = "false"));
 }
 
-function save(blob, download) {
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download }).click();
+function choose(column, value) {
+  chosen.set(column, value);
+  for (const menu of document.querySelectorAll(`select[name="${column}"]`)) fill(menu);
+  report.figures.filter((figure) => figure.controls.includes(column)).forEach(redraw);
 }
 
-// A saved chart leaves the page behind, so it takes along its title, choices and caption.
-async function saveSvg(figure) {
-  const choices = report.controls
-    .filter(({ column }) => figure.controls.includes(column))
-    .map(({ column, label }) => `${label}: ${chosen.get(column)}`);
-  const wrapped = (text) => (text.match(/\S.{0,95}(?=\s|$)|\S+/g) ?? []).map((line) => line.trim());
-  const subtitle = [choices.join("; "), figure.caption].flatMap(wrapped);
-  const title = { text: figure.title, subtitle, anchor: "start", fontSize: 16, offset: 12 };
-  const spec = { ...specOf(figure, rowsOf(figure)), title, background: "white" };
-  const chart = await embed(document.createElement("div"), spec);
-  save(new Blob([await chart.view.toSVG()], { type: "image/svg+xml" }), `${figure.name}.svg`);
-  chart.finalize();
+// A menu lists the options that hold what was typed beside it, and always the chosen one.
+function fill(menu) {
+  const { options } = report.controls.find(({ column }) => column === menu.name);
+  const typed = menu.closest(".control").querySelector("input")?.value ?? "";
+  const value = chosen.get(menu.name);
+  const labels = shortLabels(options, LONGEST_LABEL.menu);
+  const listed = options.filter((text) => text === value || holds(text, typed));
+  menu.replaceChildren(...listed.map((text) => new Option(labels.get(text) ?? text, text)));
+  menu.value = value;
 }
 
-// view.qiime2.org serves a report from a service worker, which a download link would bypass.
-async function saveLinked(event) {
-  event.preventDefault();
-  const link = event.currentTarget;
-  const response = await fetch(link.href);
-  if (!response.ok) return location.assign(link.href);
-  save(await response.blob(), decodeURIComponent(link.getAttribute("href")));
+function chooseTyped(box, menu) {
+  const { options } = report.controls.find(({ column }) => column === menu.name);
+  const matches = options.filter((text) => holds(text, box.value));
+  const match = matches.find((text) => text.length === box.value.trim().length) ?? matches[0];
+  box.ariaInvalid = String(match === undefined);
+  choose(menu.name, (box.value.trim() && match) || chosen.get(menu.name));
+}
+
+// A click on a sample's mark prints its whole name, and opens it in the figure of one sample.
+function pick(sample, section) {
+  const control = report.controls.find(
+    ({ label, options }) => SAMPLE_MENUS.includes(label) && options.includes(sample),
+  );
+  const line = section.querySelector(".picked");
+  line.textContent = sample;
+  const own = control && report.figures.find(({ controls }) => controls.includes(control.column));
+  if (!own || own.name === section.id) return;
+  choose(control.column, sample);
+  const link = Object.assign(document.createElement("a"), { href: `#${own.name}` });
+  link.textContent = own.title;
+  line.append(": see ", link);
 }
 
 // A page opened from disk may not fetch, and there its links work as they are.
@@ -178,19 +227,31 @@ if (location.protocol !== "file:") {
     link.addEventListener("click", saveLinked);
   }
 }
-for (const { column, options } of report.controls) {
-  const menus = document.querySelectorAll(`select[name="${column}"]`);
-  for (const menu of menus) {
-    for (const text of options) menu.add(new Option(text, text, false, text === chosen.get(column)));
-    menu.addEventListener("change", () => {
-      chosen.set(column, menu.value);
-      menus.forEach((twin) => (twin.value = menu.value));
-      report.figures.filter((figure) => figure.controls.includes(column)).forEach(redraw);
-    });
-  }
+for (const menu of document.querySelectorAll("select")) {
+  fill(menu);
+  menu.addEventListener("change", () => choose(menu.name, menu.value));
+  const box = menu.closest(".control").querySelector("input");
+  box?.addEventListener("input", () => chooseTyped(box, menu));
 }
+const finders = document.querySelectorAll("input.finder");
+for (const box of finders) {
+  box.addEventListener("input", () => {
+    sought = box.value.trim();
+    finders.forEach((twin) => twin === box || (twin.value = box.value));
+    report.figures.filter(({ layout }) => layout !== null).forEach(redraw);
+  });
+}
+let [drawnWidth, resizing] = [innerWidth, 0];
+addEventListener("resize", () => {
+  // A phone's address bar changes the height at every scroll.
+  if (innerWidth === drawnWidth) return;
+  drawnWidth = innerWidth;
+  clearTimeout(resizing);
+  resizing = setTimeout(() => report.figures.forEach(redraw), 150);
+});
 for (const figure of report.figures) {
-  const button = document.getElementById(figure.name).querySelector("button");
-  button?.addEventListener("click", () => saveSvg(figure));
+  const section = document.getElementById(figure.name);
+  section.querySelector(".svg")?.addEventListener("click", () => saveSvg(figure));
+  section.querySelector(".shown")?.addEventListener("click", () => saveShown(figure));
   redraw(figure);
 }

@@ -36,7 +36,7 @@ def write_page(page: Page, output_dir: str) -> None:
     )
     for name, text in (
         ("index.html", html),
-        *((asset, _asset(asset)) for asset in ("page.css", "labels.js", "page.js")),
+        *((asset, _asset(asset)) for asset in ("page.css", "labels.js", "downloads.js", "page.js")),
         ("vega.js", _vega()),
     ):
         (folder / name).write_text(text, encoding="utf-8")

@@ -11,8 +11,8 @@ from ..defaults import evaluation as limits
 from ..defaults.composition import NOVEL_IDENTITY
 from ..evaluation import verdicts
 from ..runtime.messages import first_few
-from . import charts
-from .citing import cite
+from . import charts, read_account
+from .citing import SOFTWARE, cite
 from .composition import ContentsView
 from .figures import Column, Figure, Page, Pager
 from .paging import pager
@@ -31,6 +31,7 @@ _FATES = {
     "rare": "Near no variant",
 }
 _LOSSES = ("too-short", "no-primer", "chimeric", "rare")
+_NAMED = 8
 _IDENTITY = f"{NOVEL_IDENTITY:.0%}"
 _ADVICE = {
     verdicts.EMPTY: "They are zeros in the table.",
@@ -40,8 +41,6 @@ _ADVICE = {
     verdicts.POOR_QUALITY: "Errors hide the differences between close relatives, so fewer reads "
     "get a genus or a species.",
     verdicts.LOST: "“Where the reads went” has the reasons.",
-    verdicts.NOVEL: f"They are under {_IDENTITY} like any reference, so trust their higher ranks "
-    "most. A larger reference may name more.",
     verdicts.NOVEL_OR_NOISY: "These stats cannot tell novel organisms from errors: "
     "reconstruct the reads again to learn which.",
 }
@@ -59,19 +58,28 @@ def summary_page(
         + _ADVICE[problem]
         for problem, names in troubled.items()
     ]
-    notices += _remarks(stats)
+    notices += [*_on_the_reference(measures), *_remarks(stats)]
+    reads = measures["reads"].sum()
+    kept = percent(measures["counted"].sum() / max(reads, 1))
+    opening = [
+        _which_to_drop(problems, verdicts.unusable(measures)),
+        f"The table holds {kept} of {counted(reads, 'read')}.",
+        read_account.primers_found(stats),
+        contents.finding(),
+    ]
     figures = [
         *contents.figures(pages),
+        read_account.steps_figure(stats),
         _fates(stats, pages),
         _sample_by_sample(stats, measures, problems, pages),
     ]
     are_variants = "kept" in stats
     return Page(
         "Summary of the variants" if are_variants else "Reconstruction summary",
-        f"{contents.finding()} {_trust(measures, problems)}".strip(),
+        " ".join(filter(None, opening)),
         notices,
         figures,
-        _methods(stats, measures, contents, are_variants),
+        _methods(stats, measures, contents),
         contents.downloads(),
     )
 
@@ -82,45 +90,60 @@ def _remarks(stats: pd.DataFrame) -> list[str]:
     return [f"{counted(count, 'sample')}: {note}" for note, count in notes.head(2).items()]
 
 
-def _trust(measures: pd.DataFrame, problems: pd.DataFrame) -> str:
-    reads, samples = measures["reads"].sum(), len(measures)
-    troubled = int(problems.any(axis=1).sum())
-    if samples == 1:
-        verdict = f"the verdict is “{verdicts.verdicts_of(problems)[0]}”"
-    elif troubled:
-        which = f"all {samples:,}" if troubled == samples else f"{troubled:,} of the {samples:,}"
-        commonest = problems.sum().idxmax()
-        often = "most often " if problems[commonest].sum() < troubled else ""
-        verdict = f"{which} samples need{'s' * (troubled == 1)} care ({often}{commonest})"
+def _which_to_drop(problems: pd.DataFrame, unusable: pd.Series) -> str:
+    drop, samples = problems.index[unusable], len(problems)
+    if drop.empty:
+        sentence = "No sample needs to be dropped."
     else:
-        verdict = f"none of the {samples:,} samples shows a problem"
-    share = percent(measures["counted"].sum() / max(reads, 1))
-    return f"The table holds {share} of {counted(reads, 'read')}, and {verdict}."
-
-
-def _methods(
-    stats: pd.DataFrame, measures: pd.DataFrame, contents: ContentsView, are_variants: bool
-) -> str:
-    if are_variants:
-        pairs = stats[["f-primer", "r-primer"]].to_numpy().ravel()
-        primers = [primer for primer in dict.fromkeys(pairs) if primer not in ("", "none")]
-        how = (
-            "were resolved into exact sequence variants with q2-quikr, which draws on DADA2 and "
-            f"UNOISE2 {cite('callahan2016dada2', 'edgar2016unoise2')}."
+        sentence = (
+            f"Drop {len(drop):,} of {counted(samples, 'sample')}, with under "
+            f"{limits.ENOUGH_READS} reads in the table: {first_few(drop, _NAMED)}."
         )
-        how += f" The primers found and removed were {in_a_row(primers)}." if primers else ""
+    kept = problems[~unusable]
+    if troubled := int(kept.any(axis=1).sum()):
+        causes = in_a_row(kept.columns[kept.any()].tolist())
+        sentence += f" {counted(troubled, 'sample')} can be used with care ({causes})."
+    return sentence
+
+
+def _on_the_reference(measures: pd.DataFrame) -> list[str]:
+    novel = verdicts.rich_in_novel(measures)
+    if not novel.any():
+        return []
+    return [
+        f"The reference lacks close relatives for much of {counted(novel.sum(), 'sample')}: "
+        f"{percent(measures['novel'][novel].mean())} of their reads are under {_IDENTITY} like any "
+        "of its sequences. That is no fault of the samples. Trust the higher ranks most, or try a "
+        "larger reference."
+    ]
+
+
+def _methods(stats: pd.DataFrame, measures: pd.DataFrame, contents: ContentsView) -> str:
+    if "kept" in stats:
+        how = (
+            f"were resolved into exact sequence variants with {SOFTWARE}, which draws on DADA2 "
+            f"and UNOISE2 {cite('callahan2016dada2', 'edgar2016unoise2')}."
+        )
     else:
         how = (
-            "were assigned to reference sequences with q2-quikr, which builds on Quikr "
+            f"were assigned to reference sequences with {SOFTWARE}, which builds on Quikr "
             f"{cite('koslicki2013quikr')}."
         )
     depths = measures["counted"]
-    return (
-        f"The {counted(measures['reads'].sum(), 'read')} (or read pairs) of "
-        f"{counted(len(stats), 'sample')} {how} Of the reads, {depths.sum():,} were kept, with a "
-        f"median of {depths.median():,.0f} a sample (range {depths.min():,} to {depths.max():,}). "
-        f"{contents.methods()}"
-    ).strip()
+    spread = (
+        f", with a median of {depths.median():,.0f} a sample "
+        f"(range {depths.min():,} to {depths.max():,})"
+    )
+    # Stats do not say whether reads were paired. A fragment is one read, or one pair.
+    sentences = [
+        f"The {counted(measures['reads'].sum(), 'sequenced fragment')} of "
+        f"{counted(len(stats), 'sample')} {how}",
+        read_account.primers_found(stats),
+        read_account.losses(stats),
+        f"In all, {depths.sum():,} were kept{spread * (len(stats) > 1)}.",
+        contents.methods(),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _fates(stats: pd.DataFrame, pages: Pager) -> Figure:
@@ -159,7 +182,11 @@ def _sample_by_sample(
     stats: pd.DataFrame, measures: pd.DataFrame, problems: pd.DataFrame, pages: Pager
 ) -> Figure:
     notes = map(_note, *(each.to_dict("records") for each in (stats, measures, problems)))
-    judged = {"verdict": verdicts.verdicts_of(problems), "note": list(notes)}
+    judged = {
+        "verdict": verdicts.verdicts_of(problems),
+        "note": list(notes),
+        "drop": np.where(verdicts.unusable(measures), "yes", "no"),
+    }
     rows = measures.assign(**judged).rename_axis("sample").reset_index()
     optional = [
         Column("off-target", "Off-target", ".1%"),
@@ -170,20 +197,22 @@ def _sample_by_sample(
     columns = [
         Column("sample", "Sample"),
         Column("verdict", "Verdict"),
+        Column("drop", "Drop"),
         Column("reads", "Reads", ","),
         Column("counted", "In the table", ","),
         *(column for column in optional if rows[column.field].notna().any()),
         *([Column("note", "What to check")] if rows["note"].any() else []),
     ]
     caption = (
-        f"A sample needs care with under {limits.ENOUGH_READS} reads in the table, "
-        f"{limits.OFF_TARGET_SHARE:.0%} of its reads off-target, {limits.POOR_ERROR_RATE:.0%} "
-        f"errors a base, {limits.LOST_SHARE:.0%} of its reads lost, or {limits.NOVEL_SHARE:.0%} "
-        f"of them novel: under {_IDENTITY} like any reference, errors aside."
+        f"Drop a sample with under {limits.ENOUGH_READS} reads in the table, unless it is a blank "
+        f"for decontaminate. One needs care with {limits.OFF_TARGET_SHARE:.0%} of its reads "
+        f"off-target, {limits.POOR_ERROR_RATE:.0%} errors a base, or {limits.LOST_SHARE:.0%} of "
+        f"its reads lost. Novel reads are under {_IDENTITY} like any reference, errors aside."
     )
     if "misfit" in stats:
         caption += " Misfit is the share of a read's 8-mers that its best reference lacks."
-    whole = stats.assign(**judged).rename_axis("sample").reset_index()
+    whole = stats.assign(**judged, **{"novel-share": measures["novel"]})
+    whole = whole.rename_axis("sample").reset_index()
     return Figure("samples", "Sample by sample", caption, rows, columns, (), pages, download=whole)
 
 

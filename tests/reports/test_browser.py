@@ -53,7 +53,7 @@ def test_summarize(quikr, export, show, size):
     assert tab.texts("sample-taxa")[0].startswith("Ptaxon")
     if size > 1:
         tab.choose("samples", "order", "misfit")
-        assert tab.texts("samples")[:4] == ["s4999", "off-target reads", "5,637", "5,000"]
+        assert tab.texts("samples")[:5] == ["s4999", "off-target reads", "no", "5,637", "5,000"]
         tab.choose("reads", "page", "4,961 to 5,000 of 5,000")
         assert "s0" in tab.texts("composition")
 
@@ -81,3 +81,59 @@ def test_names_are_shown_as_typed(quikr, export, show):
     assert names[0] in tab.page.inner_text("#finding")
     assert {"'=1+1", "001", "1e5", "NA"} <= set(report.tsv("metrics")["sample"])
     assert tab.page.locator("b").count() == 0
+
+
+LONG = [f"longitudinal-cohort-2024-plate-seven-of-many-subject-{n:03}" for n in range(300)]
+
+
+@pytest.fixture
+def crowded(quikr, export):
+    counts = table({name: {"=a": 100 + row, "b": 100} for row, name in enumerate(LONG)})
+    fits = stats({name: {"assigned": 200 + row} for row, name in enumerate(LONG)})
+    return export(quikr.summarize(counts, taxonomy({"=a": "B;=a", "b": "B;Second"}), fits))
+
+
+def test_after_back_a_menu_names_what_is_drawn(crowded, show):
+    tab = show(crowded)
+    tab.choose("sample-taxa", "listed", LONG[7])
+    tab.page.goto("about:blank")
+    tab.page.go_back()
+    tab.settle()
+    named = tab.page.input_value("#sample-taxa select[name=listed]")
+    assert tab.texts("sample-taxa")[1] == str(100 + LONG.index(named))
+
+
+def test_a_sample_is_found_by_typing_or_clicking_and_saved_as_shown(crowded, show):
+    tab = show(crowded)
+    entries = tab.page.locator("#sample-taxa select[name=listed] option").all_text_contents()
+    assert len({entry[:32] for entry in entries}) == 300
+    tab.page.fill("#sample-taxa input", "SUBJECT-217")
+    tab.settle()
+    assert LONG[217] in tab.page.inner_text("#sample-taxa .choice")
+    assert tab.texts("sample-taxa")[1] == "317"
+
+    tab.page.fill("#composition input", "t-288")
+    tab.settle()
+    assert tab.marks("composition").count() == 2 and tab.texts("samples")[0] == LONG[288]
+    tab.marks("composition").first.click()
+    tab.settle()
+    assert LONG[288] in tab.page.inner_text("#composition .picked")
+    with tab.page.expect_download() as download:
+        tab.page.click("#sample-taxa .shown")
+    assert "subject-288" in download.value.suggested_filename
+    lines = download.value.path().read_text().splitlines()
+    assert [line.split("\t")[:2] for line in lines[1:]] == [["'=a", "388"], ["Second", "100"]]
+
+
+def test_nothing_is_cut_off_after_a_resize_or_on_paper(crowded, show):
+    tab = show(crowded)
+    overflowing = """selector => [...document.querySelectorAll(selector)]
+        .filter(each => each.getBoundingClientRect().right > innerWidth + 1).length"""
+    tab.page.set_viewport_size({"width": 680, "height": 800})
+    tab.page.emulate_media(media="print")
+    assert tab.page.evaluate(overflowing, ".figure :is(svg, table)") == 0
+    tab.page.emulate_media(media="screen")
+    tab.page.set_viewport_size({"width": 420, "height": 800})
+    tab.page.wait_for_function(f"({overflowing})('.figure svg') === 0")
+    tab.page.wait_for_selector("#samples .more:has-text('sideways and down')")
+    assert tab.page.evaluate("document.documentElement.scrollWidth") == 420

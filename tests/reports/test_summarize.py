@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact
 
+from q2_quikr import __version__
 from tests.reports.artifacts import stats, table, taxonomy, variant_stats
 
 LABELS = {"a": "B;P;C;O;F1;Same", "b": "B;P;C;O;F2;Same", "c": "B;P;C;O;F2", "d": "Unassigned"}
@@ -29,12 +30,19 @@ def test_each_sample_gets_a_verdict_and_a_cause(quikr, export):
         ["too few reads", ""],
         ["off-target reads", "Host DNA, PhiX or another gene?"],
         ["off-target reads", "Host DNA, PhiX or another gene?"],
-        ["poor quality; novel organisms", ""],
+        ["poor quality", ""],
         ["many reads lost", "Too short: 30%."],
         ["no usable reads", "Too short: 100%."],
         ["no usable reads", ""],
     ]
-    assert "holds 62% of 3,653 reads, and 7 of the 9 samples need care (most" in report.finding
+    assert report.finding.startswith(
+        "Drop 5 of 9 samples, with under 100 reads in the table: 'three', 'other gene', 'dimers', "
+        "'stubs', 'blank'. 2 samples can be used with care (off-target reads and poor quality). "
+        "The table holds 62% of 3,653 reads."
+    )
+    assert judged["drop"].tolist().count("yes") == 5
+    assert report.tsv("steps")["reads"].tolist() == [3653, 80, 1290, 2283]
+    assert "left out were 80 too short and 1,290 off-target." in report.methods
     assert report.notices[2].startswith("Off-target reads in 2 samples: 'host', 'other gene'.")
     assert "2,283 were kept, with a median of 70 a sample (range 0 to 910)" in report.methods
 
@@ -65,10 +73,12 @@ def test_variants_are_judged_by_their_stats_and_their_identities(quikr, export):
     judged = report.tsv("samples").set_index("sample")
     assert judged["verdict"].tolist() == [
         "fits",
-        "novel organisms",
+        "fits",
         "poor quality",
         "off-target reads",
     ]
+    assert "reference lacks close relatives for much of 1 sample: 100%" in report.notices[-2]
+    assert judged["novel-share"].tolist() == [0, 1, 0, 0]
     assert judged["note"]["worn"] == "Most mates are poor."
     assert report.notices[-1] == "1 sample: Most mates are poor."
     assert (
@@ -90,9 +100,9 @@ def test_reads_named_to_family_are_that_family_and_not_unassigned(quikr, export)
     }
     assert "species" not in shares
     assert report.finding == (
+        "No sample needs to be dropped. The table holds 100% of 100 reads. "
         "70% of the table's reads are named to genus and 90% to family. The commonest are Same in "
-        "F1 (40%), Same in F2 (30%) and unresolved F2 (20%). The table holds 100% of 100 reads, "
-        "and the verdict is “fits”."
+        "F1 (40%), Same in F2 (30%) and unresolved F2 (20%)."
     )
 
 
@@ -132,7 +142,9 @@ def test_rare_taxa_are_gathered_and_nothing_is_lost(quikr, export):
 def test_a_table_with_no_reads_says_so(quikr, export):
     labels = taxonomy(LABELS, Confidence=pd.Series(1, list(LABELS)))
     report = export(quikr.summarize(table({"s": {"a": 0}}), labels, stats({"s": {}})))
-    assert report.finding == "The table holds 0% of 0 reads, and the verdict is “no usable reads”."
+    assert report.finding == (
+        "Drop 1 of 1 sample, with under 100 reads in the table: 's'. The table holds 0% of 0 reads."
+    )
 
 
 def test_outputs_of_different_runs_are_refused(quikr):
@@ -154,3 +166,19 @@ def test_the_names_left_open_are_listed(quikr, export):
         ["x | z", 0.45],
         ["x | y | 2 more", 0.35],
     ]
+
+
+def test_the_amplicons_and_primers_are_named_or_said_to_be_none(quikr, export):
+    def opening(**columns):
+        frame = variant_stats({"s": {"kept": 400}}).view(pd.DataFrame).assign(**columns)
+        found = Artifact.import_data("DenoisingStats", frame)
+        report = export(quikr.summarize(table({"s": {"a": 400}}), taxonomy(LABELS), found))
+        assert f"q2-quikr {__version__}" in report.methods
+        return report.finding
+
+    assert "No primer was found in the reads." in opening()
+    panel = {"f-primer": "A AC; B GT", "amplicon A-none": 100, "amplicon B-none": 300}
+    assert (
+        "amplicons were B-none (75%) and A-none (25%). The primers found and removed were A AC and "
+        "B GT." in opening(**panel)
+    )

@@ -36,9 +36,10 @@ def test_each_kind_of_trouble_is_told_from_the_others(quikr, export):
         "clean": "fits",
         "three": "too few reads",
         "host": "off-target reads",
-        "novel": "novel organisms",
+        "novel": "fits",
         "noisy": "poor quality",
         "noisy-at-q40": "poor quality",
         "very-noisy": "poor quality",
         "joined": "fits",
     }
+    assert "reference lacks close relatives for much of 1 sample" in report.notices[-1]

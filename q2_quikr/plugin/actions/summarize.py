@@ -62,7 +62,7 @@ def register(plugin: Plugin) -> None:
         description=(
             "Shows what each sample holds at the rank you pick and where its reads went, and "
             "offers the table at every rank. Look at it before using the table: it names the "
-            "samples with too few reads, off-target reads, poor quality or novel organisms."
+            "samples to drop, and those with off-target reads or poor quality."
         ),
         citations=[CITATIONS["koslicki2013quikr"]],
         examples={"summarize": _summarize_example},

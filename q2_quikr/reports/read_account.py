@@ -1,0 +1,72 @@
+"""A whole run's reads: their amplicons and primers, and how many each step lost."""
+
+import pandas as pd
+
+from ..library.layout import AMPLICON_COLUMN, NO_PRIMERS
+from .figures import Column, Figure
+from .wording import in_a_row, percent
+
+# In the order of the steps.
+_LOSSES = {
+    "no-primer": "without their primer",
+    "too-short": "too short",
+    "low-quality": "of low quality",
+    "phix": "PhiX",
+    "rare": "near no variant",
+    "chimeric": "chimeric",
+    "off-target": "off-target",
+    "unassigned": "off-target",
+}
+
+
+def primers_found(stats: pd.DataFrame) -> str:
+    """Say what the stats of `denoise` show. Those of `reconstruct` name amplicons at most."""
+    sentences = []
+    kept = _amplicons(stats)
+    if len(kept):
+        listing = [f"{name} ({percent(reads / kept.sum())})" for name, reads in kept.items()]
+        sentences.append(f"The kept reads' amplicons were {in_a_row(listing)}.")
+    if "f-primer" in stats and stats["kept"].any():
+        cells = stats[["f-primer", "r-primer"]].to_numpy().ravel()
+        found = dict.fromkeys(primer for cell in cells for primer in cell.split("; "))
+        primers = [primer for primer in found if primer not in ("", "none")]
+        which = (
+            "primer found and removed was"
+            if len(primers) == 1
+            else "primers found and removed were"
+        )
+        sentences.append(
+            f"The {which} {in_a_row(primers)}." if primers else "No primer was found in the reads."
+        )
+    return " ".join(sentences)
+
+
+def losses(stats: pd.DataFrame) -> str:
+    lost = [f"{reads:,} {why}" for why, reads in _lost(stats).items() if reads]
+    return f"Those left out were {in_a_row(lost)}." if lost else ""
+
+
+def steps_figure(stats: pd.DataFrame) -> Figure:
+    total, lost = stats["reads"].sum(), _lost(stats)
+    steps = {"Read in": total}
+    steps |= {f"Lost: {why}": reads for why, reads in lost.items()}
+    steps["In the table"] = total - sum(lost.values())
+    steps |= {f"In the table, of {name}": reads for name, reads in _amplicons(stats).items()}
+    rows = pd.DataFrame({"step": list(steps), "reads": list(steps.values())})
+    return Figure(
+        "steps",
+        "Reads lost at each step",
+        "All samples together. A pair of reads counts once.",
+        rows.assign(share=rows["reads"] / max(total, 1)),
+        [Column("step", "Step"), Column("reads", "Reads", ","), Column("share", "Share", ".1%")],
+    )
+
+
+def _lost(stats: pd.DataFrame) -> dict[str, int]:
+    return {why: int(stats[column].sum()) for column, why in _LOSSES.items() if column in stats}
+
+
+def _amplicons(stats: pd.DataFrame) -> pd.Series:
+    kept = stats.filter(regex=f"^{AMPLICON_COLUMN}").sum().astype(int)
+    kept = kept.rename(lambda column: column.removeprefix(AMPLICON_COLUMN))
+    return kept[kept > 0].rename({NO_PRIMERS: "one with no primer"}).sort_values(ascending=False)
