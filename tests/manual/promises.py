@@ -109,7 +109,7 @@ def _evaluation(folder, printed):
     assert scores["wrong"]["genus"] < 0.03 and scores["l1"]["family"] < 0.07
     design = frame(folder / "design.qza").loc["sample-1"].to_dict()
     assert design == pytest.approx({"Bacteroides": 0.6, "Escherichia coli": 0.4})
-    assert report(folder / "mock.qzv").finding.startswith("At genus level, over 1 sample")
+    assert "so falls short. At genus level, over 1 sample" in report(folder / "mock.qzv").finding
     assert "for organisms that it holds" in report(folder / "cross-validation.qzv").finding
 
 
