@@ -21,6 +21,7 @@ from .tuning import (
     MOST_MOTIF_RATE,
     MOST_WITNESSES,
     MOTIF,
+    MOTIF_QUORUM,
     WITNESS_READS,
     ZONES,
 )
@@ -28,6 +29,8 @@ from .tuning import (
 _MOTIFS = 5**MOTIF
 # Before a base and after it; each over the whole amplicon, and in each of its zones.
 _CONTEXTS = 2 * (1 + ZONES) * _MOTIFS
+# Those that run past an end have unknown bases, and say nothing of a motif.
+_WHOLE = np.all([np.arange(_CONTEXTS) // 5**place % 5 < 4 for place in range(MOTIF)], axis=0)
 
 
 class _Tally(NamedTuple):
@@ -41,9 +44,10 @@ class _Tally(NamedTuple):
 
 
 def learn_motifs(pileup: Pileup, model: ErrorModel) -> np.ndarray:
-    """Return each context's rate of substitutions: the median of its bases', less the highest.
+    """Return each context's rate of substitutions: that which most of its bases reach, less one.
 
-    So one true variant cannot pass for a motif's errors, however few bases have that context.
+    The highest is left out, so that a true variant cannot pass for a motif's errors however few
+    bases have its context.
     """
     groups, learnt = _commonest(pileup, MOST_WITNESSES), np.zeros(_CONTEXTS)
     tally = _tally(pileup, groups, np.zeros(len(pileup.copies), np.int64))
@@ -57,11 +61,13 @@ def learn_motifs(pileup: Pileup, model: ErrorModel) -> np.ndarray:
         weights = tally.reads[sites] * (np.diff(own, append=-1) == 0)
         totals = np.bincount(own, weights, _CONTEXTS)
         seen = np.flatnonzero(totals)
-        middles = np.searchsorted(np.cumsum(weights), (np.cumsum(totals) - totals / 2)[seen])
-        learnt[seen] = rates[sites[middles]]
+        marks = np.searchsorted(
+            np.cumsum(weights), (np.cumsum(totals) - MOTIF_QUORUM * totals)[seen]
+        )
+        learnt[seen] = rates[sites[marks]]
         # Related organisms share what lies around a motif, which must not be blamed as well.
         unexplained &= HOT_SPOT * learnt[contexts] <= np.maximum(rates[usable], usual_bound(model))
-    return learnt
+    return learnt * _WHOLE
 
 
 def proneness_of(pileup: Pileup, motifs: np.ndarray, flipped: np.ndarray) -> np.ndarray:

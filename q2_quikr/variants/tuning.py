@@ -104,7 +104,9 @@ WITNESS_READS = 40
 # and from at most so many groups.
 MOST_WITNESSES = 48
 # A base at which more of the reads differ holds a true variant.
-MOST_MOTIF_RATE = 0.1
+MOST_MOTIF_RATE = 0.05
+# A motif's rate is that which its bases reach in this share of their reads.
+MOTIF_QUORUM = 0.75
 # An allele is an error if one strand has under this share of its due,
 LOPSIDED = 0.3
 # and chance would give that less often than this.
