@@ -79,3 +79,10 @@ def test_another_gene_keeps_its_own_reads():
     spacer = random_dna(np.random.default_rng(0), 220)
     reads = reads_of({GENES["r0"]: 100}) + molecules_of({spacer: 900}, ITS1)
     assert table_of(GENES | {"fungus": spacer}, reads)[0] == {"r0": 300, "fungus": 900}
+
+
+def test_references_that_no_region_tells_apart_are_one_feature():
+    genes = {"a": GENES["r0"], "b": substituted(GENES["r0"], 270), "c": GENES["r20"]}
+    labels = ["g__Same", "g__Same", "g__Other"]
+    table, _ = table_of(genes, reads_of({genes["b"]: 200, genes["c"]: 100}), labels)
+    assert sorted(table.values()) == [300, 600]

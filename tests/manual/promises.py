@@ -118,6 +118,11 @@ def _from_quikr(folder, printed):
     assert found.equals(genera_of(folder / "reference-taxonomy.qza")[found.index])
 
 
+def _layout(folder, printed):
+    assert frame(folder / "layout.qza")["marker"].to_dict() == {"515F-806R": "16S"}
+    assert frame(folder / "by-layout" / "table.qza").shape[1] == len(members(folder))
+
+
 def _formats(folder, printed):
     kept = len(frame(folder / "reference-taxonomy.qza"))
     assert "kept" in printed and f" {kept}.0" in printed
@@ -128,5 +133,6 @@ OF_PAGE = {
     "evaluation.md": _evaluation,
     "formats.md": _formats,
     "from-quikr.md": _from_quikr,
+    "layout.md": _layout,
     "tutorial.md": _tutorial,
 }

@@ -23,6 +23,7 @@ def pooled(study, pooling="study"):
 def test_one_read_counts_where_another_sample_has_the_variant():
     study = {"a": COMMON | {C: 20}, "b": COMMON | {C: 1}, "c": COMMON | {substituted(C, 9): 1}}
     assert pooled(study) == {"a": study["a"], "b": study["b"], "c": COMMON | {C: 1}}
+    assert pooled(study | {"c": COMMON | {substituted(C, 9, 99): 1}})["c"] == COMMON
     assert pooled(study, "independent")["b"] == COMMON
 
 
