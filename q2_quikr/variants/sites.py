@@ -7,7 +7,7 @@ from ..sequences.codes import AMBIGUOUS
 from ..sequences.packed import GOOD, POOR
 from .errors import ErrorModel
 from .pileup import DELETION, KINDS, Pileup
-from .tuning import HOT_SPOT, HOT_SPOT_GAPS, LEAST_BOUND, MOST_BOUND, SLIPPAGE, WELL_COVERED
+from .tuning import HOT_SPOT, HOT_SPOT_GAPS, LEAST_BOUND, MOST_BOUND, WELL_COVERED
 
 # `proneness` is an error rate that is known of this base in particular, or else 0.
 SITE = np.dtype(
@@ -41,10 +41,8 @@ def describe_sites(pileup: Pileup, group: int, sites: np.ndarray) -> int:
 def bound_of(model: ErrorModel, sites: np.ndarray, allele: int) -> float:
     """Return the largest share of reads that errors could give an allele."""
     site = sites[allele // KINDS]
-    is_gap = allele % KINDS >= DELETION
-    gaps = model.gap_rate * (site["run"] ** 2 + 2 if is_gap else 1)
+    gaps = model.gap_rate * (site["run"] ** 2 + 2 if allele % KINDS >= DELETION else 1)
     bound = HOT_SPOT * model.rates[site["grade"]] + HOT_SPOT_GAPS * gaps
-    bound += is_gap * SLIPPAGE * 3.0 ** min(site["run"] - 10, 0)
     return min(max(bound, HOT_SPOT * site["proneness"], LEAST_BOUND), MOST_BOUND)
 
 

@@ -79,9 +79,6 @@ SIGNIFICANT = 10.0
 HOT_SPOT = 3.0
 # plus this many times the rate of gaps.
 HOT_SPOT_GAPS = 10.0
-# A polymerase slips in a run of ten of one base in up to this share of the reads, and in a
-# shorter run a third as often for each base less.
-SLIPPAGE = 0.12
 # PCR can give any error this share of the reads.
 LEAST_BOUND = 0.003
 # However prone a base is, errors give no more than this share of the reads one allele.
