@@ -78,7 +78,7 @@ def lend_compiled_kernels(installed):
     kernels = list((ROOT / "q2_quikr").rglob("*.nbc"))
     for kernel in (each for each in kernels if not each.name.startswith("primers.")):
         copy = installed / kernel.relative_to(ROOT / "q2_quikr")
-        copy.parent.mkdir(exist_ok=True)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(kernel, copy)
 
 

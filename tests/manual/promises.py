@@ -83,7 +83,9 @@ def _taxa_are_true(folder, taxonomy, l1):
 
 
 def _tutorial(folder, printed):
-    assert "6 samples" in report(folder / "variants" / "summary.qzv").finding
+    summary = report(folder / "variants" / "summary.qzv")
+    assert summary.finding.startswith("No sample needs to be dropped") and "515F" in summary.finding
+    assert len(summary.tsv("samples")) == 6
     assert (report(folder / "variants" / "bars.qzv").folder / "level-6.csv").is_file()
     assert printed.count("515F") == 6
 
