@@ -54,7 +54,7 @@ def test_a_reference_past_a_limit_is_refused_before_it_is_read_whole(endless, re
 
     code = """
 from pathlib import Path
-from q2_quikr.actions.train import train
+from q2_quikr.plugin.actions.train import train
 from q2_quikr.io.fasta import Fasta
 train(Fasta(Path("/dev/stdin")))
 """

@@ -152,7 +152,11 @@ class _Matches:
         usable = close.sum(axis=1) >= tuning.LEAST_SIGHTINGS
         if place != _BEHIND:
             flush_ends = (self.close & (self._flush_ends if place == _FLUSH else there)).sum(axis=1)
-            usable &= flush_ends >= tuning.MOSTLY_FLUSH * self.close.sum(axis=1)
+            spaced = flush_ends < tuning.MOSTLY_FLUSH * self.close.sum(axis=1)
+            # A spacer may spell the start of a longer primer than the one behind it.
+            behind = self.close & (self.starts > 0) & (self.starts <= tuning.SAME_SITE)
+            echoes = (close & behind[spaced].any(axis=0)).sum(axis=1) * (place == _FLUSH)
+            usable &= ~spaced & (echoes < tuning.MOSTLY_FLUSH * close.sum(axis=1))
         if not usable.any():
             return None
         worth = np.where(close, np.float32(_PER_MISS) ** self.misses.astype(np.float32), 0)

@@ -386,3 +386,16 @@ def test_failed_clusters_are_no_amplicon():
 def test_listed_sites_just_inside_both_mates_are_cut():
     members, primers = members_of(120), ("GACGAGAAGACCCTATGGAGCT", "TCCGAGGTCACCCCAACC")
     assert_all_about({"s": pairs_of(members, primers, 150)}, members)
+
+
+@pytest.mark.parametrize("mates", [1, 2])
+@pytest.mark.parametrize(
+    "spacers",
+    [["", "T", "GT", "ACT", "GACT"], [*"ACGT", "", "CT", "AC", "GCT", "AAT", "ACG", "TTGA"]],
+)
+def test_a_spacer_that_spells_the_start_of_another_primer_is_still_a_spacer(spacers, mates):
+    members = members_of(400, 60)
+    molecules = molecules_of(members, ("CCTACGGGAGGCAGCAG", V3_V4[1]))
+    molecules = [spacers[row % len(spacers)] + each for row, each in enumerate(molecules)]
+    expected = members if mates == 2 else members_of(200, 60)
+    assert_all_about({"s": read_as_pairs(molecules)[:mates]}, expected)

@@ -18,7 +18,9 @@ def own_group_tests(uncertainty: pd.DataFrame, subjects: pd.Series | None) -> pd
     of ranks would mislead.
     """
     rows = uncertainty.dropna(subset="unrelated")
-    who = rows["group"].replace("", np.nan) if subjects is None else rows["sink"].map(subjects)
+    who = (
+        rows["group"].where(rows["group"] != "") if subjects is None else rows["sink"].map(subjects)
+    )
     means = rows.groupby([rows["source"], who.rename("subject")])[
         ["proportion", "unrelated"]
     ].mean()
