@@ -199,7 +199,7 @@ def card() -> dict[str, float]:
 
 def time_rows():
     """Each study is 96 samples, made by repeating a run's."""
-    for run in ("novaseq-v34", "trimmed-v34", "coi-eif3l-mock", "multi-region"):
+    for run in ("its1-dadaist", "coi-eif3l-mock", "12s-wolf", "multi-region"):
         samples = dict(zip(map(str, range(96)), cycle(samples_of(run).values())))
         surveying, _ = timed(partial(survey, samples), 2)
         denoising, found = timed(partial(denoise, samples), 1)

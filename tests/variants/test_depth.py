@@ -63,12 +63,16 @@ def test_the_errors_of_a_pcr_of_few_templates_are_no_variants():
     codes = Sequences.from_text(templates.elements())
     rows = np.concatenate([amplified(rng, codes[row], 300) for row in range(len(codes))])
     (table,) = tables_of({"s": Sequences.from_codes(rows)})[0].values()
-    assert templates.keys() <= table.keys() and len(table) <= len(templates) + 1
+    assert templates.keys() <= table.keys()
+    # Only the first cycle's are too few to show what they are. Each has half a template's reads.
+    assert [table[each] for each in table.keys() - templates] == pytest.approx([150, 150], abs=15)
 
 
 def test_gene_copies_and_rich_samples_are_not_taken_for_a_pcrs_errors():
     mock = np.array([12_000] * 8 + [2000] * 12)
     assert not find_jackpots(mock, mock < 12_000, 450, MODEL).any()
+    strains = np.array([1200, 900, 800, 700, 600, 550, 400, 300, *np.geomspace(8, 290, 26)], int)
+    assert not find_jackpots(strains, strains < 300, 320, MODEL).any()
     rich = (20_000 / np.arange(1, 4000)).astype(int)
     assert not find_jackpots(rich, np.arange(len(rich)) % 2 == 1, 450, MODEL).any()
 
