@@ -23,8 +23,9 @@ def pair_up(
 
     Where no list says which primer is the forward one, it is that which most reads start with.
     """
-    primers: list[Primer | None] = [*found.primers, None]
-    numbers = primers_at(ends, list(found.primers), found.lead, noisy).primers
+    real = [each for each in found.primers if not (noisy and _is_a_stop(each, ends, found))]
+    primers: list[Primer | None] = [*real, None]
+    numbers = primers_at(ends, real, found.lead, noisy).primers
     count = len(ends) // 2
     usable = ends.seen[:count] & (ends.seen[count:] | (not ends.paired))
     near, far = numbers[:count], np.where(ends.seen[count:], numbers[count:], -1)
@@ -66,6 +67,14 @@ def pair_up(
             kept.append((primer, _implied(primer, ends, starting, pairs)) if unread else both)
     amplicons = {_oriented(both, pairs): either_way[both] or totals[both[0]] for both in kept}
     return sorted((each for each in amplicons if each), key=lambda each: -amplicons[each])
+
+
+def _is_a_stop(primer: Primer, ends: MoleculeEnds, found: Found) -> bool:
+    """Say whether a site only ends a few reads, and so is where they stopped and no primer."""
+    rows, most = found.primers[primer], max(map(len, found.primers.values()))
+    return bool(np.mean(rows >= len(ends) // 2) > tuning.TIGHT) and (
+        len(rows) < tuning.LEAST_NOISY_SHARE * most
+    )
 
 
 def _implied(

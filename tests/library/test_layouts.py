@@ -399,3 +399,11 @@ def test_a_spacer_that_spells_the_start_of_another_primer_is_still_a_spacer(spac
     molecules = [spacers[row % len(spacers)] + each for row, each in enumerate(molecules)]
     expected = members if mates == 2 else members_of(200, 60)
     assert_all_about({"s": read_as_pairs(molecules)[:mates]}, expected)
+
+
+def test_a_site_where_a_few_long_reads_stop_is_not_asked_of_the_rest():
+    members = dict.fromkeys(ORGANISMS[:4], 200)
+    molecules = molecules_of(members, ("AGAGTTTGATCMTGGCTCAG", ""))
+    molecules[:12] = [each + other_strand("CCCGGGAACGTATTCACC") for each in molecules[:12]]
+    (amplicon,) = survey({"s": read_by_nanopore(molecules)}).amplicons
+    assert amplicon.forward.name.startswith("27F") and amplicon.reverse is None
