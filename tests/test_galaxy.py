@@ -104,6 +104,14 @@ def test_variants_and_their_names_are_what_the_api_gives(quikr, tmp_path):
     pd.testing.assert_frame_equal(frame(whole / "taxonomy.qza"), names)
 
 
+def test_a_surveys_layout_goes_into_a_pooled_denoising(quikr, tmp_path):
+    run_tool("survey", tmp_path, kmer_matrix=NO_DATASET, **saved(tmp_path, "reads"))
+    inputs = {"reads": dataset(tmp_path / "reads.qza"), "layout": dataset(tmp_path / "layout.qza")}
+    run_tool("denoise", tmp_path, kmer_matrix=NO_DATASET, pooling="study", **inputs)
+    expected = quikr.denoise(example_data.reads(), pooling="study").table
+    assert frame(tmp_path / "table.qza").equals(expected.view(pd.DataFrame))
+
+
 def test_gibbs_gives_what_the_api_gives(quikr, tmp_path):
     metadata = example_data.sample_metadata()
     metadata.save(str(tmp_path / "metadata.tsv"))
