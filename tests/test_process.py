@@ -41,7 +41,7 @@ print(*set(sys.modules) - before)
 @pytest.mark.parametrize(
     ("endless", "refusal"),
     [
-        ("echo '>chr1'; exec yes ACGTACGTACGTACGTACGT", "'chr1' has over 50,000 bases"),
+        ("echo '>chr1'; exec yes ACGTACGTACGTACGTACGT", "'chr1' on line 1 has over 50,000 bases"),
         ("exec yes '>id\nACGTACGT'", "limits are 2,000,000 sequences"),
     ],
 )

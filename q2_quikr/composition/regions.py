@@ -136,7 +136,11 @@ def _panels(links: np.ndarray, reads: np.ndarray, regions: np.ndarray) -> np.nda
     own = sparse.csr_matrix(
         (reads / np.bincount(regions, reads)[regions], (regions, np.arange(len(reads))))
     )
-    return connected_components(own @ elsewhere >= tuning.ONE_GENE, directed=False)[1]
+    # A trace of another amplicon is likelier another library's, and must have no say.
+    depths = np.bincount(regions, reads)
+    deep = depths >= tuning.LEAST_REGION * depths.max()
+    joined = (own @ elsewhere >= tuning.ONE_GENE) & np.outer(deep, deep)
+    return connected_components(joined, directed=False)[1]
 
 
 def _mixture(links: np.ndarray, reads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,8 @@ NOVELTY = 0.5
 LEAST_FIT = 0.02
 # Two regions are of one gene if this share of one's reads fit references that the other has.
 ONE_GENE = 0.3
+# A region with under this share of the deepest one's reads stays apart.
+LEAST_REGION = 0.03
 # A region of so many reads has half the say of a deep one.
 TELLING_DEPTH = 100
 # The mixture is fitted in three stages of so many rounds,

@@ -86,3 +86,8 @@ def test_references_that_no_region_tells_apart_are_one_feature():
     labels = ["g__Same", "g__Same", "g__Other"]
     table, _ = table_of(genes, reads_of({genes["b"]: 200, genes["c"]: 100}), labels)
     assert sorted(table.values()) == [300, 600]
+
+
+def test_a_trace_of_another_region_changes_no_other_count():
+    members = {GENES["r0"]: (0, 3000, 0), GENES["r20"]: (60, 1000, 0)}
+    assert table_of(GENES, reads_of(members))[0] == {"r0": 3000, "r20": 1060}
