@@ -96,10 +96,8 @@ def _held_widely(classifier: Classifier, sequences: Sequences, regions: np.ndarr
     index, _ = classifier.indexed.searchable
     unrelated, seen = np.arange(len(index.references)), set()
     for part in slices(len(sequences), classifier.indexed.queries_per_task(sequences)):
-        some, hidden = (
-            cut(sequences, np.arange(part.start, part.stop)),
-            np.zeros((part.stop - part.start, 2), np.int64),
-        )
+        some = cut(sequences, np.arange(part.start, part.stop))
+        hidden = np.zeros((len(some), 2), np.int64)
         listed = shortlist(index, Kinship(unrelated, unrelated), some, hidden)
         seen.update(
             np.unique(
@@ -133,11 +131,9 @@ def _panels(links: np.ndarray, reads: np.ndarray, regions: np.ndarray) -> np.nda
     seen[links["column"], links["region"]] = True
     elsewhere = np.zeros((len(reads), count), bool)
     np.logical_or.at(elsewhere, links["variant"], seen[links["column"]])
-    own = sparse.csr_matrix(
-        (reads / np.bincount(regions, reads)[regions], (regions, np.arange(len(reads))))
-    )
-    # A trace of another amplicon is likelier another library's, and must have no say.
     depths = np.bincount(regions, reads)
+    own = sparse.csr_matrix((reads / depths[regions], (regions, np.arange(len(reads)))))
+    # A trace of another amplicon is likelier another library's, and must have no say.
     deep = depths >= tuning.LEAST_REGION * depths.max()
     joined = (own @ elsewhere >= tuning.ONE_GENE) & np.outer(deep, deep)
     return connected_components(joined, directed=False)[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..runtime.messages import first_few
 from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
 from . import tuning
 from .batches import Reads
@@ -105,7 +106,7 @@ def _start_alike(old: Amplicon, new: Amplicon) -> bool:
         ]
 
     places = dict(words_of(old.examples))
-    turned = tuple(each[::-1].translate(str.maketrans("ACGT", "TGCA")) for each in new.examples)
+    turned = tuple(cut(Sequences.from_text(new.examples), flipped=True).to_text())
     words = words_of(new.examples + turned * old.mixed_strands)
     shifts = Counter(place - places[word] for word, place in words if word in places)
     # Anchors cut ragged starts alike, wherever they lie.
