@@ -75,6 +75,7 @@ _MAY_REPEAT = ("", "k__", "p__", "c__", "gs__")
 _remembered = lru_cache(maxsize=1 << 16)
 
 
+@_remembered
 def split(label: str) -> Lineage:
     """Return a label's trimmed levels, down to the last one that holds a name.
 

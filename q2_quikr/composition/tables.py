@@ -10,7 +10,7 @@ from scipy import sparse
 from .. import lineages
 from ..lineages import Lineage
 from ..naming.names import cut_lineage
-from ..naming.ties import TiedNames, candidates_of
+from ..naming.ties import NO_NAMES, TiedNames, candidates_of
 from ..sequences.codes import offsets_of
 from ..sequences.reference import Reference
 
@@ -100,16 +100,15 @@ def combine(
     rows = offsets_of(np.array([len(sample.reads) for sample in samples]))
     counts = sparse.csr_matrix((reads, features, rows), (len(samples), len(references)))
 
-    ids = [reference.ids[each] for each in references]
-    named, candidates = [((name,), 0.0) for name in ids], [TiedNames((), 0)] * len(ids)
+    ids = [reference.ids[each] for each in references.tolist()]
+    named, candidates = [((name,), 0.0) for name in ids], [NO_NAMES] * len(ids)
     if reference.labels:
-        whole = (lineages.split(reference.labels[each]) for each in references)
-        named = [cut_lineage(*each, confidence) for each in zip(whole, means[:, 1:], strict=True)]
+        whole = (lineages.split(reference.labels[each]) for each in references.tolist())
+        chances = means[:, 1:].tolist()
+        named = [cut_lineage(*each, confidence) for each in zip(whole, chances, strict=True)]
         ties = np.concatenate([sample.ties for sample in found])[heaviest(features, reads)]
-        candidates = [
-            candidates_of(each, row, reference.labels, len(lineage))
-            for each, row, (lineage, _) in zip(ties, references, named, strict=True)
-        ]
+        depths = (len(lineage) for lineage, _ in named)
+        candidates = candidates_of(ties, references, reference.labels, depths)
     reported, certainties = zip(*named, strict=True)
     return Composition(
         counts, ids, list(reported), np.array(certainties), means[:, 0], candidates, stats

@@ -97,7 +97,7 @@ def select(
 
 def _refuse_ids_as_taxa(labels: Sequence[str]) -> None:
     """Every reference would be a domain of its own, and no query would get a name."""
-    starts = [label.split(";", 2) for label in labels if ";" in label]
+    starts = [label.split(";", 2) for label in set(labels) if ";" in label]
     tops, seconds = ({start[level].strip() for start in starts} for level in (0, 1))
     if len(tops) > max(0.9 * len(labels), 2 * len(seconds), _FEW_TAXA):
         raise ValueError(

@@ -1,6 +1,7 @@
 """A name for each sequence, as far as the evidence goes."""
 
 from dataclasses import dataclass
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .names import cut_lineage
 from .search.candidates import identities
 from .search.screening import is_screening, share_long_words
 from .settings import FitSettings
-from .ties import TIES, TiedNames, candidates_of
+from .ties import NO_NAMES, TIES, TiedNames, candidates_of
 from .tuning import DOUBTFUL_SIMILARITY
 
 UNASSIGNED = -1
@@ -85,33 +86,27 @@ def classify(
     classifier = Classifier(reference, FitSettings(confidence=confidence), jobs)
     placed = classifier.place_either_strand(sequences, jobs)
     names = classifier.indexed.names
+    references = placed["reference"].copy()
     nearest = [
-        () if found == UNASSIGNED else names.lineages[names.lineage_of[found]]
-        for found in placed["reference"]
+        () if found == UNASSIGNED else names.lineages[lineage]
+        for found, lineage in zip(references.tolist(), names.lineage_of[references], strict=True)
     ]
-    named = [
-        cut_lineage(*each, confidence) for each in zip(nearest, placed["confidences"], strict=True)
-    ]
-    lineages = [lineage for lineage, _ in named]
-    if not reference.labels:
-        lineages = [
-            () if found == UNASSIGNED else (reference.ids[found],) for found in placed["reference"]
-        ]
+    chances = placed["confidences"].tolist()
+    named = [cut_lineage(*each, confidence) for each in zip(nearest, chances, strict=True)]
+    if reference.labels:
+        lineages = [lineage for lineage, _ in named]
+        candidates = candidates_of(placed["ties"], references, reference.labels, map(len, lineages))
+    else:
+        lineages = [() if found == UNASSIGNED else (reference.ids[found],) for found in references]
+        candidates = [NO_NAMES] * len(lineages)
     return Classification(
         lineages=lineages,
         certainties=np.array([certainty for _, certainty in named]),
         nearest=nearest,
         confidences=placed["confidences"].copy(),
-        references=placed["reference"].copy(),
+        references=references,
         identities=placed["identity"].copy(),
-        candidates=[
-            candidates_of(ties, found, reference.labels, len(lineage))
-            if reference.labels and found != UNASSIGNED
-            else TiedNames((), 0)
-            for ties, found, lineage in zip(
-                placed["ties"], placed["reference"], lineages, strict=True
-            )
-        ],
+        candidates=candidates,
     )
 
 
@@ -148,28 +143,25 @@ class Classifier:
     def place_either_strand(self, sequences: Sequences, jobs: int) -> np.ndarray:
         sequences.check()
         backward = lie_backward(sequences, self.votes)
-        placed = self._place_or_turn(
-            cut(sequences, flipped=backward), np.zeros(len(backward)), jobs
-        )
+        placed = self._place_all(cut(sequences, flipped=backward), jobs)
         placed["turned"] ^= backward
         return placed
 
     def place(self, sequences: Sequences, error_rates: np.ndarray, jobs: int) -> np.ndarray:
         """A study's samples share many sequences, so the placements of some are remembered."""
-        text, offsets = sequences.codes.tobytes(), sequences.offsets.tolist()
-        keys = {
-            row: text[offsets[row] : offsets[row + 1]]
-            for row in np.flatnonzero(error_rates == 0).tolist()
-        }
-        known = {row: self._remembered[key] for row, key in keys.items() if key in self._remembered}
-        placed = np.empty(len(sequences), self._placement)
-        placed[list(known)] = np.frombuffer(b"".join(known.values()), self._placement)
-        new = np.setdiff1d(np.arange(len(sequences)), list(known))
-        placed[new] = self._place_or_turn(cut(sequences, new), error_rates[new], jobs)
+        exact = np.flatnonzero(error_rates == 0)
+        texts = cut(sequences, exact)
+        text, offsets = texts.codes.tobytes(), texts.offsets.tolist()
+        keys = [text[start:end] for start, end in pairwise(offsets)]
+        records = list(map(self._remembered.get, keys))
+        known = np.array(list(map(bool, records)), bool)
+        placed, new = self._unassigned(len(sequences)), np.ones(len(sequences), bool)
+        placed[exact[known]] = np.frombuffer(b"".join(filter(None, records)), self._placement)
+        new[exact[known]] = False
+        self._place_or_turn(sequences, np.flatnonzero(new), error_rates, placed, jobs)
         if len(self._remembered) < _MOST_REMEMBERED:
-            self._remembered.update(
-                {keys[row]: placed[row].tobytes() for row in keys.keys() - known.keys()}
-            )
+            fresh = placed[exact[~known]].view(f"V{placed.itemsize}").tolist()
+            self._remembered.update(zip(compress(keys, (~known).tolist()), fresh, strict=True))
         return placed
 
     def forget(self) -> None:
@@ -179,39 +171,51 @@ class Classifier:
         """Mark the sequences that may match a reference, without finding which."""
         index, _ = self.indexed.searchable
         if not is_screening(index):
-            return (
-                self._place_or_turn(sequences, np.zeros(len(sequences)), jobs)["reference"]
-                != UNASSIGNED
-            )
-        return share_long_words(index, sequences) | share_long_words(
-            index, cut(sequences, flipped=True)
-        )
+            return self._place_all(sequences, jobs)["reference"] != UNASSIGNED
+        rows = np.arange(len(sequences))
+        marks = share_long_words(index, sequences, rows, False, jobs)
+        marks[~marks] = share_long_words(index, sequences, rows[~marks], True, jobs)
+        return marks
+
+    def _unassigned(self, count: int) -> np.ndarray:
+        placed: np.ndarray = np.zeros(count, self._placement)
+        placed["reference"] = UNASSIGNED
+        return placed
+
+    def _place_all(self, sequences: Sequences, jobs: int) -> np.ndarray:
+        placed, count = self._unassigned(len(sequences)), len(sequences)
+        self._place_or_turn(sequences, np.arange(count), np.zeros(count), placed, jobs)
+        return placed
 
     def _place_or_turn(
-        self, sequences: Sequences, error_rates: np.ndarray, jobs: int
-    ) -> np.ndarray:
+        self,
+        sequences: Sequences,
+        asked: np.ndarray,
+        error_rates: np.ndarray,
+        placed: np.ndarray,
+        jobs: int,
+    ) -> None:
+        """Fill in the rows of `placed` that are `asked` for."""
         index, _ = self.indexed.searchable
         screen = is_screening(index) and self.indexed.min_similarity >= defaults.MIN_SIMILARITY
-        placed: np.ndarray = np.zeros(len(sequences), self._placement)
-        placed["reference"], rows = UNASSIGNED, np.arange(len(sequences))
 
-        def place(part: slice) -> np.ndarray:
-            some = cut(sequences, rows[part], flipped=turned)
-            return self._placements(self.indexed.find_evidence(some), error_rates[rows[part]])
+        def place(part: slice) -> None:
+            some = rows[part]
+            findings = self.indexed.find_evidence(cut(sequences, some, flipped=turned))
+            found = self._placements(findings, error_rates[some])
+            found["turned"], better = turned, found["similarity"] > placed["similarity"][some]
+            placed[some[better]] = found[better]
 
         for turned in (False, True):
-            rows = np.flatnonzero(placed["similarity"] < DOUBTFUL_SIMILARITY)
-            if screen:
-                rows = rows[share_long_words(index, cut(sequences, rows, flipped=turned))]
+            rows = asked[placed["similarity"][asked] < DOUBTFUL_SIMILARITY]
+            if screen and len(rows):
+                rows = rows[share_long_words(index, sequences, rows, turned, jobs)]
             if len(rows):
                 # Relatives searched in turn find their rows of the index still in the cache.
                 starts = cut(sequences, rows, ends=_SORTED_BASES).codes
                 rows = rows[np.argsort(starts.view(f"V{_SORTED_BASES}"))]
                 tasks = slices(len(rows), self.indexed.queries_per_task(sequences))
-                found = np.concatenate(list(map_in_threads(place, tasks, jobs)))
-                found["turned"], better = turned, found["similarity"] > placed["similarity"][rows]
-                placed[rows[better]] = found[better]
-        return placed
+                list(map_in_threads(place, tasks, jobs))
 
     def _placements(self, findings: Findings, error_rates: np.ndarray) -> np.ndarray:
         found, assigned = findings.candidates.comparisons, findings.assigned

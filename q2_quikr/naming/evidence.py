@@ -30,7 +30,7 @@ EVIDENCE = np.dtype(
     ]
 )
 
-_BASES_PER_TASK = 60_000
+_BASES_PER_TASK = 200_000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The reference's taxonomy as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,10 +61,12 @@ def name_table_of(reference: Reference) -> NameTable:
     return NameTable(distinct, lineage_of, order, names, taxa, lineages.rank_names(distinct))
 
 
-def cut_lineage(lineage: Lineage, confidences: np.ndarray, least: float) -> tuple[Lineage, float]:
+def cut_lineage(
+    lineage: Lineage, confidences: Sequence[float], least: float
+) -> tuple[Lineage, float]:
     """Return a lineage down to its last name with the `least` confidence, and that confidence.
 
-    >>> cut_lineage(("d__A", "p__", "c__B"), np.array([0.9, 0.9, 0.4]), 0.5)
+    >>> cut_lineage(("d__A", "p__", "c__B"), [0.9, 0.9, 0.4], 0.5)
     (('d__A',), 0.9)
     """
     depth = len(lineage)

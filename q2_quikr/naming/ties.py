@@ -1,6 +1,6 @@
 """The names that a sequence cannot tell apart, at the first rank that it leaves unnamed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,9 @@ class TiedNames(NamedTuple):
         return " | ".join([*self.names, *more]) or "none"
 
 
+NO_NAMES = TiedNames((), 0)
+
+
 class Voters(NamedTuple):
     """The shortlists: each reference, its lineage's row of `names`, and its votes, singly too."""
 
@@ -49,31 +52,37 @@ def find_ties(voters: Voters, chosen: np.ndarray) -> np.ndarray:
     return ties
 
 
-def candidates_of(ties: np.ndarray, reference: int, labels: Sequence[str], depth: int) -> TiedNames:
-    """Return the names at the first level from `depth` on that has any."""
-    for level in range(depth, len(ties)):
-        count = int(ties["count"][level])
-        holders = ties["references"][level, :count].tolist() or [reference]
-        names = [lineages.name_at(labels[holder], level) for holder in holders]
-        if any(names):
-            return TiedNames(tuple(names), max(count - len(names), 0))
-    return TiedNames((), 0)
+def candidates_of(
+    ties: np.ndarray, references: np.ndarray, labels: Sequence[str], depths: Iterable[int]
+) -> list[TiedNames]:
+    """Return for each placement the names at the first level from its depth on that has any."""
+
+    def first_names(counts: list[int], holders: np.ndarray, own: int, depth: int) -> TiedNames:
+        for level in range(depth, len(counts) if own >= 0 else 0):
+            count = counts[level]
+            listed = holders[level, :count].tolist() if count else [own]
+            names = [lineages.name_at(labels[holder], level) for holder in listed]
+            if any(names):
+                return TiedNames(tuple(names), max(count - len(names), 0))
+        return NO_NAMES
+
+    rows = ties["count"].tolist(), ties["references"], references.tolist(), depths
+    return list(map(first_names, *rows))
 
 
 def as_rows(ties: np.ndarray) -> list[list[int]]:
     """List the ties that there are, each as its feature, level, count and references."""
-    return [
-        [feature, level, count, *ties["references"][feature, level, :count].tolist()]
-        for feature, level in np.argwhere(ties["count"]).tolist()
-        for count in [int(ties["count"][feature, level])]
-    ]
+    places = np.nonzero(ties["count"])
+    rows = np.column_stack([*places, ties["count"][places], ties["references"][places]])
+    return [row[: 3 + row[2]] for row in rows.tolist()]
 
 
-def from_rows(rows: Sequence[Sequence[int]], shape: tuple[int, ...]) -> np.ndarray:
-    ties = np.zeros(shape, TIES)
-    for feature, level, count, *references in rows:
-        ties["count"][feature, level] = count
-        ties["references"][feature, level, : len(references)] = references
+def from_rows(rows: Sequence[list[int]], shape: tuple[int, ...]) -> np.ndarray:
+    ties, width = np.zeros(shape, TIES), 3 + LISTED_CANDIDATES
+    if rows:
+        table = np.array([row + [0] * (width - len(row)) for row in rows])
+        places = table[:, 0], table[:, 1]
+        ties["count"][places], ties["references"][places] = table[:, 2], table[:, 3:]
     return ties
 
 

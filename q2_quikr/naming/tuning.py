@@ -4,6 +4,10 @@
 
 # Smaller references are quick to search, and too sparse to tell junk from a distant relative.
 LEAST_SCREENED = 5000
+# References are counted one by one in so many blocks of 512, and in any that could hold the best,
+BEST_BLOCKS = 16
+# unless that would have under this share of the query's 8-mers. Junk would have all blocks counted.
+FAINT = 0.25
 # The shortlist is chosen from so many of the best references.
 POOL = 64
 # It takes so many whatever their lineages.

@@ -6,12 +6,13 @@ the words do: AC is 0b0001, and GT 0b1011.
 
 import numpy as np
 
-from ..runtime.jit import hot_step, kernel_in_place
+from ..runtime.jit import hot_step, inline, kernel_in_place
 
 NO_KMER = -1
 # Sequences are turned and compared by their 8-mers, whatever `k` the matrix has.
 OCTAMER = 8
 OCTAMERS = 4**OCTAMER
+_AT_ONCE = 4
 
 
 @hot_step
@@ -25,16 +26,25 @@ def walk(sequence: np.ndarray, k: int, kmers: np.ndarray) -> int:
     kmers = kmers[: max(len(sequence) + 1 - k, 0)]
     for start in range(len(kmers)):
         kmers[start] = 0
-    # One base is added to all k-mers at a time, which unlike rolling a word along is vectorised.
-    for place in range(k):
-        codes = sequence[place:]
-        for start in range(len(kmers)):
-            code = np.int32(codes[start])
-            # Only the ambiguous code has bit 2, whose negative is all ones. The sign then stays.
-            kmers[start] = np.int32(kmers[start] << 2) | code | np.int32(-(code >> 2))
+    # Bases are added to all k-mers at a time, which unlike rolling a word along is vectorised.
+    for place in range(k % _AT_ONCE):
+        _append(sequence[place:], 1, kmers)
+    for place in range(k % _AT_ONCE, k, _AT_ONCE):
+        _append(sequence[place:], _AT_ONCE, kmers)
     for start in range(len(kmers)):
         kmers[start] = max(kmers[start], np.int32(NO_KMER))
     return len(kmers)
+
+
+@inline
+def _append(codes: np.ndarray, bases: int, kmers: np.ndarray) -> None:
+    for start in range(len(kmers)):
+        kmer, seen = kmers[start], np.int32(0)
+        for place in range(bases):
+            code = np.int32(codes[np.uint64(start + place)])
+            kmer, seen = np.int32(kmer << 2 | code), np.int32(seen | code)
+        # Only the ambiguous code has bit 2, whose negative is all ones. The sign then stays.
+        kmers[start] = np.int32(kmer | -(seen >> 2))
 
 
 def kmers_of(codes: np.ndarray, k: int) -> np.ndarray:

@@ -9,9 +9,9 @@ from q2_quikr.composition.training import select
 from q2_quikr.naming.evidence import IndexedReference
 from q2_quikr.naming.fitting import fit
 from q2_quikr.naming.search.candidates import identities
-from q2_quikr.naming.search.index import sampled_rows
+from q2_quikr.naming.search.index import build_index, sampled_rows
 from q2_quikr.naming.search.screening import share_long_words
-from q2_quikr.naming.search.shortlist import shortlist
+from q2_quikr.naming.search.shortlist import Kinship, shortlist
 from tests.composition.test_matrix import equation_4
 from tests.composition.test_nnls import augmented
 from tests.synthetic import GENES, mutated, random_dna
@@ -45,20 +45,45 @@ def indexed(genes):
 
 def test_the_index_has_a_bit_for_each_sampled_word_of_each_reference(indexed, genes):
     index, _ = indexed.searchable
-    held = np.unpackbits(index.bits.view(np.uint8), axis=1, bitorder="little")
+    rows = np.ascontiguousarray(index.bits.transpose(1, 0, 2)).reshape(len(index.groups), -1)
+    held, groups = (
+        np.unpackbits(each.view(np.uint8), axis=1, bitorder="little")
+        for each in (rows, index.groups)
+    )
     assert 0.24 < len(held) / 4**8 < 0.26 and not held[:, 600:].any()
+    assert (groups == held.reshape(len(held), -1, 8).max(axis=2)).all()
     assert [set(np.flatnonzero(held[:, slot])) for slot in range(0, 600, 13)] == list(
         map(rows_of, genes[::13])
     )
 
 
-def test_the_screen_passes_relatives_and_stops_junk(indexed, genes):
+@pytest.mark.parametrize("bases_for_16_mers, longer", [(1 << 28, 0), (100_000, 2)])
+def test_the_screen_passes_relatives_and_stops_junk(genes, monkeypatch, bases_for_16_mers, longer):
+    monkeypatch.setattr("q2_quikr.naming.search.index._BASES_FOR_16_MERS", bases_for_16_mers)
+    index = build_index(Sequences.from_text(genes), np.arange(600))
     rng = np.random.default_rng(0)
     queries = [mutated(rng, gene, 0.05) for gene in genes[:50]] + [
         random_dna(rng, 250) for _ in range(200)
     ]
-    passed = share_long_words(indexed.searchable[0], Sequences.from_text(queries))
-    assert passed[:50].all() and passed[50:].mean() < 0.15
+    passed = share_long_words(index, Sequences.from_text(queries), np.arange(250))
+    assert index.longer == longer and passed[:50].all() and passed[50:].mean() < 0.15
+
+
+@pytest.mark.parametrize("hidden", [(0, 0), (3, 15_001)])
+def test_all_that_tie_for_best_are_found_among_more_blocks_than_are_counted_at_first(hidden):
+    """Each group holds all of the query between its members, so no bound tells blocks apart."""
+    rng, slots = np.random.default_rng(0), np.arange(40 * 512)
+    query = random_dna(rng, 120)
+    genes = [query[:70] if slot % 2 else query[50:] for slot in slots]
+    whole = [1, 9_000, 15_000, 15_001, 20_479]
+    for slot in whole:
+        genes[slot] = query
+    index = build_index(Sequences.from_text(genes), slots)
+    listed = shortlist(
+        index, Kinship(slots, slots), Sequences.from_text([query]), np.array([hidden])
+    )
+    expected = [slot for slot in whole if slot not in range(*hidden)]
+    assert listed["slot"][: len(expected)].tolist() == expected and len(listed) == 12
 
 
 @pytest.mark.parametrize("hidden", [(0, 0), (70, 530)])

@@ -61,7 +61,7 @@ def compare_pairs(
     """Compare each of some `references` with the query that owns it. `owners` are in order."""
     firsts = offsets_of(np.bincount(owners, minlength=len(queries)))
     found = compare(sequences, queries, firsts, references, min_similarity)
-    found.windows[found.parts["span_end"][owners] == 0] = 0
+    found.windows[(found.parts["span_end"][owners] == 0) & (found.windows["query_end"] > 0)] = 0
 
     def total(field: str) -> np.ndarray:
         return found.windows[field][:, 0] + found.windows[field][:, 1]

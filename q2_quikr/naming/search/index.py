@@ -1,11 +1,11 @@
-"""Which references hold each of a sample of the 8-mers, and which 16-mers any of them holds."""
+"""Which references hold each of a sample of the 8-mers, and which long words any of them holds."""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.bits import WORD, bit, prefetch, set_bits, wrapping_product
+from ...runtime.bits import WORD, bit, bytes_between, prefetch, set_bits, wrapping_product
 from ...runtime.jit import as_int, kernel_in_place, step
 from ...runtime.threads import map_in_threads, slices
 from ...sequences.codes import Sequences
@@ -15,9 +15,14 @@ from ...sequences.kmers import NO_KMER, OCTAMER, OCTAMERS, walk
 # syncmer (Edgar 2021). That is one in four, and they lie more evenly than chance would put them.
 _SYNCMER_WORD = 5
 # References whose bits fill a cache line of a row.
-_BLOCK = 512
+BLOCK = 512
+BLOCK_WORDS = BLOCK // WORD
+# References whose bits fill a byte. A block has as many groups as a word has bits.
+GROUP = BLOCK // WORD
 _BLOCKS_PER_TASK = 16
-_ROOMY_BITS = 1 << 27
+_FILTER_BITS_PER_BASE = 2
+# A reference of so many bases holds about one in a hundred 16-mers, which junk finds by chance.
+_BASES_FOR_16_MERS = 1 << 28
 
 
 class Index(NamedTuple):
@@ -27,23 +32,28 @@ class Index(NamedTuple):
     ----------
     references
         The reference in each slot.
-    row_of, bits
-        Each sampled 8-mer's row of `bits`, which has a bit for each slot. Row 0 is empty, and is
-        the row of every other 8-mer and of `NO_KMER`.
-    seen
-        A Bloom filter of the 16-mers that start with a sampled 8-mer: two bits in one word.
+    row_of
+        Each sampled 8-mer's row. Row 0 is empty, and is that of every other 8-mer and `NO_KMER`.
+    bits, groups
+        `bits[block, row]` has a bit for each slot of a block, and `groups[row, block]` one for
+        each group of slots, which is set if any of them holds the 8-mer.
+    seen, longer
+        A Bloom filter of the words that start with a sampled 8-mer, with three bits in one word
+        for each; and how many bases more than 16 those have.
     """
 
     references: np.ndarray
     row_of: np.ndarray
     bits: np.ndarray
+    groups: np.ndarray
     seen: np.ndarray
+    longer: int
 
 
 class Sampler(NamedTuple):
     """One thread's space for a sequence's 8-mers, and for those that are sampled.
 
-    Each of these has its start, its row, and the word and bits of `Index.seen` for its 16-mer.
+    Each of these has its start, its row, and the word and bits of `Index.seen` for its long word.
     """
 
     octamers: np.ndarray
@@ -55,29 +65,38 @@ class Sampler(NamedTuple):
 
 def build_index(sequences: Sequences, order: np.ndarray, jobs: int = 1) -> Index:
     """Index the references so that `order` gives the one in each slot."""
-    row_of, blocks = sampled_rows(), -(-len(order) // _BLOCK)
-    # The more sequences a reference has, the more of their 16-mers they share.
-    seen_bits = max(min(4 * len(sequences.codes), _ROOMY_BITS), len(sequences.codes), WORD)
-    # Unlike `zeros`, `full` asks for large pages, which makes scattered reads far quicker.
+    row_of, blocks = sampled_rows(), -(-len(order) // BLOCK)
+    rows, bases = int(row_of.max()) + 1, len(sequences.codes)
+    seen_bits = max(_FILTER_BITS_PER_BASE * bases, WORD)
+    # Unlike `zeros`, `full` and `empty` ask for large pages, which makes scattered reads quicker.
     index = Index(
         references=order,
         row_of=row_of,
-        bits=np.empty((int(row_of.max()) + 1, blocks * _BLOCK // WORD), np.int64),
+        bits=_cache_lines(blocks * rows).reshape(blocks, rows, BLOCK_WORDS),
+        groups=np.empty((rows, blocks), np.int64),
         seen=np.full((1 << seen_bits.bit_length() - 1) // WORD, 0),
+        longer=min((bases // _BASES_FOR_16_MERS).bit_length(), OCTAMER),
     )
-    longest = sequences.lengths.max()
+    longest, octets = sequences.lengths.max(), index.bits.view(np.uint8).reshape(blocks, -1)
 
     def fill(part: slice) -> None:
-        block = np.full((len(index.bits), _BLOCK // WORD), 0)
         numbers = np.arange(part.start, part.stop)
-        _fill(sequences.codes, sequences.offsets, numbers, new_sampler(longest), block, index)
+        _fill(sequences.codes, sequences.offsets, numbers, new_sampler(longest), octets, index)
 
     list(map_in_threads(fill, slices(blocks, _BLOCKS_PER_TASK), jobs))
     return index
 
 
+def _cache_lines(count: int) -> np.ndarray:
+    """NumPy's own arrays start within a line, and so each row would lie across two."""
+    words = np.empty((count + 1) * BLOCK_WORDS, np.int64)
+    return words[-words.ctypes.data // words.itemsize % BLOCK_WORDS :][: count * BLOCK_WORDS]
+
+
 def new_sampler(longest: int) -> Sampler:
-    return Sampler(*np.empty((2, longest + OCTAMER), np.int32), *np.empty((3, longest), np.int64))
+    return Sampler(
+        *np.empty((2, longest + 2 * OCTAMER), np.int32), *np.empty((3, longest), np.int64)
+    )
 
 
 @cache
@@ -97,17 +116,18 @@ def sample(sequence: np.ndarray, index: Index, sampler: Sampler) -> int:
     for start in range(count):
         starts[np.uint64(found)] = start
         found += row_of[octamers[start]] > 0
-    for beyond in range(OCTAMER):
+    for beyond in range(2 * OCTAMER):
         octamers[count + beyond] = NO_KMER
     for place in range(found):
-        first, second = as_int(octamers[starts[place]]), octamers[starts[place] + OCTAMER]
+        at = np.uint64(starts[place])
+        first, second = as_int(octamers[at]), octamers[at + np.uint64(OCTAMER)]
+        last = as_int(octamers[at + np.uint64(OCTAMER + index.longer)])
+        word = (last << 2 * OCTAMER | first) << 2 * OCTAMER | second
         # The high bits of a product depend on all the bits of its factor.
-        hashed = wrapping_product(first << 2 * OCTAMER | second, 0x2545F4914F6CDD1D) >> 26
-        sampler.rows[place], sampler.words[place] = (
-            row_of[first],
-            hashed >> 12 & len(index.seen) - 1,
-        )
-        sampler.bits[place] = 0 if second == NO_KMER else bit(hashed) | bit(hashed >> 6)
+        hashed = wrapping_product(word, 0x2545F4914F6CDD1D) >> 18
+        sampler.rows[place] = row_of[first]
+        sampler.words[place] = hashed >> 18 & len(index.seen) - 1
+        sampler.bits[place] = 0 if word < 0 else bit(hashed) | bit(hashed >> 6) | bit(hashed >> 12)
         prefetch(index.seen, sampler.words[place])
     return found
 
@@ -118,20 +138,21 @@ def _fill(
     offsets: np.ndarray,
     numbers: np.ndarray,
     sampler: Sampler,
-    block: np.ndarray,
+    octets: np.ndarray,
     index: Index,
 ) -> None:
-    """A block is gathered where it fits in the cache, and then copied to its place in each row."""
-    words = _BLOCK // WORD
+    """`octets` has each block's bits as bytes."""
     for number in numbers:
-        for slot in range(number * _BLOCK, min((number + 1) * _BLOCK, len(index.references))):
+        block, own = index.bits[number], octets[number]
+        for i in range(len(own)):
+            own[i] = 0
+        for slot in range(number * BLOCK, min((number + 1) * BLOCK, len(index.references))):
             reference = index.references[slot]
             for place in range(
                 sample(codes[offsets[reference] : offsets[reference + 1]], index, sampler)
             ):
-                block[sampler.rows[place], slot >> 6 & words - 1] |= bit(slot)
-                if sampler.bits[place] & ~index.seen[sampler.words[place]]:
+                block[np.uint64(sampler.rows[place]), np.uint64(slot % BLOCK // WORD)] |= bit(slot)
+                if sampler.bits[place] & ~index.seen[np.uint64(sampler.words[place])]:
                     set_bits(index.seen, sampler.words[place], sampler.bits[place])
         for row in range(len(block)):
-            for word in range(words):
-                index.bits[row, number * words + word], block[row, word] = block[row, word], 0
+            index.groups[row, number] = bytes_between(own, row * WORD, 255, 1, 255)

@@ -3,20 +3,31 @@
 import numpy as np
 
 from ...runtime.jit import kernel_in_place
+from ...runtime.threads import map_in_threads, slices
 from ...sequences.codes import Sequences
+from ...sequences.cutting import cut
 from ..tuning import LEAST_SCREENED
 from .index import Index, Sampler, new_sampler, sample
+
+_ROWS_PER_TASK = 8192
 
 
 def is_screening(index: Index) -> bool:
     return len(index.references) >= LEAST_SCREENED
 
 
-def share_long_words(index: Index, queries: Sequences) -> np.ndarray:
-    """Mark the queries with two sampled 16-mers in a row that references hold. Chance gives one."""
-    marks, sampler = np.zeros(len(queries), bool), new_sampler(queries.lengths.max(initial=0))
-    _screen(index, queries.codes, queries.offsets, sampler, marks)
-    return marks
+def share_long_words(
+    index: Index, sequences: Sequences, rows: np.ndarray, turned: bool = False, jobs: int = 1
+) -> np.ndarray:
+    """Mark the rows with two long words in a row that references hold. Chance gives one."""
+
+    def screen(part: slice) -> np.ndarray:
+        some = cut(sequences, rows[part], flipped=turned)
+        marks, sampler = np.zeros(len(some), bool), new_sampler(some.lengths.max(initial=0))
+        _screen(index, some.codes, some.offsets, sampler, marks)
+        return marks
+
+    return np.concatenate(list(map_in_threads(screen, slices(len(rows), _ROWS_PER_TASK), jobs)))
 
 
 @kernel_in_place

@@ -112,6 +112,8 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
     offsets = found.offsets
     for query in range(len(found.parts)):
         first, last = found.first_candidates[query], found.first_candidates[query + 1]
+        for candidate in range(first, last):
+            prefetch(offsets, found.references[candidate])
         for side in range(2 if last > first else 0):
             part = found.parts[query, side]
             read = found.query_codes[found.query_offsets[query] :][part["start"] : part["end"]]
@@ -128,9 +130,10 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
             # References of one gene start alike, so each search starts where the last one ended.
             span_start, span_end, likely = len(read), as_int(0), as_int(0)
             for candidate in range(first, last):
-                coming = offsets[found.references[min(candidate + 1, last - 1)]] + likely
-                for base in range(coming - NEARBY, coming + len(read) + NEARBY, 64):
-                    prefetch(found.codes, base)
+                for coming in range(candidate, last if candidate == first + 1 else 0):
+                    start = offsets[found.references[coming]] + likely
+                    for base in range(start - NEARBY, start + len(read) + NEARBY + 64, 64):
+                        prefetch(found.codes, base)
                 reference, window = found.references[candidate], found.windows[candidate, side]
                 _anchor(
                     read,
