@@ -15,8 +15,9 @@ from q2_quikr.naming.classification import Classifier
 from q2_quikr.naming.settings import FitSettings
 from q2_quikr.sequences.primers import cut_amplicons
 
-from ..common import l1, load_reference, print_table
+from ..common import GENUS, l1, load_reference, print_table
 from ..data.sequencing import one_molecule_of, other_strand, substituted
+from . import names as of_names
 
 # Constants were chosen on seeds below 100.
 SEED = 2027
@@ -29,6 +30,7 @@ REGIONS = {
     "V8": ("GGAGGAAGGTGGGGATGAC", "AAGGCCCGGGAACGTATT"),
 }
 MEMBERS, READS, SAMPLES, ERRORS, BIAS, DROPOUT = 100, 8000, 5, 0.002, 0.3, 0.05
+FEW_MEMBERS = 25
 
 
 known_genes = cache(partial(load_reference, "ref-rdp-trainset19"))
@@ -118,6 +120,45 @@ def accuracy_rows(seed: int, samples: int = SAMPLES):
             yield count, held_out, label, error, f"{right:.1%}", f"{wrong:.1%}", f"{features:.0f}"
 
 
+def error_free(rng, genes: Sequences, count: int) -> tuple[Sequences, np.ndarray, np.ndarray]:
+    """Return the genes' variants in the first regions, with the reads and the region of each."""
+    reads, shares = Counter(), rng.lognormal(0, 1.2, len(genes))
+    for region, primers in enumerate(list(REGIONS.values())[:count]):
+        inserts, rows = cut_amplicons(genes, *primers)
+        for text, share in zip(inserts.to_text(), shares[rows], strict=True):
+            reads[region, text] += 1 + int(100 * share * rng.lognormal(0, BIAS))
+    regions, texts = zip(*reads, strict=True)
+    return Sequences.from_text(texts), np.array(list(reads.values())), np.array(regions)
+
+
+def calibration_rows(seed: int):
+    """On the held-out organisms of the benchmark of names, of which 40% have a novel genus.
+
+    A genus is right if one of the sample's few members has it. Each feature counts once.
+    """
+    rng, held = (
+        np.random.default_rng(seed),
+        of_names.trial_of(of_names.TRAINSET, "whole gene", seed),
+    )
+    classifier = Classifier(of_names.trained(of_names.TRAINSET, seed), FitSettings(), 1)
+    table = classifier.indexed.names
+    for count in (4, 6):
+        right, chances = [], []
+        for members in rng.permutation(len(held.texts)).reshape(-1, FEW_MEMBERS):
+            genes = Sequences.from_text(held.texts[member] for member in members)
+            variants, reads, regions = error_free(rng, genes, count)
+            placed = classifier.place(variants, np.zeros(len(variants)), 1)
+            found, reads = solve_regions(classifier, variants, placed, reads, regions)
+            found, genera = found[reads > 0], {held.truth[member] for member in members}
+            right += [
+                table.lineages[each] in genera for each in table.lineage_of[found["reference"]]
+            ]
+            chances += found["confidences"][:, GENUS - 1].tolist()
+        right, chances = np.array(right), np.array(chances)
+        gaps = np.bincount(np.minimum(10 * chances, 9).astype(int), chances - right)
+        yield count, len(right), chances.mean(), right.mean(), np.abs(gaps).sum() / len(right)
+
+
 def time_rows(seed: int):
     rng, known = np.random.default_rng(seed), known_genes()
     classifier = Classifier(
@@ -151,6 +192,8 @@ def main() -> None:
     seed = parser.parse_args().seed
     header = ["Regions", "Held out", "From", "L1", "Right genus", "Absent genus", "Features"]
     print_table(header, accuracy_rows(seed), digits=2)
+    header = ["Regions", "Features", "Mean confidence", "Right genus", "Calibration error"]
+    print_table(header, calibration_rows(seed))
     print_table(["Variants", "Naming, s", "Joint solve, s"], time_rows(seed))
 
 

@@ -18,6 +18,7 @@ from q2_quikr import lineages
 from q2_quikr.composition import Sequences, train
 from q2_quikr.lineages import Lineage
 from q2_quikr.naming import classify
+from q2_quikr.naming.names import cut_lineage
 
 from ..common import DATA, GENUS, print_table
 
@@ -26,6 +27,7 @@ SPECIES = GENUS + 1
 FOLDS = {"ITS1": "F1-REF-iter0", "V4": "B1-REF-iter0"}
 # The share of known species at which calibration is judged, as in the benchmark of names.
 KNOWN = 0.6
+BOLDER = 0.35
 
 
 def texts_in(file) -> dict[str, str]:
@@ -97,6 +99,14 @@ def row(region: str, references: dict, labels, queries: dict, truths, peer) -> l
         region,
         f"{known.sum():,} of {len(known):,}",
         ours,
+        rates(
+            truth,
+            [
+                cut_lineage(*each, BOLDER)[0]
+                for each in zip(found.nearest, found.confidences, strict=True)
+            ],
+        ),
+        rates(truth, found.nearest),
         theirs,
         f"{np.mean(listed):.0%}",
         f"{np.median(sizes):g}",
@@ -106,6 +116,15 @@ def row(region: str, references: dict, labels, queries: dict, truths, peer) -> l
 
 if __name__ == "__main__":
     print("% right / % wrong where the species is known / % named where it is not.\n")
-    columns = ["Region", "Known", "Ours", "Naive Bayes", "Named or listed", "Median list"]
+    columns = [
+        "Region",
+        "Known",
+        "Ours",
+        f"At {BOLDER}",
+        "At 0",
+        "Naive Bayes",
+        "Named or listed",
+        "Median list",
+    ]
     calibration = ["Calibration error", f"The same, with {KNOWN:.0%} known"]
     print_table([*columns, *calibration], (row(*fold) for fold in folds()))

@@ -6,17 +6,17 @@ from scipy.sparse.csgraph import connected_components
 
 from ..naming.classification import UNASSIGNED, Classifier
 from ..naming.search.candidates import Candidates, compare_pairs
+from ..naming.search.index import Index, build_index
 from ..naming.search.shortlist import Kinship, shortlist
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices
-from ..sequences.codes import AMBIGUOUS, Sequences
+from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 from ..sequences.cutting import cut
-from ..sequences.kmers import NO_KMER, kmers_of
 from . import tuning
 from .tables import heaviest
 from .whole_sample import Shares
 
-_WORD, _ONE_WORD_IN, _SCRAMBLER = 12, 8, np.uint32(0x9E3779B1)
+_VARIANTS_PER_TASK = 1000
 # A variant, a reference that it could be of, how likely that is, and their row of `Candidates`.
 _LINK = np.dtype(
     [*((name, np.int64) for name in ("variant", "column", "region", "pair")), ("fit", float)]
@@ -58,21 +58,12 @@ def solve_regions(
 def _link(
     classifier: Classifier, sequences: Sequences, placements: np.ndarray, regions: np.ndarray
 ) -> tuple[Candidates, np.ndarray]:
-    """Compare each variant with the sample's likely references, if they share its words."""
+    """Compare each variant with the nearest of the sample's likely references."""
     genes = classifier.indexed.reference.sequences
     references = np.union1d(placements["reference"], _held_widely(classifier, sequences, regions))
     chosen = references.searchsorted(placements["reference"])
-    words = _sampled_words(sequences), _sampled_words(cut(genes, references))
-    common, columns = np.unique(np.append(words[0].col, words[1].col), return_inverse=True)
-    ours, theirs = (
-        sparse.csr_matrix((each.data, (each.row, own)), (each.shape[0], len(common))).sign()
-        for each, own in zip(words, np.split(columns, [words[0].nnz]), strict=True)
-    )
-    shared = (ours @ theirs.T).tocoo()
-    most = np.zeros(len(sequences))
-    np.maximum.at(most, shared.row, shared.data)
-    near = shared.data >= tuning.SHARED_WORDS * most[shared.row]
-    keys = shared.row[near].astype(np.int64) << 32 | shared.col[near]
+    listed = _listed(build_index(cut(genes, references), np.arange(len(references))), sequences)
+    keys = listed["query"].astype(np.int64) << 32 | listed["slot"]
     variants, columns = np.divmod(np.union1d(keys, np.arange(len(chosen)) << 32 | chosen), 1 << 32)
     pairs = compare_pairs(
         genes, sequences, variants, references[columns], classifier.indexed.min_similarity
@@ -85,37 +76,37 @@ def _link(
     differences = pairs.distances[rows] * sequences.lengths[links["variant"]]
     fewest = _least_by(links["variant"], differences)
     # A reference that matches one of a region's variants is no account of a further one.
-    claimed = _least_by(links["column"] * (regions.max() + 1) + links["region"], differences)
+    cells = links["column"] * (regions.max() + 1) + links["region"]
+    claimed = _least_by(cells, differences)
     excess = differences - fewest + (differences - np.maximum(claimed, fewest))
-    links["fit"] = fits = np.exp(-excess / (tuning.EXACTNESS + tuning.NOVELTY * fewest))
+    # A novel organism differs from its reference in most regions, though in one it may happen to
+    # match another exactly. So a link is also excused what its reference differs by elsewhere.
+    firsts, columns = np.unique(cells, return_index=True)[1], links["column"]
+    sums, shown = (np.bincount(columns[firsts], each)[columns] for each in (claimed[firsts], None))
+    novelty = np.maximum(fewest, (sums - claimed) / np.maximum(shown - 1, 1))
+    links["fit"] = fits = np.exp(-excess / (tuning.EXACTNESS + tuning.NOVELTY * novelty))
     return pairs, links[fits >= tuning.LEAST_FIT]
 
 
 def _held_widely(classifier: Classifier, sequences: Sequences, regions: np.ndarray) -> np.ndarray:
     """Return the references that most regions list. Each region alone may tie them with others."""
     index, _ = classifier.indexed.searchable
-    unrelated, seen = np.arange(len(index.references)), set()
-    for part in slices(len(sequences), classifier.indexed.queries_per_task(sequences)):
+    listed, count = _listed(index, sequences), regions.max() + 1
+    held = np.zeros((len(index.references), count), bool)
+    held[listed["slot"], regions[listed["query"]]] = True
+    slots = np.flatnonzero(np.bincount(np.flatnonzero(held) // count) >= tuning.WIDELY * count)
+    return index.references[slots]
+
+
+def _listed(index: Index, sequences: Sequences) -> np.ndarray:
+    """Return the sequences' shortlists, in which no reference stands for another."""
+    unrelated, found = np.arange(len(index.references)), []
+    for part in slices(len(sequences), _VARIANTS_PER_TASK):
         some = cut(sequences, np.arange(part.start, part.stop))
-        hidden = np.zeros((len(some), 2), np.int64)
-        listed = shortlist(index, Kinship(unrelated, unrelated), some, hidden)
-        seen.update(
-            np.unique(
-                listed["slot"].astype(np.int64) << 16 | regions[part][listed["query"]]
-            ).tolist()
-        )
-    slots, counts = np.unique(np.fromiter(seen, np.int64) >> 16, return_counts=True)
-    return index.references[slots[counts >= tuning.WIDELY * (regions.max() + 1)]]
-
-
-def _sampled_words(sequences: Sequences) -> sparse.coo_matrix:
-    kmers = kmers_of(sequences.codes, _WORD)
-    places = np.flatnonzero(kmers.view(np.uint32) * _SCRAMBLER < 2**32 // _ONE_WORD_IN)
-    places = places[kmers[places] != NO_KMER]
-    rows = sequences.offsets.searchsorted(places, "right") - 1
-    whole = places + _WORD <= sequences.offsets[rows + 1]
-    cells = rows[whole], kmers[places[whole]]
-    return sparse.coo_matrix((np.ones(len(cells[0]), np.int32), cells), (len(sequences), 4**_WORD))
+        listed = shortlist(index, Kinship(unrelated, unrelated), some).copy()
+        listed["query"] += part.start
+        found.append(listed)
+    return np.concatenate(found)
 
 
 def _least_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -179,19 +170,14 @@ def _name(
     parts = pairs.comparisons.parts[links["variant"]]
     starts, ends = (parts["start"] + parts[end] for end in ("span_start", "span_end"))
     places = pairs.comparisons.windows["start"][links["pair"]]
-    several, genes = np.flatnonzero(sizes > 1), []
-    for first, size in zip(firsts[several].tolist(), sizes[several].tolist(), strict=True):
-        pieces = [
-            (
-                places[row, side],
-                sequences[links["variant"][row]][starts[row, side] : ends[row, side]],
-            )
-            for row in range(first, first + size)
-            for side in np.flatnonzero(ends[row] > starts[row])
-        ]
-        genes.append(_laid_out(sorted(pieces, key=lambda piece: piece[0])))
+    several = np.flatnonzero(sizes > 1)
+    rows, sides = np.nonzero((ends > starts) & np.repeat(sizes > 1, sizes)[:, None])
+    pieces = cut(sequences, links["variant"][rows], starts[rows, sides], ends[rows, sides])
+    genes = _laid_out(
+        pieces, columns[several].searchsorted(links["column"][rows]), places[rows, sides]
+    )
     placed = placements[links["variant"][firsts]]
-    joint = classifier.place(Sequences.from_codes(genes), np.zeros(len(genes)), 1)
+    joint = classifier.place(genes, np.zeros(len(genes)), 1)
     found = joint["reference"] != UNASSIGNED
     placed[several[found]] = joint[found]
     # The search lets one reference stand for others of its lineage, which may be the exact one.
@@ -203,14 +189,18 @@ def _name(
     return columns, placed
 
 
-def _laid_out(pieces: list[tuple[int, np.ndarray]]) -> np.ndarray:
-    """Join pieces, each with its start in a gene, with unknown bases between them.
+def _laid_out(pieces: Sequences, genes: np.ndarray, places: np.ndarray) -> Sequences:
+    """Put each piece at its place in its gene, with unknown bases between them.
 
-    >>> _laid_out([(5, np.array([0, 1, 2])), (7, np.array([2, 3])), (11, np.array([1]))]).tolist()
-    [0, 1, 2, 3, 4, 4, 1]
+    >>> pieces = Sequences.from_text(["GT", "ACG", "C", "AA"])
+    >>> _laid_out(pieces, np.array([0, 0, 0, 1]), np.array([7, 5, 11, 3])).to_text()
+    ['ACGTNNC', 'AA']
     """
-    start = pieces[0][0]
-    gene = np.full(max(at + len(codes) for at, codes in pieces) - start, AMBIGUOUS, np.uint8)
-    for at, codes in pieces:
-        gene[at - start : at - start + len(codes)] = codes
-    return gene
+    places = places - _least_by(genes, places).astype(np.int64)
+    lengths = np.zeros(genes.max(initial=-1) + 1, np.int64)
+    np.maximum.at(lengths, genes, places + pieces.lengths)
+    offsets = offsets_of(lengths)
+    codes = np.full(offsets[-1], AMBIGUOUS, np.uint8)
+    shifts = np.repeat(offsets[genes] + places - pieces.offsets[:-1], pieces.lengths)
+    codes[np.arange(len(shifts)) + shifts] = pieces.codes
+    return Sequences(codes, offsets)

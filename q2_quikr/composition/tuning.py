@@ -2,11 +2,9 @@
 
 # A reference that no variant chose is tried if this share of the regions list it.
 WIDELY = 0.8
-# A variant is compared with the references that have this share of the words of its best.
-SHARED_WORDS = 0.75
 # A reference is e times less likely for so many more differences than the variant's best has,
 EXACTNESS = 0.2
-# and this share of those that the best has.
+# and this share of those that the best has, or that the reference has in other regions.
 NOVELTY = 0.5
 # One that is less likely than this is left out.
 LEAST_FIT = 0.02

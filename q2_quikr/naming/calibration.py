@@ -20,7 +20,6 @@ from .tuning import (
     PAIRED_TRIALS,
     RIDGE,
     TRIALS,
-    UNNAMED_TRIAL_WEIGHT,
 )
 
 _LEAST_REFERENCES, _LEAST_LINEAGES = 200, 30
@@ -85,7 +84,7 @@ def calibrate(indexed: IndexedReference, jobs: int = 1) -> Calibration:
         # so near a named one as to be a copy.
         apart = terms[:, level, TERMS.index("distance")] > 3 * np.sqrt(COPY_DISTANCE)
         unnamed = names.names[trials.lineages, level] == UNNAMED
-        weights = weigh_trials(trials, names, level) + UNNAMED_TRIAL_WEIGHT * (unnamed & apart)
+        weights = weigh_trials(trials, names, level) + (unnamed & apart)
         weights *= named[:, level]
         coefficients[level] = fit_logistic(terms[:, level], right[:, level], weights, prior)
     # Rounded, so that the last digits of another machine's linear algebra change no name.

@@ -63,8 +63,6 @@ PAIRED_TRIALS = 0.15
 EXACT_QUERIES = 0.25
 # No trial counts for more than so many.
 MOST_TRIAL_WEIGHT = 8.0
-# What a trial counts for where its own reference has no name.
-UNNAMED_TRIAL_WEIGHT = 1.5
 # An unnamed reference within this distance of a named one is taken for its copy.
 COPY_DISTANCE = 0.01
 # How hard the fitted coefficients are pulled towards the cautious ones.

@@ -66,6 +66,13 @@ def test_a_novel_organism_is_one_feature_whichever_relative_each_region_is_neare
     assert sorted(table.values()) == [300, 600] and 0.95 < found.identities.min() < 0.985
 
 
+def test_a_novel_organism_stays_whole_where_one_region_matches_another_reference_exactly():
+    novel = substituted(GENES["r0"], *range(40, 220, 40), 400, *range(620, 800, 40))
+    genes = {"near": GENES["r0"], "b": GENES["r20"]}
+    genes["in-v4"] = GENES["r10"][:280] + novel[280:540] + GENES["r10"][540:]
+    assert table_of(genes, reads_of({novel: 200, genes["b"]: 100}))[0] == {"near": 600, "b": 300}
+
+
 def test_a_name_uses_every_region():
     twin = substituted(GENES["r0"], *range(30, 230, 8), *range(610, 810, 8))
     genes = GENES | {"twin": twin}

@@ -44,7 +44,6 @@ def find_candidates(
     hidden: np.ndarray | None = None,
 ) -> Candidates:
     """Search the indexed `sequences`, but for a range of slots that is `hidden` from each query."""
-    hidden = np.zeros((len(queries), 2), np.int64) if hidden is None else hidden
     listed = shortlist(index, kinship, queries, hidden)
     pairs = listed["query"].astype(np.int64), index.references[listed["slot"]]
     found = compare_pairs(sequences, queries, *pairs, min_similarity)

@@ -58,12 +58,15 @@ class _Workspace(NamedTuple):
 _SCORED = np.dtype([("slot", np.int32), ("score", np.int32)])
 
 
-def shortlist(index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray) -> np.ndarray:
+def shortlist(
+    index: Index, kinship: Kinship, queries: Sequences, hidden: np.ndarray | None = None
+) -> np.ndarray:
     """Return the `CANDIDATE`s of every query, each one's best first.
 
     All that tie with the best are kept, since any may be the right one. Past the very best, one
     candidate `stands_for` all with its lineage and count.
     """
+    hidden = np.zeros((len(queries), 2), np.int64) if hidden is None else hidden
     slots, longest = len(index.references), queries.lengths.max(initial=0)
     blocks, rows, _ = index.bits.shape
     space = _Workspace(
