@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import fsum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -190,7 +190,8 @@ class Reconstructor:
             for number in range(len(layout.amplicons))
         ]
         others = set_aside.total() - set_aside[TOO_SHORT]
-        return self._call(whole, _stats(whole, others) | layout.columns_for(by_amplicon))
+        columns = {**layout.description_for(by_amplicon), **layout.columns_for(by_amplicon)}
+        return self._call(whole, _stats(whole, others) | columns)
 
     def from_features(
         self, sample_ids: Sequence[str], counts: sparse.csr_matrix, sequences: Sequences
@@ -215,7 +216,7 @@ class Reconstructor:
 
         return map_samples(call, list(sample_ids), self._jobs)
 
-    def _call(self, placed: _Placed, stats: dict[str, float]) -> SampleCalls:
+    def _call(self, placed: _Placed, stats: dict[str, Any]) -> SampleCalls:
         kept = np.flatnonzero((placed.placements["reference"] != UNASSIGNED) & (placed.reads > 0))
         placements, reads = placed.placements[kept], placed.reads[kept]
         clustered = self._settings.method == "clustered"
@@ -239,7 +240,7 @@ class Reconstructor:
         return calls_of(*shared, stats)
 
 
-def _stats(placed: _Placed, other_amplicons: int = 0) -> dict[str, float]:
+def _stats(placed: _Placed, other_amplicons: int = 0) -> dict[str, Any]:
     placements, reads = placed.placements, placed.reads
     assigned = placements["reference"] != UNASSIGNED
     flipped = np.where(placements["turned"], reads - placed.flipped, placed.flipped)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class SampleCalls:
     identities: np.ndarray
     confidences: np.ndarray
     ties: np.ndarray
-    stats: dict[str, float]
+    stats: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Composition:
     stats: pd.DataFrame
 
 
-def calls_of(placements: np.ndarray, reads: np.ndarray, stats: dict[str, float]) -> SampleCalls:
+def calls_of(placements: np.ndarray, reads: np.ndarray, stats: dict[str, Any]) -> SampleCalls:
     """Merge the placements that have the same reference."""
     placements, reads = placements[reads > 0], reads[reads > 0]
     values = np.column_stack([placements["identity"], placements["confidences"]])

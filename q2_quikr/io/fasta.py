@@ -12,7 +12,7 @@ from xopen import xopen
 
 from .. import defaults
 from ..runtime.messages import first_few
-from ..sequences.codes import Sequences, encode
+from ..sequences.codes import SPACER, Sequences, encode
 
 _UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
@@ -60,9 +60,10 @@ class Entry(NamedTuple):
 
 
 def records(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Yield each id and its base codes."""
+    """Yield each id and its base codes. A space within a line parts two mates, as q2-dada2's do."""
     for entry in entries(path):
-        yield "".join(entry.header.split()[:1]), encode("".join(entry.lines))
+        text = "".join(map(str.strip, entry.lines)).replace(" ", "N" * SPACER)
+        yield "".join(entry.header.split()[:1]), encode(text)
 
 
 def entries(path: Path) -> Iterator[Entry]:

@@ -1,6 +1,7 @@
 """Taxonomy tables, read as text so that ids such as `001` and `NA` stay as typed."""
 
 import csv
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,6 +40,14 @@ class TaxonomyTable:
         place = header.index(column)
         cells = {row[0].strip(): row[place] for row in rows if len(row) > place}
         return [cells.get(name, "") for name in ids]
+
+    def common_number(self, column: str) -> float | None:
+        """Return the number in a column that has the same in every row, as a merged one may not."""
+        try:
+            (number,) = map(float, set(self.texts_of(self.ids(), column) or ()))
+        except ValueError:
+            return None
+        return number if math.isfinite(number) else None
 
     def labels_of(self, ids: Sequence[str]) -> list[str]:
         """Return the label of each id. Rows for other ids are ignored."""

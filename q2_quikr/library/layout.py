@@ -12,6 +12,7 @@ from ..sequences.iupac import allowed_bases
 
 NO_PRIMERS = "no-primers"
 AMPLICON_COLUMN = "amplicon "
+PAIRED, SINGLE = "paired", "single"
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,15 @@ class Layout:
         if len(amplicon.primers) == 2:
             return f"{whole} if within {amplicon.whole_up_to} bases; else after {amplicon.length}"
         return f"after at most {amplicon.length} bases"
+
+    def description_for(self, reads: Sequence[int]) -> dict[str, str]:
+        """Return the columns of a sample's stats that say what its reads were, by amplicon."""
+        present = [each for each, count in zip(self.amplicons, reads, strict=True) if count]
+        ends = {"f": [each.forward for each in present], "r": [each.reverse for each in present]}
+        return {
+            f"{end}-primer": "; ".join(dict.fromkeys(map(str, filter(None, primers)))) or "none"
+            for end, primers in ends.items()
+        } | {"read-type": PAIRED if self.paired else SINGLE}
 
     def columns_for(self, reads: Sequence[int]) -> dict[str, int]:
         """Return the columns of a sample's stats that tell several amplicons' reads apart."""

@@ -8,7 +8,7 @@ function save(blob, download) {
 // Each choice gives another name. A long one keeps its end, where names tend to differ.
 function fileName(figure, extension) {
   const parts = choicesOf(figure).map(({ value }) => withoutMiddle(value, 60));
-  return `${[figure.name, ...parts].join("_").replace(/[^\p{L}\p{N}_.]+/gu, "-")}.${extension}`;
+  return `${[report.stem, figure.name, ...parts].join("_").replace(/[^\p{L}\p{N}_.]+/gu, "-")}.${extension}`;
 }
 
 // A saved chart leaves the page behind, so it takes along its title, choices and caption.
@@ -47,5 +47,5 @@ async function saveLinked(event) {
   const link = event.currentTarget;
   const response = await fetch(link.href);
   if (!response.ok) return location.assign(link.href);
-  save(await response.blob(), decodeURIComponent(link.getAttribute("href")));
+  save(await response.blob(), link.download);
 }

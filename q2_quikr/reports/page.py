@@ -1,6 +1,7 @@
 """Writing a page as a folder that works offline."""
 
 import math
+import re
 from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
@@ -94,6 +95,8 @@ def _for_browser(page: Page) -> dict[str, object]:
     ]
     controls = {c.column: c for figure in page.figures for c in figure.all_controls}
     return {
+        # Saved files start with this, so that those of two reports cannot be confused.
+        "stem": "-".join(re.findall(r"\w+", page.title.lower())),
         "figures": figures,
         "tables": [[_column(table[name]) for name in table] for table in tables.values()],
         "controls": [

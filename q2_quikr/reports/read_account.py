@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..library.layout import AMPLICON_COLUMN, NO_PRIMERS
+from ..library.layout import AMPLICON_COLUMN, NO_PRIMERS, PAIRED, SINGLE
 from .figures import Column, Figure
 from .wording import in_a_row, percent
 
@@ -19,14 +19,19 @@ _LOSSES = {
 }
 
 
+def unit(stats: pd.DataFrame) -> str:
+    """Say what was counted. Stats from a table of features, or from 0.2.0, do not tell."""
+    kinds = tuple(set(stats.get("read-type", ())))
+    return {(PAIRED,): "read pair", (SINGLE,): "single read"}.get(kinds, "sequenced fragment")
+
+
 def primers_found(stats: pd.DataFrame) -> str:
-    """Say what the stats of `denoise` show. Those of `reconstruct` name amplicons at most."""
     sentences = []
     kept = _amplicons(stats)
     if len(kept):
         listing = [f"{name} ({percent(reads / kept.sum())})" for name, reads in kept.items()]
         sentences.append(f"The kept reads' amplicons were {in_a_row(listing)}.")
-    if "f-primer" in stats and stats["kept"].any():
+    if "f-primer" in stats and stats.filter(["kept", "assigned"]).to_numpy().any():
         cells = stats[["f-primer", "r-primer"]].to_numpy().ravel()
         found = dict.fromkeys(primer for cell in cells for primer in cell.split("; "))
         primers = [primer for primer in found if primer not in ("", "none")]

@@ -47,9 +47,16 @@ _ADVICE = {
 
 
 def summary_page(
-    stats: pd.DataFrame, contents: ContentsView, measures: pd.DataFrame, problems: pd.DataFrame
+    stats: pd.DataFrame,
+    contents: ContentsView,
+    measures: pd.DataFrame,
+    problems: pd.DataFrame,
+    naming: tuple[float, float] | None = None,
 ) -> Page:
-    """Describe a table and its stats, from `reconstruct` or `denoise`, with the same rows."""
+    """Describe a table and its stats, from `reconstruct` or `denoise`, with the same rows.
+
+    `naming` is the size of the reference and the confidence asked for, if the taxonomy says.
+    """
     scores = {"problems first": problems.sum(axis=1), "reads": stats["reads"]}
     pages = pager(stats.index, "Samples", scores | dict(stats.filter(["misfit"]).items()))
     troubled = {problem: stats.index[has] for problem, has in problems.items() if has.any()}
@@ -79,7 +86,7 @@ def summary_page(
         " ".join(filter(None, opening)),
         notices,
         figures,
-        _methods(stats, measures, contents),
+        _methods(stats, measures, contents, naming),
         contents.downloads(),
     )
 
@@ -118,7 +125,12 @@ def _on_the_reference(measures: pd.DataFrame) -> list[str]:
     ]
 
 
-def _methods(stats: pd.DataFrame, measures: pd.DataFrame, contents: ContentsView) -> str:
+def _methods(
+    stats: pd.DataFrame,
+    measures: pd.DataFrame,
+    contents: ContentsView,
+    naming: tuple[float, float] | None,
+) -> str:
     if "kept" in stats:
         how = (
             f"were resolved into exact sequence variants with {SOFTWARE}, which draws on DADA2 "
@@ -134,16 +146,24 @@ def _methods(stats: pd.DataFrame, measures: pd.DataFrame, contents: ContentsView
         f", with a median of {depths.median():,.0f} a sample "
         f"(range {depths.min():,} to {depths.max():,})"
     )
-    # Stats do not say whether reads were paired. A fragment is one read, or one pair.
     sentences = [
-        f"The {counted(measures['reads'].sum(), 'sequenced fragment')} of "
+        f"The {counted(measures['reads'].sum(), read_account.unit(stats))} of "
         f"{counted(len(stats), 'sample')} {how}",
         read_account.primers_found(stats),
         read_account.losses(stats),
         f"In all, {depths.sum():,} were kept{spread * (len(stats) > 1)}.",
+        _how_named(*naming, are_variants="kept" in stats) if naming else "",
         contents.methods(),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _how_named(references: float, confidence: float, are_variants: bool) -> str:
+    named = f"Variants were named with {SOFTWARE} from" if are_variants else "Names came from"
+    return (
+        f"{named} a reference of {counted(int(references), 'sequence')}, down to the lowest rank "
+        f"with a confidence of at least {confidence:g}."
+    )
 
 
 def _fates(stats: pd.DataFrame, pages: Pager) -> Figure:

@@ -58,10 +58,7 @@ def account_for(
         "joined": 0,
         "variants": 0,
         "error-rate": round(float(errors / max(cut_reads, 1)), 6),
-        "f-primer": "; ".join(dict.fromkeys(str(a.forward) for a in present if a.forward))
-        or "none",
-        "r-primer": "; ".join(dict.fromkeys(str(a.reverse) for a in present if a.reverse))
-        or "none",
+        **layout.description_for(by_amplicon),
         "note": " ".join(
             dict.fromkeys([*layout.notes, *(_on_ends(each, layout) for each in present)])
         ).strip(),

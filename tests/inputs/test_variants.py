@@ -8,6 +8,7 @@ import pytest
 from qiime2 import Artifact, Metadata
 from qiime2.plugin import ValidationError
 
+from q2_quikr.io.fasta import Fasta
 from tests.synthetic import (
     COMMUNITY,
     GENES,
@@ -53,7 +54,7 @@ def test_classify_returns_every_id_with_its_evidence(quikr, matrix, tmp_path):
     }
     quikr.classify(sequences_artifact(queries), matrix).classification.export_data(str(tmp_path))
     found = pd.read_csv(tmp_path / "taxonomy.tsv", sep="\t", dtype=str, na_filter=False)
-    assert found.drop(columns="Confidence").to_numpy().tolist() == [
+    assert found.iloc[:, :6].drop(columns="Confidence").to_numpy().tolist() == [
         ["001", LABELS["r4"], "1.0", "r4", "none"],
         ["NA", "d__D; p__P; c__C; o__O; f__F0", "0.96", "r4", "G1"],
         ["1e5", "Unassigned", "0.0", "none", "none"],
@@ -65,10 +66,20 @@ def test_classify_returns_every_id_with_its_evidence(quikr, matrix, tmp_path):
         "Identity",
         "Reference",
         "Candidates",
+        "Reference size",
+        "Least confidence",
     ]
 
 
 @pytest.mark.debian_lane
+def test_mates_with_a_space_between_them_are_a_joined_pair(tmp_path):
+    """As in FeatureData[LinkedSequence]. Any type allows a space at the end of a line."""
+    path = tmp_path / "linked.fasta"
+    path.write_text(">pair of mates\nACG TT\n>merged\nAC \r\nGT \n")
+    ids, sequences = Fasta(path).read()
+    assert (ids, sequences.to_text()) == (["pair", "merged"], ["ACGNNNNNNNNNNTT", "ACGT"])
+
+
 def test_variants_and_their_names_go_into_q2_taxa(quikr, matrix, reads):
     from qiime2.plugins import taxa
 

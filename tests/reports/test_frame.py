@@ -122,6 +122,6 @@ def test_downloads_work_in_a_frame_behind_a_service_worker(browser, report):
         for link, name in (("#bars a", "bars.tsv"), ("#data a", "level 8.tsv")):
             with page.expect_download() as download:
                 frame.locator(link).click()
-            assert download.value.suggested_filename == name
+            assert download.value.suggested_filename == f"title_{name}"
             assert download.value.path().read_bytes() == (report.folder / name).read_bytes()
         server.shutdown()

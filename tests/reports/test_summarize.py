@@ -1,9 +1,14 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 from qiime2 import Artifact
 
 from q2_quikr import __version__
+from tests.library.made_runs import V4, members_of, molecules_of, other_strand
 from tests.reports.artifacts import stats, table, taxonomy, variant_stats
+from tests.synthetic import GENES, reads_artifact, sequences_artifact, taxonomy_artifact
+from tests.synthetic import LABELS as GENE_LABELS
 
 LABELS = {"a": "B;P;C;O;F1;Same", "b": "B;P;C;O;F2;Same", "c": "B;P;C;O;F2", "d": "Unassigned"}
 GOOD = {"assigned": 100}
@@ -101,6 +106,7 @@ def test_reads_named_to_family_are_that_family_and_not_unassigned(quikr, export)
     assert "species" not in shares
     assert report.finding == (
         "No sample needs to be dropped. The table holds 100% of 100 reads. "
+        "No primer was found in the reads. "
         "70% of the table's reads are named to genus and 90% to family. The commonest are Same in "
         "F1 (40%), Same in F2 (30%) and unresolved F2 (20%)."
     )
@@ -182,3 +188,23 @@ def test_the_amplicons_and_primers_are_named_or_said_to_be_none(quikr, export):
         "amplicons were B-none (75%) and A-none (25%). The primers found and removed were A AC and "
         "B GT." in opening(**panel)
     )
+
+
+@pytest.mark.parametrize(
+    "pipeline, unit", [("profile", "read pairs"), ("profile_variants", "single reads")]
+)
+def test_the_methods_give_the_reads_the_primers_the_reference_and_the_confidence(
+    quikr, export, pipeline, unit
+):
+    (matrix,) = quikr.train(sequences_artifact(GENES), taxonomy_artifact(GENE_LABELS))
+    molecules = molecules_of(members_of(200), V4)
+    mates = molecules, list(map(other_strand, molecules))
+    if unit == "read pairs":
+        reads = reads_artifact({"s": mates}, "PairedEndSequencesWithQuality")
+    else:
+        reads = reads_artifact({"s": molecules})
+    summary = getattr(quikr, pipeline)(reads, matrix, confidence=0.8).summary
+    methods = export(SimpleNamespace(visualization=summary)).methods
+    assert methods.startswith(f"The 400 {unit} of 1 sample were")
+    assert "The primers found and removed were 515F GTG" in methods and "and 806R GGAC" in methods
+    assert "of 36 sequences, down to the lowest rank with a confidence of at least 0.8." in methods

@@ -1,7 +1,7 @@
 """The `classify` action."""
 
 import pandas as pd
-from q2_types.feature_data import FeatureData, Sequence, Taxonomy
+from q2_types.feature_data import FeatureData, Taxonomy
 from qiime2.plugin import Plugin
 from qiime2.sdk.usage import Usage
 
@@ -19,6 +19,7 @@ from ..described import (
 )
 from ..examples import artifacts, run
 from ..taxonomy_table import taxonomy_table
+from ..types.inputs import Variants
 
 
 def classify(
@@ -32,7 +33,12 @@ def classify(
     ids, sequences = reads.read()
     found = naming.classify(kmer_matrix, sequences, confidence, jobs)
     table = taxonomy_table(
-        ids, found.lineages, found.certainties, found.identities, found.candidates
+        ids,
+        found.lineages,
+        found.certainties,
+        found.identities,
+        found.candidates,
+        (len(kmer_matrix.ids), confidence),
     )
     nearest = [kmer_matrix.ids[row] if row >= 0 else "none" for row in found.references]
     table.insert(3, "Reference", nearest)
@@ -49,7 +55,7 @@ def register(plugin: Plugin) -> None:
             "`feature-classifier classify-sklearn`, and needs no training for your region."
         ),
         **signature(
-            {"reads": (FeatureData[Sequence], "Sequences to name, on either strand."), **MATRIX},
+            {"reads": (Variants, "Sequences to name, on either strand."), **MATRIX},
             CONFIDENCE | JOBS,
             {
                 "classification": (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import biom
 import numpy as np
 import pandas as pd
-from q2_types.feature_data import FeatureData, Sequence, Taxonomy
+from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import List, Plugin
 from qiime2.sdk.usage import Usage
@@ -32,6 +32,7 @@ from ..described import (
 from ..examples import artifacts, expect_genera, run
 from ..partitions import fingerprint, reference_fingerprint, samples_of_parts, share_of
 from ..taxonomy_table import taxonomy_table
+from ..types.inputs import Variants
 from ..types.part import Part
 from ..types.reconstruction_stats import ReconstructionStats
 from ..types.sample_parts import PartialComposition, SamplePart
@@ -219,7 +220,12 @@ def _outputs(
     if not stats["assigned"].all():
         print(f"No read was assigned in {first_few(stats.index[stats['assigned'] == 0])}.")
     taxonomy = taxonomy_table(
-        ids, result.lineages, result.certainties, result.identities, result.candidates
+        ids,
+        result.lineages,
+        result.certainties,
+        result.identities,
+        result.candidates,
+        (len(reference.ids), confidence),
     )
     return biom.Table(result.counts.T, ids, list(stats.index)), taxonomy, stats
 
@@ -263,7 +269,7 @@ def register(plugin: Plugin) -> None:
         **signature(
             {
                 "feature_table": (FeatureTable[Frequency], "Reads of each feature in each sample."),
-                "sequences": (FeatureData[Sequence], "The sequence of every feature."),
+                "sequences": (Variants, "The sequence of every feature."),
                 **MATRIX,
             },
             FITTING | CONFIDENCE,

@@ -21,6 +21,7 @@ from ..described import (
 )
 from ..examples import artifacts, visualize
 from ..report_tables import ids_of, ranks_of, rows_of
+from ..taxonomy_table import METHOD_COLUMNS
 from ..types.denoising_stats import DenoisingStats
 from ..types.reconstruction_stats import ReconstructionStats
 
@@ -51,7 +52,9 @@ def summarize(
     measures = verdicts.measures_of(stats, contents.novel_shares())
     candidates = taxonomy.texts_of(features, "Candidates")
     view = ContentsView(contents, contents.left_open(candidates) if candidates else None)
-    page = summary_page(stats, view, measures, verdicts.problems_of(measures))
+    size, confidence = map(taxonomy.common_number, METHOD_COLUMNS)
+    naming = None if size is None or confidence is None else (size, confidence)
+    page = summary_page(stats, view, measures, verdicts.problems_of(measures), naming)
     write_page(page, output_dir)
 
 

@@ -14,7 +14,8 @@ COLUMNS = StatsColumns(
     fates=FATES,
     counts=("joined", "variants"),
     shares=("error-rate",),
-    texts=("f-primer", "r-primer", "note"),
+    texts=("f-primer", "r-primer", "read-type", "note"),
+    added=("read-type",),
 )
 
 

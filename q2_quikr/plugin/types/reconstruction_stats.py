@@ -13,7 +13,8 @@ COLUMNS = StatsColumns(
     fates=("assigned", "unassigned", "too-short"),
     counts=("flipped", "novel"),
     shares=("misfit", "overhang", "error-rate"),
-    added=("novel", "error-rate"),
+    texts=("f-primer", "r-primer", "read-type"),
+    added=("novel", "error-rate", "f-primer", "r-primer", "read-type"),
 )
 
 

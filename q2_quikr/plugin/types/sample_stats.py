@@ -20,7 +20,7 @@ class StatsColumns:
     Attributes
     ----------
     added
-        Those of the columns that stats stored by an earlier release lack.
+        Those of the columns that may be lacking, as in stats stored by an earlier release.
     """
 
     fates: tuple[str, ...]
