@@ -9,6 +9,7 @@ from scipy import sparse
 from ..lineages import Lineage
 from ..naming import classify
 from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
 from ..sequences.reference import Reference
 from .reconstruction import reconstruct
 from .training import train
@@ -21,7 +22,7 @@ class TrainedOnPart:
         self, whole: Reference, settings: Mapping[str, Any], jobs: int, kept: np.ndarray
     ) -> None:
         ids, labels = [whole.ids[i] for i in kept], whole.labels and [whole.labels[i] for i in kept]
-        self._reference = train(ids, whole.sequences.take(kept), labels, whole.k, jobs=jobs)
+        self._reference = train(ids, cut(whole.sequences, kept), labels, whole.k, jobs=jobs)
         self._settings, self._jobs = settings, jobs
 
     def reconstruct(

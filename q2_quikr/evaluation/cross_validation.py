@@ -13,6 +13,7 @@ from ..defaults import evaluation as defaults
 from ..lineages import Lineage, rank_names
 from ..runtime.seeds import generator
 from ..sequences.codes import Sequences
+from ..sequences.cutting import cut
 from .metrics import Comparison
 from .reliability import judged_names
 from .simulation import SimulatedSample, simulate_sample
@@ -164,7 +165,7 @@ def _census(design: SimulationPlan, organisms: int) -> SimulationPlan:
 def _draw(
     templates: Sequences, pool: np.ndarray, design: SimulationPlan, name: str, random_seed: int
 ) -> SimulatedSample:
-    sample = simulate_sample(templates.take(pool), design, name, random_seed)
+    sample = simulate_sample(cut(templates, pool), design, name, random_seed)
     return replace(sample, members=pool[sample.members])
 
 

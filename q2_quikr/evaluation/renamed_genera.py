@@ -14,29 +14,40 @@ from .spelling import folded
 
 # Each genus, with those that its species have moved to. Sharing a family would not do as a rule:
 # it would pass Klebsiella for Enterobacter, the very mistake that a mock community should catch.
+# In each pair, some species has one name and then the other in two releases of NCBI's taxonomy or
+# of RDP's training set.
 _MOVED_TO = {
     "Actinomyces": "Schaalia Pauljensenia Gleimia Winkia",
+    "Arcobacter": "Aliarcobacter Malaciobacter",
+    "Arthrobacter": "Pseudarthrobacter Paenarthrobacter Glutamicibacter Paeniglutamicibacter",
     "Atopobium": "Fannyhessea Lancefieldella",
     "Bacillus": "Priestia Peribacillus Cytobacillus Neobacillus Niallia Weizmannia Heyndrickxia "
-    "Alkalihalobacillus Halalkalibacterium Shouchella",
-    "Bacteroides": "Phocaeicola Parabacteroides",
+    "Alkalihalobacillus Halalkalibacterium Shouchella Halalkalibacter Metabacillus "
+    "Mesobacillus Fictibacillus Sutcliffiella Robertmurraya",
+    "Bacteroides": "Phocaeicola",
     "Borrelia": "Borreliella",
     "Burkholderia": "Paraburkholderia Caballeronia",
     "Candida": "Nakaseomyces Candidozyma",
+    "Chlamydophila": "Chlamydia",
     "Clostridium": "Clostridioides Peptoclostridium Enterocloster Lachnoclostridium Hungatella "
-    "Paeniclostridium Paraclostridium Ruminiclostridium Acetivibrio Thomasclavelia "
-    "Erysipelatoclostridium",
+    "Paeniclostridium Paraclostridium Ruminiclostridium Acetivibrio Thomasclavelia",
+    "Cryptococcus": "Papiliotrema Solicoccozyma Naganishia Vishniacozyma",
     "Eubacterium": "Agathobacter Anaerobutyricum Lachnospira Holdemanella",
+    "Geobacillus": "Parageobacillus",
+    "Gluconacetobacter": "Komagataeibacter",
+    "Halomonas": "Vreelandella",
     "Lactobacillus": "Limosilactobacillus Lactiplantibacillus Lacticaseibacillus "
     "Ligilactobacillus Levilactobacillus Latilactobacillus Lentilactobacillus "
-    "Companilactobacillus Fructilactobacillus Apilactobacillus Bombilactobacillus",
+    "Companilactobacillus Fructilactobacillus Apilactobacillus Liquorilactobacillus "
+    "Secundilactobacillus Loigolactobacillus Paucilactobacillus Schleiferilactobacillus",
+    "Methylobacterium": "Methylorubrum",
     "Mycobacterium": "Mycolicibacterium Mycobacteroides Mycolicibacter",
     "Mycoplasma": "Mycoplasmoides Mycoplasmopsis Metamycoplasma Mesomycoplasma Malacoplasma",
     "Ochrobactrum": "Brucella",
-    "Prevotella": "Segatella Hoylesella Leyella Xylanibacter",
-    "Propionibacterium": "Cutibacterium Acidipropionibacterium Pseudopropionibacterium Arachnia",
-    "Pseudomonas": "Stutzerimonas",
-    "Rhodobacter": "Cereibacter Luteovulum",
+    "Prevotella": "Segatella Hoylesella Leyella Xylanibacter Hallella",
+    "Propionibacterium": "Cutibacterium Acidipropionibacterium Arachnia",
+    "Pseudomonas": "Stutzerimonas Halopseudomonas",
+    "Rhodobacter": "Cereibacter",
     "Ruminococcus": "Mediterraneibacter",
     "Sinorhizobium": "Ensifer",
     "Staphylococcus": "Mammaliicoccus",

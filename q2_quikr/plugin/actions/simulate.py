@@ -43,7 +43,7 @@ def simulate(
 ) -> (CasavaOneEightSingleLanePerSampleDirFmt, biom.Table):  # type: ignore[syntax]
     from ...evaluation.simulation import simulate_sample
     from ...io.fastq_writer import write_fastq
-    from ...runtime.threads import with_progress
+    from ...runtime.threads import map_samples
 
     design = SimulationPlan(
         reads_per_sample=reads_per_sample,
@@ -60,13 +60,17 @@ def simulate(
     print(f"Drawing from {len(templates.ids):,} of {templates.summary.given:,} references.")
 
     reads = CasavaOneEightSingleLanePerSampleDirFmt()
-    names = [f"sample-{number}" for number in range(1, samples + 1)]
-    counts = sparse.lil_matrix((samples, len(templates.ids)))
-    for row, name in enumerate(with_progress(names, samples, "sample")):
+    numbers = {f"sample-{number}": number for number in range(1, samples + 1)}
+
+    def sequence(name: str, jobs: int) -> sparse.coo_matrix:
         sample = simulate_sample(templates.sequences, design, name, random_seed)
-        path = reads.path / f"{name}_S{row + 1}_L001_R1_001.fastq.gz"
+        path = reads.path / f"{name}_S{numbers[name]}_L001_R1_001.fastq.gz"
         write_fastq(path, name, sample.batches(jobs), substitution_rate)
-        counts[row, sample.members] = sample.counts
+        cells = np.zeros_like(sample.members), sample.members
+        return sparse.coo_matrix((sample.counts, cells), (1, len(templates.ids)), float)
+
+    names = list(numbers)
+    counts = sparse.vstack(list(map_samples(sequence, names, jobs).values()))
     expected = biom.Table(counts.T.tocsr(), templates.ids, names)
     return reads, expected.remove_empty("observation")
 
@@ -76,11 +80,12 @@ def read_templates(
 ) -> Reference:
     """Return the amplicons that `train` would keep, all on one strand."""
     from ...composition.training import select
+    from ...sequences.cutting import cut
 
     ids, sequences = reference_reads.read()
     # Sorted, so that the order of the file decides neither who is drawn nor the folds.
     by_id = np.argsort(ids)
-    return select(sorted(ids), sequences.take(by_id), None, k, (f_primer, r_primer), jobs)
+    return select(sorted(ids), cut(sequences, by_id), None, k, (f_primer, r_primer), jobs)
 
 
 _SHARE = Float % Range(0, 1, inclusive_end=True)
