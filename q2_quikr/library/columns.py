@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
+from ..runtime.jit import kernel_in_place
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
 from ..sequences.iupac import letters_of
@@ -20,7 +20,7 @@ from . import tuning
 BEFORE, AFTER = 60, 70
 _WORD = 6
 _TWIN_STRETCHES = (160, 112, 80, 56, 40, 28, 20)
-_HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 40, size=max(_TWIN_STRETCHES)).astype(float)
+_HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 40, size=max(_TWIN_STRETCHES))
 
 
 def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bool]:
@@ -29,16 +29,12 @@ def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bo
     Returns each read's number, and whether those are sure. A short stretch, which is all that
     noisy reads share, may be common to a whole phylum.
     """
-    widest = _TWIN_STRETCHES[0]
-    codes = cut(Sequences(reads.codes, reads.offsets), None, starts, starts + widest).codes
-    codes = codes.reshape(-1, widest)
     # Past the end of most reads, a stretch would tell them apart by their lengths.
     room = np.percentile(reads.lengths - starts, 25) if len(reads) else 0
     widths = [each for each in _TWIN_STRETCHES if each <= room] or [_TWIN_STRETCHES[-1]]
     for width in widths:
-        hashes = codes[:, :width] @ _HASH_WEIGHTS[:width]
-        _, numbers, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
-        if len(numbers) - len(sizes) >= min(tuning.ENOUGH_TWINS, len(numbers) / 3):
+        kinds, numbers = np.unique(_hashes(reads, starts, width), return_inverse=True)
+        if len(numbers) - len(kinds) >= min(tuning.ENOUGH_TWINS, len(numbers) / 3):
             break
     return numbers, width >= min(tuning.SURE_TWINS, widths[0])
 
@@ -49,17 +45,58 @@ def disagreement(values: np.ndarray, groups: np.ndarray) -> float:
     >>> disagreement(np.array([7, 7, 7, 4, 5, 6]), np.array([0, 0, 0, 1, 1, 1]))
     0.5
     """
-    _, kinds = np.unique(values, return_inverse=True)
-    counts = sparse.coo_matrix((np.ones(len(kinds)), (groups, kinds))).toarray()
-    return float(_within(counts[:, None, :])[0])
+    distinct, kinds = np.unique(values, return_inverse=True)
+    cells, counts = np.unique(groups * len(distinct) + kinds, return_counts=True)
+    return float(_within(np.bincount(groups), np.bincount(cells // len(distinct), counts**2)))
 
 
-def _within(counts: np.ndarray) -> np.ndarray:
-    """`counts` are by group, column and value. No group has more than a capped say."""
-    sizes = counts.sum(axis=2)
-    differing = (sizes**2 - (counts**2).sum(axis=2)) / np.maximum(sizes * (sizes - 1), 1)
-    say = np.clip(sizes - 1, 0, tuning.MOST_SAY)
+def _within(sizes: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Take each group's members, and the sum of its values' squared counts. Its say is capped."""
+    differing = (sizes**2 - squares) / np.maximum(sizes * (sizes - 1), 1)
+    say = np.minimum(np.maximum(sizes - 1, 0), tuning.MOST_SAY)
     return (differing * say).sum(axis=0) / np.maximum(say.sum(axis=0), tuning.LEAST_SAY)
+
+
+def _variety_within(counts: np.ndarray) -> np.ndarray:
+    return _within(counts.sum(axis=0), (counts**2).sum(axis=0))
+
+
+def _counts(bases: np.ndarray, groups: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Count by base, group and column. Rows of a negative group are left out."""
+    counts = np.zeros((4, groups.max(initial=-1) + 1, bases.shape[1]), np.float32)
+    _count(bases, groups, np.ones(len(groups), np.float32) if weights is None else weights, counts)
+    return counts
+
+
+def _shared(groups: np.ndarray) -> np.ndarray:
+    """Number anew the groups that have several members, and give the others -1."""
+    several = np.bincount(groups) > 1
+    return np.where(several, np.cumsum(several) - 1, -1)[groups]
+
+
+def _hashes(reads: Sequences, starts: np.ndarray | int, width: int) -> np.ndarray:
+    words = cut(Sequences(reads.codes, reads.offsets), None, starts, starts + width).codes
+    hashes = np.empty(len(reads), np.int64)
+    _hash(words.reshape(-1, width), _HASH_WEIGHTS, hashes)
+    return hashes
+
+
+@kernel_in_place
+def _hash(words: np.ndarray, weights: np.ndarray, hashes: np.ndarray) -> None:
+    for row in range(len(words)):
+        total = 0
+        for place in range(words.shape[1]):
+            total += words[row, place] * weights[place]
+        hashes[row] = total
+
+
+@kernel_in_place
+def _count(bases: np.ndarray, groups: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
+    for row in range(len(groups)):
+        for base in range(4 if groups[row] >= 0 else 0):
+            own, totals, weight = bases[row], counts[base, groups[row]], weights[row]
+            for column in range(len(own)):
+                totals[column] += weight if own[column] == base else np.float32(0)
 
 
 @dataclass(frozen=True)
@@ -76,14 +113,13 @@ class Columns:
 
     @cached_property
     def _bases(self) -> np.ndarray:
-        """A flag for each read, column and base. Doubtful bases have none."""
+        """A row of codes for each read. Doubtful bases are ambiguous."""
         codes, qualities = self._window.codes, self._window.qualities
-        some = qualities[::7][codes[::7] != AMBIGUOUS]
-        least = np.clip(np.percentile(some, 25), tuning.TELLING_QUALITY / 2, tuning.TELLING_QUALITY)
-        flags = np.eye(5, 4, dtype=np.float32).take(
-            np.where(qualities < least, AMBIGUOUS, codes), 0
-        )
-        return flags.reshape(len(self.leads), -1)
+        counts = np.bincount(qualities[::7][codes[::7] != AMBIGUOUS], minlength=1)
+        quartile = np.cumsum(counts).searchsorted(counts.sum() / 4)
+        least = min(max(quartile, tuning.TELLING_QUALITY // 2), tuning.TELLING_QUALITY)
+        doubtful = (qualities < np.uint8(least)) * np.uint8(AMBIGUOUS)
+        return np.maximum(codes, doubtful).reshape(len(self.leads), -1)
 
     @cached_property
     def _twins(self) -> tuple[np.ndarray, bool]:
@@ -97,31 +133,22 @@ class Columns:
     def organisms(self) -> int:
         return int(np.count_nonzero(np.bincount(self.twins) > 2))
 
-    def _counts(self, groups: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """Count the bases of each group in each column."""
-        rows = np.arange(len(groups))
-        weights = np.ones(len(rows), np.float32) if weights is None else weights
-        members = sparse.csr_matrix((weights, (groups, rows)))
-        return (members @ self._bases).reshape(members.shape[0], -1, 4)
-
     @cached_property
     def _of_twins(self) -> np.ndarray:
-        sizes = np.bincount(self.twins)
-        # Reads with no twin share a last group, which is dropped.
-        numbers = np.where(sizes > 1, np.cumsum(sizes > 1) - 1, np.count_nonzero(sizes > 1))
-        return self._counts(numbers[self.twins])[: np.count_nonzero(sizes > 1)]
+        return _counts(self._bases, _shared(self.twins))
 
     @cached_property
     def shares(self) -> np.ndarray:
         """Each base's share of each column, with common organisms weighed down."""
         weights = np.bincount(self.twins)[self.twins] ** np.float32(-0.5)
-        (counts,) = self._counts(0 * self.twins, weights.astype(np.float32))
+        counts = _counts(self._bases, 0 * self.twins, weights.astype(np.float32))[:, 0].T
         return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
 
     @cached_property
     def covered(self) -> np.ndarray:
         """The share of reads that have begun by each column."""
-        return (self.leads[:, None] >= BEFORE - np.arange(BEFORE + AFTER)).mean(axis=0)
+        firsts = np.clip(BEFORE - self.leads, 0, BEFORE + AFTER)
+        return np.cumsum(np.bincount(firsts, minlength=BEFORE + AFTER + 1))[:-1] / len(firsts)
 
     @cached_property
     def variety(self) -> np.ndarray:
@@ -130,24 +157,20 @@ class Columns:
 
     @cached_property
     def _twin_variety(self) -> np.ndarray:
-        return _within(self._of_twins)
+        return _variety_within(self._of_twins)
 
     @cached_property
     def _sample_variety(self) -> np.ndarray:
-        return _within(self._counts(self.samples))
+        return _variety_within(_counts(self._bases, _shared(self.samples)))
 
     @property
     def _variety_across_samples(self) -> np.ndarray:
         """The chance that one organism differs between two samples."""
         cells, of_read = np.unique(self.twins << 32 | self.samples, return_inverse=True)
-        counts = self._counts(of_read)
-        usual = (counts == counts.max(axis=2, keepdims=True)) & (
-            2 * counts > counts.sum(2, keepdims=True)
-        )
-        members = sparse.csr_matrix((np.ones(len(cells)), (cells >> 32, np.arange(len(cells)))))
-        shared = members[members.getnnz(axis=1) > 1]
-        by_organism = (shared @ usual.reshape(len(cells), -1)).reshape(-1, BEFORE + AFTER, 4)
-        return _within(by_organism) * self._twins[1]
+        counts = _counts(self._bases, of_read)
+        majority = 2 * counts > counts.sum(axis=0)
+        usual = np.where(majority.any(axis=0), majority.argmax(axis=0), AMBIGUOUS).astype(np.uint8)
+        return _variety_within(_counts(usual, _shared(cells >> 32))) * self._twins[1]
 
     @cached_property
     def noise(self) -> float:
@@ -188,8 +211,7 @@ class Columns:
         """Whether twins start in different places: their first bases agree far less than others."""
 
         def agreement(starts: np.ndarray | int) -> float:
-            words = cut(self.reads, None, starts, starts + _WORD).codes.reshape(-1, _WORD)
-            return 1 - disagreement(words @ _HASH_WEIGHTS[:_WORD], self.twins)
+            return 1 - disagreement(_hashes(self.reads, starts, _WORD), self.twins)
 
         inside = agreement(self.leads + tuning.USUAL_PRIMER - _WORD)
         return agreement(0) < tuning.RAGGED_AGREEMENT * inside
@@ -206,9 +228,7 @@ class Columns:
 
     def are_legible(self, first: int, last: int) -> bool:
         """Say whether most of the reads have good bases in nearly all of these columns."""
-        legible = (
-            self._bases.reshape(len(self.leads), -1, 4)[:, first:last].sum(axis=2).mean(axis=0)
-        )
+        legible = (self._bases[:, first:last] != AMBIGUOUS).mean(axis=0)
         return bool(np.percentile(legible, 15) > 0.5)
 
     def show_a_library(self, first: int, last: int) -> bool:
@@ -218,10 +238,12 @@ class Columns:
         # Further back, reads that have gaps are out of step and look mixed.
         first = max(first - tuning.TELLING_LEAD, 0)
         mixed = first + np.flatnonzero(self.mixed[first:last] & self._twins[1])
-        counts = self._of_twins[self._of_twins.sum(axis=2).max(axis=1, initial=0) >= 4][:, mixed]
-        minor = counts.sum(axis=2) - counts.max(axis=2, initial=0)
-        holders = (minor > np.maximum(counts.sum(axis=2) * tuning.LEAST_VARIETY, 0.5)).sum(axis=0)
-        if (holders >= max(2, len(counts) / 2)).any():
+        if not len(mixed):
+            return False
+        counts = self._of_twins[..., mixed][:, self._of_twins.sum(axis=0).max(axis=1) >= 4]
+        minor = counts.sum(axis=0) - counts.max(axis=0)
+        holders = (minor > np.maximum(counts.sum(axis=0) * tuning.LEAST_VARIETY, 0.5)).sum(axis=0)
+        if (holders >= max(2, len(minor) / 2)).any():
             return True
         # Two strains give one organism two starts, but only a library gives it every combination.
         commonest = self.twins == np.bincount(self.twins).argmax()

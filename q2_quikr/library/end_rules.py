@@ -47,15 +47,13 @@ class SingleReads:
         """By sample: its open-ended reads, and how often twins end far or at all apart."""
         twins, _ = twins_of(self.inserts, 0)
         lengths, found = self.inserts.lengths, []
-        longest = np.zeros(len(twins), np.int64)
-        np.maximum.at(longest, twins, lengths)
         for sample in np.unique(self.samples):
             rows = np.flatnonzero((self.samples == sample) & ~self.ended)
             _, own, sizes = np.unique(twins[rows], return_inverse=True, return_counts=True)
             if len(rows) - len(sizes) >= tuning.LEAST_SIGHTINGS:
-                usual = np.array(
-                    [np.median(lengths[rows][own == each]) for each in range(len(sizes))]
-                )
+                ordered = lengths[rows][np.lexsort((lengths[rows], own))]
+                middles = 2 * np.cumsum(sizes) - sizes - 1
+                usual = (ordered[middles // 2] + ordered[-(-middles // 2)]) / 2
                 off = np.abs(lengths[rows] - usual[own])[sizes[own] > 1]
                 found.append((rows, float(np.mean(off > 1)), disagreement(lengths[rows], own)))
         return found

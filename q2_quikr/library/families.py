@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..sequences.codes import ScoredSequences, Sequences
+from ..runtime.jit import kernel_in_place
+from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import NO_SITE, find_sites
@@ -18,6 +19,7 @@ from .lost_bases import last_lost_base
 from .primer_list import unlisted
 
 _SEED = 12
+_HELD_WORD = np.dtype([(name, np.int32) for name in ("word", "reads", "places", "last_read")])
 
 
 @dataclass(frozen=True)
@@ -135,9 +137,7 @@ def find_families(
 ) -> Iterator[Family]:
     """Yield families of at least `least` ends, the largest first, struck from `waiting`."""
     plain = Sequences(reads.codes, reads.offsets)
-    rows, reach = np.flatnonzero(waiting), np.where(waiting, BEFORE, -BEFORE)
-    kmers = kmers_of(cut(plain, rows, 0, BEFORE).codes, _SEED).reshape(-1, BEFORE)
-    kmers[:, 1 - _SEED :] = NO_KMER
+    reach = np.where(waiting, BEFORE, -BEFORE)
 
     def family_of(members: np.ndarray, leads: np.ndarray) -> Family:
         usual = _of_the_usual_lead(leads, samples[members])
@@ -147,13 +147,13 @@ def find_families(
         return Family(members, Columns(cut(reads, lined_up), leads[some], samples[lined_up]))
 
     for _ in range(tuning.MOST_FAMILIES):
-        left = np.flatnonzero(waiting[rows])
-        holds = kmers[left] == _seed_of(kmers[left[spread(len(left), tuning.LINED_UP)]])
-        seeded = np.flatnonzero(holds.any(axis=1))
-        if len(seeded) < least:
+        left = np.flatnonzero(waiting)
+        seed = _seed_of(cut(plain, left[spread(len(left), tuning.LINED_UP)], 0, BEFORE))
+        found = find_sites(plain, seed, 0, BEFORE * waiting, misses=0)["end"]
+        members = np.flatnonzero(found != NO_SITE)
+        if len(members) < least:
             return
-        members = rows[left[seeded]]
-        leads = holds[seeded].argmax(axis=1)
+        leads = found[members] - _SEED
         family = first = family_of(members, leads)
         if leads.min() < leads.max():
             # A gap before the seed puts primers out of step, though each starts its read.
@@ -172,16 +172,42 @@ def find_families(
             yield family
 
 
-def _seed_of(kmers: np.ndarray) -> int:
-    """Return a word that about the most reads hold; of several, the one nearest their starts."""
-    rows, places = np.nonzero(kmers != NO_KMER)
-    # A read counts once, however often a repeat gives it the word.
-    pairs, firsts = np.unique(kmers[rows, places].astype(np.int64) << 20 | rows, return_index=True)
-    words, starts, counts = np.unique(pairs >> 20, return_index=True, return_counts=True)
+def _seed_of(starts: Sequences) -> np.ndarray:
+    """Return a word that about the most reads hold; of several, the one nearest their starts.
+
+    It comes as the bases that each of its places accepts, which are none if there is no word.
+    """
+    kmers = kmers_of(starts.codes, _SEED).reshape(-1, BEFORE)
+    words = np.empty(kmers.size, _HELD_WORD)
+    words = words[: _count_words(kmers, np.zeros(2 << kmers.size.bit_length(), np.int32), words)]
     if not len(words):
-        return NO_KMER - 1
-    depths = np.add.reduceat(places[firsts], starts) / counts
-    return int(words[np.where(counts >= tuning.NEARLY * counts.max(), depths, np.inf).argmin()])
+        return np.zeros((_SEED, AMBIGUOUS + 1), bool)
+    words = words[words["reads"] >= tuning.NEARLY * words["reads"].max()]
+    seed = words["word"][np.lexsort((words["word"], words["places"] / words["reads"]))[0]]
+    return (seed >> 2 * np.arange(_SEED)[::-1, None] & 3) == np.arange(AMBIGUOUS + 1)
+
+
+@kernel_in_place
+def _count_words(kmers: np.ndarray, table: np.ndarray, words: np.ndarray) -> int:
+    """List each word, the reads that hold it, and the sum of its first places in those."""
+    count = 0
+    for row in range(len(kmers)):
+        for place in range(BEFORE + 1 - _SEED):
+            kmer = kmers[row, place]
+            if kmer == NO_KMER:
+                continue
+            slot = kmer * 0x9E3779B1 >> 16 & len(table) - 1
+            while table[slot] and words[table[slot] - 1]["word"] != kmer:
+                slot = slot + 1 & len(table) - 1
+            if not table[slot]:
+                new, table[slot], count = words[count], count + 1, count + 1
+                new["word"], new["reads"], new["places"], new["last_read"] = kmer, 0, 0, -1
+            word = words[table[slot] - 1]
+            if word["last_read"] != row:
+                word["reads"] += 1
+                word["places"] += place
+                word["last_read"] = row
+    return count
 
 
 def _of_the_usual_lead(leads: np.ndarray, samples: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
-from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.primers import NO_SITE, find_sites_of_each
 from ..sequences.strands import spread
 from . import tuning
 from .columns import BEFORE, Columns
@@ -126,9 +126,7 @@ class _Matches:
     def __init__(self, reads: Sequences, primers: Sequence[Primer], lead: int) -> None:
         clipped = tuning.CLIPPED_BASES
         padded = cut(reads, None, -clipped, lead + max(map(len, primers)))
-        sites = np.array(
-            [find_sites(padded, p.allowed, 0, clipped + lead + len(p)) for p in primers]
-        )
+        sites = find_sites_of_each(padded, [p.allowed for p in primers], clipped + lead)
         self.reads, self.primers, self.misses = reads, primers, sites["misses"]
         self.lengths = np.array(list(map(len, primers)))
         self.starts = sites["end"] - self.lengths[:, None] - clipped

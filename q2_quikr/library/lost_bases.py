@@ -24,6 +24,7 @@ def last_lost_base(reads: Sequences) -> int:
     places = {
         place
         for start, reads in starts.most_common(_COMMONEST)
+        if reads > 4
         for place in range(1, 3 * USUAL_PRIMER)
         if start[place] != start[place - 1]
         and 0 < shortened[start[:place] + start[place + 1 :]] < reads / 4

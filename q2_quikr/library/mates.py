@@ -1,24 +1,41 @@
 """Two mates to one sequence: merged where they overlap, and else joined by ambiguous bases."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..runtime.bits import WORD, count_ones, low_bits
-from ..runtime.jit import hot_step, kernel_in_place
+from ..runtime.bits import (
+    WORD,
+    bytes_between,
+    count_ones,
+    low_bits,
+    splice,
+    trailing_zeros,
+    without_lowest_one,
+)
+from ..runtime.jit import as_int, hot_step, kernel_in_place
 from ..sequences.alignment import Pair, pair_of
-from ..sequences.codes import AMBIGUOUS, SPACER, ScoredSequences
+from ..sequences.codes import AMBIGUOUS, SPACER, ScoredSequences, offsets_of
 from ..sequences.cutting import cut
 from ..sequences.packed import Packed, mismatches, pack, stretch_at
 from .tuning import FAIR_MISMATCH_COST, LEAST_OVERLAP_SCORE, SURE_OVERLAP_SCORE
 
 NO_OVERLAP = 0
 
-_BEST_QUALITY = 60
+_BEST_QUALITY = np.uint8(60)
+
+
+class _Scored(NamedTuple):
+    codes: np.ndarray
+    offsets: np.ndarray
+    qualities: np.ndarray
 
 
 def find_lengths(first: ScoredSequences, second: ScoredSequences) -> np.ndarray:
     """Return the length of each pair's molecule, or `NO_OVERLAP`. `second` is turned already."""
     lengths = np.empty(len(first), np.int64)
-    _find_lengths(pack(first), pack(second), lengths)
+    longest = max(mate.lengths.max(initial=0) for mate in (first, second))
+    _find_lengths(pack(first), pack(second), np.empty(2 * longest + 3 * WORD, np.uint8), lengths)
     return lengths
 
 
@@ -37,20 +54,16 @@ def combine(
     end.
     """
     lengths = np.where(lengths == NO_OVERLAP, 2 * longest + SPACER, lengths - sum(primers))
-    ends = second.lengths - primers[1]
-    left = cut(first, starts=primers[0], ends=primers[0] + lengths)
-    right = cut(second, starts=ends - lengths, ends=ends)
-    a, b = (
-        np.minimum(mate.qualities, np.uint8(_BEST_QUALITY)) * (mate.codes != AMBIGUOUS)
-        for mate in (left, right)
+    offsets = offsets_of(np.maximum(lengths, 0))
+    codes, qualities = np.empty((2, offsets[-1]), np.uint8)
+    both = (_Scored(mate.codes, mate.offsets, mate.qualities) for mate in (first, second))
+    _combine(
+        *both,
+        0 * lengths + primers[0],
+        0 * lengths + primers[1],
+        _Scored(codes, offsets, qualities),
     )
-    # Products with masks, which NumPy runs several times faster than `where`.
-    codes = left.codes ^ (left.codes ^ right.codes) * (b > a)
-    qualities = a + b - np.uint8(2) * np.minimum(a, b) * (left.codes != right.codes)
-    unknown = qualities == 0
-    return ScoredSequences(
-        codes * ~unknown + unknown * np.uint8(AMBIGUOUS), left.offsets, qualities
-    )
+    return ScoredSequences(codes, offsets, qualities)
 
 
 def with_replaced(
@@ -62,28 +75,101 @@ def with_replaced(
 
 
 @kernel_in_place
-def _find_lengths(first: Packed, second: Packed, lengths: np.ndarray) -> None:
+def _combine(
+    first: _Scored, second: _Scored, starts: np.ndarray, stops: np.ndarray, whole: _Scored
+) -> None:
+    for row in range(len(starts)):
+        begin, end = whole.offsets[row], whole.offsets[row + 1]
+        codes, qualities = whole.codes[begin:end], whole.qualities[begin:end]
+        for i in range(len(codes)):
+            codes[i], qualities[i] = AMBIGUOUS, 0
+        start = first.offsets[row] + starts[row]
+        count = min(first.offsets[row + 1] - start, len(codes))
+        _lay(first.codes[start:], first.qualities[start:], count, codes, qualities)
+        stop = second.offsets[row + 1] - stops[row]
+        count = max(min(stop - second.offsets[row], len(codes)), 0)
+        start, place = stop - count, len(codes) - count
+        _lay(
+            second.codes[start:], second.qualities[start:], count, codes[place:], qualities[place:]
+        )
+
+
+@hot_step
+def _lay(
+    read: np.ndarray, scores: np.ndarray, count: int, codes: np.ndarray, qualities: np.ndarray
+) -> None:
+    """Add `count` bases of a mate to what is known of their molecule."""
+    for i in range(count):
+        old, new = (
+            qualities[i],
+            min(scores[i], _BEST_QUALITY) if read[i] != AMBIGUOUS else np.uint8(0),
+        )
+        quality = np.uint8(old + new if codes[i] == read[i] else max(old, new) - min(old, new))
+        code = read[i] if new > old else codes[i]
+        codes[i], qualities[i] = code if quality else np.uint8(AMBIGUOUS), quality
+
+
+@kernel_in_place
+def _find_lengths(
+    first: Packed, second: Packed, plausible: np.ndarray, lengths: np.ndarray
+) -> None:
+    """`plausible` is room for a mark at each length that a molecule could have."""
     for row in range(len(lengths)):
-        pair = pair_of(first, row, second, row)
-        lengths[row], best = NO_OVERLAP, LEAST_OVERLAP_SCORE - 1
+        pair, turned = pair_of(first, row, second, row), pair_of(second, row, first, row)
+        # The second mate starts `offset` bases into the first, and so ends its own length later.
+        origin = pair.other_length + WORD
+        _glimpse(first.blocks, second.blocks, pair, plausible[origin:])
+        _glimpse(second.blocks, first.blocks, turned, plausible[origin::-1])
+        lengths[row], best, sure = NO_OVERLAP, LEAST_OVERLAP_SCORE - 1, False
         # From mates that cover each other to those that barely meet, and then those that overrun.
-        offsets = pair.read_length + pair.other_length - 2 * LEAST_OVERLAP_SCORE + 1
-        skipped = max(min(pair.read_length, pair.other_length) - 2 * LEAST_OVERLAP_SCORE, 0)
-        for turn in range(offsets):
-            offset = turn + skipped if turn + skipped < offsets else turn + skipped - offsets
-            offset += LEAST_OVERLAP_SCORE - pair.other_length
-            start, end = max(offset, 0), min(pair.read_length, offset + pair.other_length)
-            # The middle of a long overlap is its best part, and rules most offsets out.
-            middle = max(start, (start + end - WORD) // 2)
-            glimpse = _score(first, second, pair, offset, middle, min(middle + WORD, end))
-            if end - start > best and glimpse > -LEAST_OVERLAP_SCORE:
-                score = 0
-                for base in range(start, end, WORD):
-                    score += _score(first, second, pair, offset, base, end)
-                if score > best:
-                    lengths[row], best = offset + pair.other_length, score
-                    if score >= max(SURE_OVERLAP_SCORE, (end - start) // 2):
-                        break
+        usual = max(
+            min(pair.read_length, pair.other_length) - LEAST_OVERLAP_SCORE, LEAST_OVERLAP_SCORE
+        )
+        longest = pair.read_length + pair.other_length - LEAST_OVERLAP_SCORE
+        for low, high in (
+            (usual, longest + 1),
+            (as_int(LEAST_OVERLAP_SCORE), min(usual, longest + 1)),
+        ):
+            for shortest in range(low, high, WORD):
+                marks = bytes_between(plausible, shortest + WORD, 1, 1, 1) & low_bits(
+                    high - shortest
+                )
+                while marks and not sure:
+                    length, marks = shortest + trailing_zeros(marks), without_lowest_one(marks)
+                    offset, score = length - pair.other_length, 0
+                    start, end = max(offset, 0), min(pair.read_length, length)
+                    for base in range(start, end, WORD):
+                        score += _score(first, second, pair, offset, base, end)
+                    if score > best:
+                        lengths[row], best = length, score
+                        sure = score >= max(SURE_OVERLAP_SCORE, (end - start) // 2)
+
+
+@hot_step
+def _glimpse(reads: np.ndarray, others: np.ndarray, pair: Pair, marks: np.ndarray) -> None:
+    """Mark the bases of the read at which the other could start, by 64 bases of their overlap.
+
+    The middle of a long overlap is its best part. It stays put for 64 starts, which lets the
+    compiler try several at once.
+    """
+    for first in range(0, pair.read_length, WORD):
+        room = pair.read_length - first
+        middle = max(min(room - WORD, pair.other_length) - WORD, 0) // 2
+        other = stretch_at(others, pair.other_base + middle)
+        this = stretch_at(reads, pair.read_base + first + middle)
+        following = stretch_at(reads, pair.read_base + first + min(middle + WORD, room))
+        theirs, ours = (
+            other.known & low_bits(pair.other_length - middle),
+            this.known & low_bits(room - middle),
+        )
+        later, own = following.known & low_bits(room - middle - WORD), marks[first:]
+        for shift in range(WORD):
+            known = splice(ours, later, shift) & theirs
+            low = splice(this.low, following.low, shift) ^ other.low
+            high = splice(this.high, following.high, shift) ^ other.high
+            score = count_ones(known) - 2 * count_ones((low | high) & known)
+            whole = room - shift <= WORD
+            own[shift] = score >= (LEAST_OVERLAP_SCORE if whole else 1 - LEAST_OVERLAP_SCORE)
 
 
 @hot_step

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import zip_longest
 
@@ -29,7 +29,7 @@ class PrimerPair:
     kit: str = ""
     given: bool = False
 
-    @property
+    @cached_property
     def primers(self) -> list[Primer]:
         return [primer for primer in (self.forward, self.reverse) if primer]
 
@@ -64,6 +64,8 @@ def given_pairs(f_primer: str | None, r_primer: str | None) -> tuple[PrimerPair,
     >>> [str(pair.reverse) for pair in pairs]
     ['806R GGACTACNVGGGTWTCTAAT', '806R GGACTACNVGGGTWTCTAAT']
     """
+    if not (f_primer or r_primer):
+        return ()
     forward, reverse = _typed(f_primer), _typed(r_primer)
     if len(forward) != len(reverse) and min(len(forward), len(reverse)) > 1:
         raise ValueError(

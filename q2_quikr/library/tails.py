@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.bits import WORD, count_ones, last_bytes_between, low_bits, word_long
 from ..runtime.jit import kernel_in_place
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.iupac import allowed_bases
@@ -13,6 +14,8 @@ LIFE = np.dtype([("end", np.int64), ("alive", np.bool_)], align=True)
 
 _G = 2
 _KNOWN_FROM = LEAST_QUALITY[POOR]
+# So many last bases nearly always show that a tail is not dark.
+_GLIMPSE = 40
 
 
 def lives_of(reads: ScoredSequences) -> np.ndarray:
@@ -25,7 +28,7 @@ def lives_of(reads: ScoredSequences) -> np.ndarray:
     [(27, True), (0, False), (35, False), (29, True)]
     """
     lives: np.ndarray = np.empty(len(reads), LIFE)
-    _find_lives(reads.codes, reads.qualities, reads.offsets, lives)
+    _find_lives(word_long(reads.codes), word_long(reads.qualities), reads.offsets, lives)
     return lives
 
 
@@ -44,7 +47,14 @@ def _find_lives(
     for row in range(len(lives)):
         first = offsets[row]
         end, score, best = offsets[row + 1], 0, 0
-        for position in range(offsets[row + 1] - 1, first - 1, -1):
+        glimpse, stop = max(end - _GLIMPSE, first), first - 1
+        if end > first:
+            dark = last_bytes_between(codes, glimpse, 255, _G, _G)
+            dark |= last_bytes_between(codes, glimpse, 255, AMBIGUOUS, AMBIGUOUS)
+            gs = count_ones(dark & low_bits(end - glimpse))
+            if gs < DARK_SCORE and gs - NOT_DARK_COST * (_GLIMPSE - gs) < -DARK_SCORE:
+                stop = end - 1
+        for position in range(end - 1, stop, -1):
             code = codes[position]
             score += 1 if code == _G else 0 if code == AMBIGUOUS else -NOT_DARK_COST
             if score >= max(best, DARK_SCORE):
@@ -53,8 +63,11 @@ def _find_lives(
             if score < best - DARK_SCORE:
                 break
         known = 0
-        for position in range(first, end):
-            known += codes[position] != AMBIGUOUS and qualities[position] >= _KNOWN_FROM
-            if known == LEAST_LIVE_BASES:
+        for position in range(first, end, WORD):
+            bases = last_bytes_between(codes, position, AMBIGUOUS, 0, 0) & low_bits(end - position)
+            known += count_ones(
+                bases & last_bytes_between(qualities, position, 255, _KNOWN_FROM, 255)
+            )
+            if known >= LEAST_LIVE_BASES:
                 break
-        lives[row]["end"], lives[row]["alive"] = end - first, known == LEAST_LIVE_BASES
+        lives[row]["end"], lives[row]["alive"] = end - first, known >= LEAST_LIVE_BASES

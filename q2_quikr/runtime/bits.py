@@ -135,6 +135,18 @@ def bytes_between(octets: np.ndarray, position: int, keep: int, low: int, high: 
     return _between(octets, position, keep, low, high)
 
 
+@inline
+def last_bytes_between(octets: np.ndarray, position: int, keep: int, low: int, high: int) -> int:
+    """As `bytes_between`, where fewer than 64 bytes may be left of an array that is `word_long`."""
+    early = max(position + WORD - len(octets), 0)
+    return splice(bytes_between(octets, position - early, keep, low, high), 0, early)
+
+
+def word_long(octets: np.ndarray) -> np.ndarray:
+    """Pad an array that has fewer than 64 bytes."""
+    return octets if len(octets) >= WORD else np.append(octets, np.zeros(WORD, np.uint8))
+
+
 @_instruction(lambda builder, place: builder.shl(_I64(1), builder.and_(place, _I64(WORD - 1))))
 def bit(place: int) -> int:
     """Return a word with only bit `place % 64` set."""

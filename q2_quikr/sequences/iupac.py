@@ -1,7 +1,5 @@
 """Primers in IUPAC letters, as the bases that each of their places accepts."""
 
-from itertools import compress
-
 import numpy as np
 
 from .codes import COMPLEMENT
@@ -13,6 +11,7 @@ _IUPAC = {
     "A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT",
     "K": "GT", "M": "AC", "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT", "I": "ACGT",
 }  # fmt: skip
+_ACCEPTED = np.array([[base in _IUPAC.get(chr(n), "") for base in "ACGTN"] for n in range(128)])
 
 
 def allowed_bases(primer: str | None) -> np.ndarray:
@@ -29,8 +28,7 @@ def allowed_bases(primer: str | None) -> np.ndarray:
             f"The primer {primer!r} has {len(letters)} bases. Give {MIN_PRIMER_LENGTH} to "
             f"{MAX_PRIMER_LENGTH}: the part that binds the gene, without adapter or barcode."
         )
-    rows = [[base in _IUPAC[letter] for base in "ACGTN"] for letter in letters]
-    return np.array(rows, bool).reshape(-1, 5)
+    return _ACCEPTED.take(np.frombuffer(letters.encode(), np.uint8), axis=0)
 
 
 def letters_of(allowed: np.ndarray) -> str:
@@ -39,8 +37,7 @@ def letters_of(allowed: np.ndarray) -> str:
     >>> letters_of(allowed_bases("acgurykmswbdhvi"))
     'ACGTRYKMSWBDHVN'
     """
-    letters = {bases: letter for letter, bases in reversed(_IUPAC.items())}
-    return "".join(letters["".join(compress("ACGT", row)) or "ACGT"] for row in allowed)
+    return "".join("NACMGRSVTWYHKDBN"[bases] for bases in (allowed[:, :4] @ [1, 2, 4, 8]).tolist())
 
 
 def other_strand(allowed: np.ndarray) -> np.ndarray:

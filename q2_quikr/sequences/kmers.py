@@ -6,7 +6,7 @@ the words do: AC is 0b0001, and GT 0b1011.
 
 import numpy as np
 
-from ..runtime.jit import hot_step, inline, kernel_in_place
+from ..runtime.jit import as_int, hot_step, inline, kernel_in_place
 
 NO_KMER = -1
 # Sequences are turned and compared by their 8-mers, whatever `k` the matrix has.
@@ -45,6 +45,20 @@ def _append(codes: np.ndarray, bases: int, kmers: np.ndarray) -> None:
             kmer, seen = np.int32(kmer << 2 | code), np.int32(seen | code)
         # Only the ambiguous code has bit 2, whose negative is all ones. The sign then stays.
         kmers[start] = np.int32(kmer | -(seen >> 2))
+
+
+@hot_step
+def octamer_at(sequence: np.ndarray, start: int) -> int:
+    """Return one of the 8-mers that `walk` would."""
+    word = 0
+    for place in range(OCTAMER):
+        word |= as_int(sequence[np.uint64(start + place)]) << 8 * place
+    if word & 0x0404040404040404:
+        return NO_KMER
+    # Each step joins neighbouring fields, the earlier above the later.
+    word = (word << 2 | word >> 8) & 0x000F000F000F000F
+    word = (word << 4 | word >> 16) & 0x000000FF000000FF
+    return (word << 8 | word >> 32) & 0xFFFF
 
 
 def kmers_of(codes: np.ndarray, k: int) -> np.ndarray:

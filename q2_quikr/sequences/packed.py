@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.bits import WORD, bytes_between, count_ones, low_bits, mix, splice, trailing_zeros
+from ..runtime.bits import (
+    WORD,
+    count_ones,
+    last_bytes_between,
+    low_bits,
+    mix,
+    splice,
+    trailing_zeros,
+    word_long,
+)
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from .codes import AMBIGUOUS, ScoredSequences, offsets_of
 
@@ -45,9 +54,7 @@ def pack(sequences: ScoredSequences) -> Packed:
     lengths = sequences.lengths
     starts = offsets_of(-(-lengths // WORD))
     packed = Packed(np.zeros(starts[-1] + 2, BLOCK), starts, lengths)
-    spare = np.zeros(WORD, np.uint8)
-    codes, qualities = (np.append(each, spare) for each in (sequences.codes, sequences.qualities))
-    _pack(codes, qualities, sequences.offsets, packed)
+    _pack(word_long(sequences.codes), word_long(sequences.qualities), sequences.offsets, packed)
     return packed
 
 
@@ -136,12 +143,14 @@ def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed:
     for row in range(len(packed.lengths)):
         block = packed.starts[row]
         for base in range(offsets[row], offsets[row + 1], WORD):
-            known = bytes_between(codes, base, AMBIGUOUS, 0, 0) & low_bits(offsets[row + 1] - base)
-            known &= bytes_between(qualities, base, 255, _POOR_FROM, 255)
-            fair = bytes_between(qualities, base, 255, _FAIR_FROM, 255) & known
-            good = bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
-            packed.blocks[block]["low"] = bytes_between(codes, base, 1, 1, 1) & known
-            packed.blocks[block]["high"] = bytes_between(codes, base, 2, 2, 2) & known
+            known = last_bytes_between(codes, base, AMBIGUOUS, 0, 0) & low_bits(
+                offsets[row + 1] - base
+            )
+            known &= last_bytes_between(qualities, base, 255, _POOR_FROM, 255)
+            fair = last_bytes_between(qualities, base, 255, _FAIR_FROM, 255) & known
+            good = last_bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
+            packed.blocks[block]["low"] = last_bytes_between(codes, base, 1, 1, 1) & known
+            packed.blocks[block]["high"] = last_bytes_between(codes, base, 2, 2, 2) & known
             # Poor and good are the odd grades: those that pass one or three of the tests.
             packed.blocks[block]["odd"], packed.blocks[block]["fair"] = known ^ fair ^ good, fair
             block += 1
@@ -153,11 +162,15 @@ def _unpack(packed: Packed, rows: np.ndarray, codes: np.ndarray, qualities: np.n
     for row in rows:
         for start in range(0, packed.lengths[row], WORD):
             stretch = stretch_at(packed.blocks, WORD * packed.starts[row] + start)
-            for place in range(min(WORD, packed.lengths[row] - start)):
-                grade = grade_in(stretch, place)
-                codes[used] = code_in(stretch, place) if grade else AMBIGUOUS
-                qualities[used] = LEAST_QUALITY[grade]
-                used += 1
+            count = min(WORD, packed.lengths[row] - start)
+            own_codes, own_qualities = codes[used : used + count], qualities[used : used + count]
+            # Choices, unlike a table, let the compiler spell many bases at once.
+            for place in range(count):
+                known, good = stretch.known >> place & 1, stretch.good >> place & 1
+                lesser = _FAIR_FROM if stretch.fair >> place & 1 else _POOR_FROM * known
+                own_codes[place] = code_in(stretch, place) if known else AMBIGUOUS
+                own_qualities[place] = _GOOD_FROM if good else lesser
+            used += count
 
 
 @kernel_in_place

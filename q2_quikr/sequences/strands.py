@@ -8,11 +8,11 @@ from ..runtime.jit import as_int, hot_step, kernel_in_place
 from ..runtime.threads import map_in_threads, slices
 from .codes import AMBIGUOUS, Sequences
 from .cutting import cut
-from .kmers import NO_KMER, OCTAMER, OCTAMERS, bases_of_kmers, kmers_of, walk
+from .kmers import NO_KMER, OCTAMER, OCTAMERS, bases_of_kmers, kmers_of, octamer_at, walk
 from .tuning import CLEAR_EVIDENCE, LANDSLIDE, STRAND_SETTERS
 
 # The votes of so many bases at each end settle a strand, if they add up to a landslide.
-# That is 64 8-mers, of which every third is the same set from either side.
+# Every third 8-mer of those votes, counted from the outside in.
 _END, _END_STRIDE = 71, 3
 _BASES_PER_TASK = 8_000_000
 
@@ -89,12 +89,10 @@ def _tables() -> tuple[np.ndarray, np.ndarray]:
 
 
 @hot_step
-def _tally(
-    sequence: np.ndarray, votes: np.ndarray, kmers: np.ndarray, stride: int
-) -> tuple[int, int]:
-    """Return the sum of the votes of every `stride`-th 8-mer, and of their squares."""
+def _tally(sequence: np.ndarray, votes: np.ndarray, kmers: np.ndarray) -> tuple[int, int]:
+    """Return the sum of the votes of every 8-mer, and of their squares."""
     total = squares = 0
-    for place in range(0, walk(sequence, as_int(OCTAMER), kmers), stride):
+    for place in range(walk(sequence, as_int(OCTAMER), kmers)):
         vote = as_int(votes[kmers[place]])
         total += vote
         squares += vote * vote
@@ -106,7 +104,7 @@ def _weigh(
     codes: np.ndarray, offsets: np.ndarray, votes: np.ndarray, kmers: np.ndarray, z: np.ndarray
 ) -> None:
     for row in range(len(z)):
-        total, squares = _tally(codes[offsets[row] : offsets[row + 1]], votes, kmers, as_int(1))
+        total, squares = _tally(codes[offsets[row] : offsets[row + 1]], votes, kmers)
         z[row] = total / np.sqrt(max(squares, 1))
 
 
@@ -116,10 +114,12 @@ def _mark_backward(
 ) -> None:
     for row in range(len(marks)):
         sequence, total = codes[offsets[row] : offsets[row + 1]], 0
-        for end in (sequence[:_END], sequence[-_END:]):
-            total += _tally(end, votes, kmers, as_int(_END_STRIDE))[0]
-        if abs(total) < LANDSLIDE or len(sequence) < _END:
-            total = _tally(sequence, votes, kmers, as_int(1))[0]
+        if len(sequence) >= _END:
+            for start in range(0, _END - OCTAMER + 1, _END_STRIDE):
+                total += votes[octamer_at(sequence, start)]
+                total += votes[octamer_at(sequence, len(sequence) - OCTAMER - start)]
+        if abs(total) < LANDSLIDE:
+            total = _tally(sequence, votes, kmers)[0]
         # A tie goes to whichever strand comes first in the alphabet.
         for i in range(len(sequence)):
             if total:
