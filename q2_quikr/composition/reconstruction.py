@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from scipy import sparse
 from .. import defaults as common
 from ..defaults import composition as defaults
 from ..library.batches import Reads
-from ..library.fitting import layout_for
+from ..library.fitting import with_layout
 from ..library.layout import Layout
 from ..library.preparation import inserts_of
 from ..library.surveying import SurveySettings
@@ -80,8 +81,11 @@ def reconstruct(
     """
     settings = FitSettings(method, regularization, fit_window, min_similarity, confidence)
     reconstructor = Reconstructor(reference, settings, jobs)
-    layout = layout_for(samples, layout, SurveySettings(), reconstructor.classifier.votes, jobs)
-    calls = reconstructor.from_reads(samples, layout, amplicon)
+    work, votes = (
+        partial(reconstructor.from_reads, amplicon=amplicon),
+        reconstructor.classifier.votes,
+    )
+    calls = with_layout(work, samples, layout, SurveySettings(), votes, jobs)
     return combine(calls, reference, confidence)
 
 
@@ -137,7 +141,7 @@ class Reconstructor:
         # library: each read is cut as the run's layout says.
         inserts = inserts_of(reads, recipe, jobs)
         # variants: each amplicon's reads give the sequences behind them.
-        sample = dereplicate(inserts)
+        sample = dereplicate(inserts, jobs)
         variants = {n: find_variants(each, recipe, (), jobs) for n, each in sample.groups.items()}
         # naming: each sequence gets its reference, and the confidence of its names.
         placed = {number: self._place(each, jobs) for number, each in variants.items()}

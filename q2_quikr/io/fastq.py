@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +12,13 @@ from isal import igzip, isal_zlib
 from ..defaults import MAX_SEQUENCE_LENGTH
 from ..runtime.bits import WORD, bytes_between, mix, trailing_zeros
 from ..runtime.jit import as_int, kernel_in_place, step
-from ..runtime.threads import read_ahead
+from ..runtime.threads import map_in_threads, read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
 _BLOCK_BYTES = 1 << 21
 # A survey reads only the first block of most files.
 _FIRST_BLOCK_BYTES = 1 << 16
+_LONGEST_RECORD = 4 * MAX_SEQUENCE_LENGTH
 _NEWLINE, _RETURN, _AT, _PLUS, _SPACE, _SLASH, _DOT, _ONE, _TWO = b"\n\r@+ /.12"
 _A, _C, _G, _T, _U = b"ACGTU"
 _PHRED_OFFSET = 33
@@ -48,9 +49,9 @@ class _Records(NamedTuple):
 
 
 def read_batches(
-    sample: str, paths: tuple[Path, ...], ahead: bool = False
+    sample: str, paths: tuple[Path, ...], jobs: int = 1
 ) -> Iterator[tuple[ScoredSequences, ...]]:
-    """Stream one file, or two files of mates in step. With `ahead`, other threads unzip them.
+    """Stream one file, or two files of mates in step. With `jobs`, other threads do the work.
 
     Raises
     ------
@@ -58,7 +59,7 @@ def read_batches(
         Naming the sample and the file, if one is damaged, or the mates differ in number or order.
     """
     with ExitStack() as stack:
-        files = (_read_file(sample, path, ahead, named=len(paths) > 1) for path in paths)
+        files = (_read_file(sample, path, jobs, named=len(paths) > 1) for path in paths)
         streams = [stack.enter_context(closing(file)) for file in files]
         held = [_room_for(0, False).part(0, 0)] * len(paths)
         done, names_tell, astray = 0, False, None
@@ -109,29 +110,45 @@ def _room_for(size: int, named: bool) -> _Records:
     return _Records(codes, offsets, qualities, np.empty(len(offsets) * named, np.int64))
 
 
-def _read_file(
-    sample: str, path: Path, ahead: bool, named: bool
-) -> Generator[_Records, None, None]:
+def _read_file(sample: str, path: Path, jobs: int, named: bool) -> Generator[_Records, None, None]:
     """dnaio's chunks would do, but finding their ends takes it longer than parsing takes here."""
-    blocks = _blocks(sample, path)
-    done, rest = 0, b""
-    # An empty block ends the file, whose last line may lack its end.
-    for block in chain(read_ahead(blocks) if ahead else blocks, [b""]):
-        text = b"".join([rest, block or b"\n", bytes(WORD)])
+
+    def parse(pieces: list[np.ndarray]) -> tuple[_Records, bytes]:
+        text = np.concatenate([*pieces, np.zeros(WORD, np.uint8)])
         records = _room_for(len(text), named)
-        count, stopped_at = _parse(np.frombuffer(text, np.uint8), records)
-        done, rest = done + count, text[stopped_at:-WORD]
-        if rest.strip() and (not block or rest.count(b"\n") >= 4):
-            raise _damaged(sample, path, f"read {done + 1:,} is not FASTQ")
-        records = records.part(0, count)
-        longest = np.diff(records.offsets).max(initial=0)
-        if len(rest) > 4 * MAX_SEQUENCE_LENGTH or longest > MAX_SEQUENCE_LENGTH:
+        count, stopped_at = _parse(text, records)
+        return records.part(0, count), text[stopped_at:-WORD].tobytes()
+
+    blocks, done, ended = _blocks(sample, path), 0, False
+    texts = _at_records(read_ahead(blocks) if jobs > 1 else blocks)
+    for records, rest in map_in_threads(parse, texts, jobs):
+        done += records.size * (not ended)
+        unended = len(rest) > _LONGEST_RECORD and rest.count(b"\n") < 4
+        if unended or np.diff(records.offsets).max(initial=0) > MAX_SEQUENCE_LENGTH:
             raise UnreadableSampleError(
                 f"Sample {sample!r} has a read of over {MAX_SEQUENCE_LENGTH:,} bases, which is the "
                 f"limit, in {path.name}. Give amplicon reads."
             )
-        if count:
+        # Blank lines may only end a file.
+        if rest.strip() or (ended and records.size):
+            raise _damaged(sample, path, f"read {done + 1:,} is not FASTQ")
+        ended = ended or bool(rest)
+        if records.size:
             yield records
+
+
+def _at_records(blocks: Iterator[bytes]) -> Iterator[list[np.ndarray]]:
+    """Yield pieces of text that together are whole records, so that any thread can parse them."""
+    held: list[np.ndarray] = []
+    for block in blocks:
+        text = np.frombuffer(block, np.uint8)
+        end = _start_of_last_record(text)
+        if end or sum(map(len, held)) > 2 * _LONGEST_RECORD:
+            yield [*held, text[:end]]
+            held = []
+        held.append(text[end:])
+    # The last line may lack its end.
+    yield [*held, np.array([_NEWLINE], np.uint8)]
 
 
 def _blocks(sample: str, path: Path) -> Iterator[bytes]:
@@ -150,6 +167,18 @@ def _damaged(sample: str, path: Path, reason: object) -> UnreadableSampleError:
         f"The file {path.name} of sample {sample!r} is cut off or damaged ({reason}). "
         "Fetch it again and import it anew."
     )
+
+
+@kernel_in_place
+def _start_of_last_record(text: np.ndarray) -> int:
+    """Qualities can start with an @ too, but only a name has a + two lines below. Else return 0."""
+    below = two_below = 0
+    for position in range(len(text) - 1, 0, -1):
+        if text[position - 1] == _NEWLINE:
+            if text[position] == _AT and two_below == _PLUS:
+                return position
+            below, two_below = as_int(text[position]), below
+    return 0
 
 
 @kernel_in_place

@@ -2,18 +2,18 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..runtime.threads import map_in_threads, stop_if_abandoned, thread_count
+from ..runtime.threads import jobs_for_each, map_in_threads, stop_if_abandoned
 from ..sequences.codes import Sequences
 from .fasta import records
 
-Stream = Callable[[], Iterator[tuple[Sequences, ...]]]
+Stream = Callable[[], Iterable[tuple[Sequences, ...]]]
 
 _SPOOL_BYTES = 1 << 25
 _BATCH_BYTES = 1 << 21
@@ -21,9 +21,13 @@ _BATCH_BYTES = 1 << 21
 
 @dataclass(frozen=True)
 class DemultiplexedReads:
-    """The view that all four read types convert to: a MANIFEST, or QIIME 1's `seqs.fna`."""
+    """The view that all four read types convert to: a MANIFEST, or QIIME 1's `seqs.fna`.
+
+    `opened` are the streams of all its samples, where a caller has them already.
+    """
 
     path: Path
+    opened: Mapping[str, Stream] | None = None
 
     def sample_ids(self) -> list[str]:
         if self.path.name == "MANIFEST":
@@ -45,12 +49,14 @@ class DemultiplexedReads:
 
         All are then checked, so that one error names every file that must be mended.
         """
-        if self.path.name == "MANIFEST":
+        if self.opened is not None:
+            yield {name: self.opened[name] for name in wanted}
+        elif self.path.name == "MANIFEST":
             from .fastq import UnreadableSampleError, read_batches
 
-            files, ahead = _files_in_manifest(self.path), thread_count(jobs) > len(wanted)
+            files, spare = _files_in_manifest(self.path), jobs_for_each(jobs, len(wanted))
             try:
-                yield {name: partial(read_batches, name, files[name], ahead) for name in wanted}
+                yield {name: partial(read_batches, name, files[name], spare) for name in wanted}
             except UnreadableSampleError as error:
                 raise ValueError("\n".join(_faults_of(files, jobs)) or str(error)) from error
         else:

@@ -26,7 +26,7 @@ _LONGEST_IN_PHRED_64 = 320
 def batches_of(reads: Reads) -> Iterator[ScoredBatch]:
     """Qualities belong to a file and not to its run, so each sample's are mended by themselves."""
     shift, all_failed = None, True
-    for batch in _checked(reads):
+    for batch in checked_batches(reads):
         if shift is None:
             shift = np.uint8(_PHRED_64 * _is_phred_64(batch))
         # Some converters give every base the lowest quality, in place of none.
@@ -50,7 +50,7 @@ def _is_phred_64(batch: ScoredBatch) -> bool:
     )
 
 
-def _checked(reads: Reads) -> Iterator[ScoredBatch]:
+def checked_batches(reads: Reads) -> Iterator[ScoredBatch]:
     for batch in reads() if callable(reads) else [reads if isinstance(reads, tuple) else (reads,)]:
         if len(batch) not in (1, 2) or len(batch[0]) != len(batch[-1]):
             raise ValueError("Give a sample's reads, or as many second mates as first ones.")

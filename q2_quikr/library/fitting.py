@@ -1,7 +1,7 @@
 """Whether reads fit the layout of an earlier run."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -14,20 +14,21 @@ from .batches import Reads
 from .layout import Amplicon, Layout
 from .primer_list import PrimerPair
 from .sampling import Pool
-from .surveying import SurveySettings, survey_with_pool
+from .surveying import Result, SurveySettings, with_survey
 from .trimming import Recipe, trim
 
 _WORD, _START = 12, 80
 
 
-def layout_for(
+def with_layout(
+    work: Callable[[Mapping[str, Reads], Layout], Result],
     samples: Mapping[str, Reads],
     saved: Layout | None,
     settings: SurveySettings,
     votes: np.ndarray | None,
     jobs: int,
-) -> Layout:
-    """Survey the reads. If a layout is given, return that once they are seen to fit it."""
+) -> Result:
+    """Do some work on the samples by their layout, or by a saved one once they are seen to fit."""
     if saved and (settings.f_primer or settings.r_primer or settings.trunc_len):
         raise ValueError(
             "A layout has its own primers and lengths. Give f_primer, r_primer and trunc_len to "
@@ -35,13 +36,16 @@ def layout_for(
         )
     if saved:
         settings = SurveySettings(listed=[*map(_pair_of, saved.amplicons), *settings.pairs])
-    own, pool = survey_with_pool(samples, settings, votes, jobs)
-    if saved and len(pool) and (misfit := _misfit(saved, own, pool)):
-        raise ValueError(
-            f"The reads do not fit the layout: {misfit}. Give the layout of a run of the same "
-            "library, or none, to have these reads surveyed."
-        )
-    return saved or own
+
+    def work_if_they_fit(samples: Mapping[str, Reads], own: Layout, pool: Pool) -> Result:
+        if saved and len(pool) and (misfit := _misfit(saved, own, pool)):
+            raise ValueError(
+                f"The reads do not fit the layout: {misfit}. Give the layout of a run of the same "
+                "library, or none, to have these reads surveyed."
+            )
+        return work(samples, saved or own)
+
+    return with_survey(work_if_they_fit, samples, settings, votes, jobs)
 
 
 def _pair_of(amplicon: Amplicon) -> PrimerPair:

@@ -21,8 +21,8 @@ class Pool:
     ----------
     samples, weights
         For each read: its sample's place in `names`, and about how many reads it stands for.
-    glimpsed
-        The samples that were not read to their ends.
+    glimpsed, unfinished
+        The samples of which only the head was read, and those that were read as far as allowed.
     """
 
     mates: ScoredBatch
@@ -30,6 +30,7 @@ class Pool:
     weights: np.ndarray
     names: list[str]
     glimpsed: frozenset[str]
+    unfinished: frozenset[str]
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -50,8 +51,10 @@ class _Drawn:
     finished: bool
 
 
-def draw_pool(samples: Mapping[str, Reads], jobs: int, also_whole: Collection[str] = ()) -> Pool:
-    """Draw at random from all of a few samples, and from the heads of the rest.
+def draw_pool(
+    samples: Mapping[str, Reads], jobs: int, reach: float, also_whole: Collection[str] = ()
+) -> Pool:
+    """Draw at random from `reach` reads of a few samples, and from the heads of the rest.
 
     A file may be sorted by amplicon or start with junk, but reading every one to its end would
     take a third as long as denoising. Names decide which are, so that order does not.
@@ -63,7 +66,7 @@ def draw_pool(samples: Mapping[str, Reads], jobs: int, also_whole: Collection[st
     whole_quota = max(quota, POOLED_READS // max(2 * len(whole), 1))
 
     def draw(name: str) -> _Drawn:
-        return _draw(samples[name], *((whole_quota, True) if name in whole else (quota, False)))
+        return _draw(samples[name], *((whole_quota, reach) if name in whole else (quota, quota)))
 
     drawn = dict(zip(names, map_in_threads(draw, names, jobs), strict=True))
     filled = [each.mates for each in drawn.values() if each.seen]
@@ -75,24 +78,24 @@ def draw_pool(samples: Mapping[str, Reads], jobs: int, also_whole: Collection[st
     usual = np.median([drawn[name].seen for name in whole] or [0])
     depths = [each.seen if each.finished else max(each.seen, usual) for each in drawn.values()]
     numbers = np.repeat(np.arange(len(names)), counts)
-    glimpsed = frozenset(name for name, each in drawn.items() if not each.finished)
-    return Pool(mates, numbers, (depths / np.maximum(counts, 1))[numbers], names, glimpsed)
+    weights = (depths / np.maximum(counts, 1))[numbers]
+    stopped = frozenset(name for name, each in drawn.items() if not each.finished)
+    return Pool(mates, numbers, weights, names, stopped - whole, stopped & whole)
 
 
-def _draw(reads: Reads, quota: int, whole: bool) -> _Drawn:
+def _draw(reads: Reads, quota: int, reach: float) -> _Drawn:
     """Keep the reads with the lowest random keys."""
     rng, keys, seen = np.random.default_rng(0), np.zeros(0), 0
-    kept: ScoredBatch = ()
+    pieces: list[ScoredBatch] = []
     for batch in batches_of(reads):
         stop_if_abandoned()
         own, seen = rng.random(len(batch[0])), seen + len(batch[0])
-        rows = np.argsort(own)[:quota] if len(keys) < quota else np.flatnonzero(own < keys[-1])
-        if len(rows):
-            new = [cut(mate, rows) for mate in batch]
-            both = map(ScoredSequences.concatenate, zip(kept, new, strict=True)) if kept else new
-            keys = np.append(keys, own[rows])
-            order = np.argsort(keys)[:quota]
-            kept, keys = tuple(cut(mate, order) for mate in both), keys[order]
-        if not whole and seen >= quota:
-            return _Drawn(kept, seen, False)
-    return _Drawn(kept, seen, True)
+        # About twice the quota are this low, so the keys that it turns away would not be kept.
+        rows = np.flatnonzero(own < 2 * quota / seen)
+        pieces.append(tuple(cut(mate, rows) for mate in batch))
+        keys = np.append(keys, own[rows])
+        if seen >= reach:
+            break
+    order, mates = np.argsort(keys)[:quota], zip(*pieces, strict=True)
+    kept = tuple(cut(ScoredSequences.concatenate(mate), order) for mate in mates)
+    return _Drawn(kept, seen, seen < reach)

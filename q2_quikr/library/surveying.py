@@ -1,7 +1,9 @@
 """Learning a run's layout from its reads. This is the way into the package."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from .columns import twins_of
 from .families import Family
 from .layout import Amplicon, Layout
 from .listed_primers import Found, recognise
+from .lookout import Lookout, SurpriseError
 from .molecule_ends import MoleculeEnds, ends_of, primers_at
 from .pairing import pair_up
 from .phix import is_phix
@@ -22,6 +25,8 @@ from .primer_list import PrimerPair, given_pairs, published_pairs
 from .sampling import Pool, draw_pool
 from .trimming import Recipe, trim
 from .unlisted_primers import discover
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -72,19 +77,47 @@ def survey(
     >>> amplicon.name, amplicon.marker
     ('515F-806R', '16S')
     """
-    return survey_with_pool(samples, settings or SurveySettings(), votes, jobs)[0]
+    settings = settings or SurveySettings()
+    return with_survey(lambda _, layout, __: layout, samples, settings, votes, jobs)
 
 
-def survey_with_pool(
-    samples: Mapping[str, Reads], settings: SurveySettings, votes: np.ndarray | None, jobs: int
+def with_survey(
+    work: Callable[[Mapping[str, Reads], Layout, Pool], Result],
+    samples: Mapping[str, Reads],
+    settings: SurveySettings,
+    votes: np.ndarray | None,
+    jobs: int,
+) -> Result:
+    """Do some work on a run's samples, by its layout. That is the same whatever the work is."""
+    layout, pool = _survey(samples, settings, votes, jobs, tuning.FIRST_LOOK)
+    lookout = Lookout(samples, pool, max(layout.lead, tuning.LEAD) + tuning.SHORTEST_UNLISTED)
+    try:
+        try:
+            result = work(lookout.samples, layout, pool)
+        except ValueError:
+            # The fault may be the first look's, and not the run's.
+            lookout.finish(jobs)
+            raise
+        lookout.finish(jobs)
+    except SurpriseError:
+        return work(samples, *_survey(samples, settings, votes, jobs, inf))
+    return result
+
+
+def _survey(
+    samples: Mapping[str, Reads],
+    settings: SurveySettings,
+    votes: np.ndarray | None,
+    jobs: int,
+    reach: float,
 ) -> tuple[Layout, Pool]:
-    pool = draw_pool(samples, jobs)
+    pool = draw_pool(samples, jobs, reach)
     layout, cut_well = _learn(pool, settings, votes)
     # A sample whose head fits nothing may start with junk, and go on to an amplicon of its own.
     shares = dict(zip(pool.names, pool.shares_by_sample(cut_well), strict=True))
     odd = [name for name in pool.names if name in pool.glimpsed and shares[name] < tuning.FLANKED]
     if odd:
-        pool = draw_pool(samples, jobs, odd[: tuning.MOST_SECOND_LOOKS])
+        pool = draw_pool(samples, jobs, reach, odd[: tuning.MOST_SECOND_LOOKS])
         layout, _ = _learn(pool, settings, votes)
     return layout, pool
 

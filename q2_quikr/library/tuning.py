@@ -12,6 +12,12 @@ LEAST_READ_THROUGH = 3
 SAMPLES_PER_READ_THROUGH = 32
 # but for so many whose head fits no amplicon.
 MOST_SECOND_LOOKS = 8
+# Work starts once so many of such a sample's reads are seen, and the rest are watched as they pass.
+FIRST_LOOK = 12_000
+# It starts anew if a word proves this many times as common in those,
+SURPRISING_GAIN = 4.0
+# and chance would give that less often than this.
+SURPRISING_CHANCE = 1e-7
 # Reads this long are whole molecules from PacBio or Nanopore.
 LONG_READ = 600
 # So many bases at each of a molecule's ends are looked at.

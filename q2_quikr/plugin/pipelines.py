@@ -10,7 +10,7 @@ from qiime2.plugin import Int, Range
 
 from ..io.reads import DemultiplexedReads
 from ..library.layout import Layout
-from .actions.survey import layout_of
+from .actions.survey import with_layout
 from .described import Described
 
 NUM_PARTITIONS: Described = {
@@ -31,8 +31,8 @@ def surveyed(ctx: Any, reads: Any, layout: Any, kmer_matrix: Any, jobs: int, **c
     """Return the one layout that every worker is to cut by."""
     if layout is None:
         return ctx.get_action("quikr", "survey")(reads, kmer_matrix, jobs=jobs, **cutting)[0]
-    layout_of(reads.view(DemultiplexedReads), layout.view(Layout), None, jobs=jobs, **cutting)
-    return layout
+    views = reads.view(DemultiplexedReads), layout.view(Layout)
+    return with_layout(lambda *_: layout, *views, None, jobs=jobs, **cutting)
 
 
 def each_partition(ctx: Any, name: str, count: int, **arguments: Any) -> list[Any]:

@@ -31,6 +31,11 @@ def thread_count(jobs: int) -> int:
     return os.cpu_count() or 1
 
 
+def jobs_for_each(jobs: int, samples: int) -> int:
+    """Share threads among samples, rounding up so that none is idle."""
+    return -(-thread_count(jobs) // max(samples, 1))
+
+
 def stop_if_abandoned() -> None:
     """End a worker's long item early once Ctrl-C or an error has ended the whole run."""
     if any(stop.is_set() for stop in _worker.stops):
@@ -72,10 +77,8 @@ def map_samples(
     function: Callable[[str, int], Result], names: Sequence[str], jobs: int
 ) -> dict[str, Result]:
     """Call `function(name, jobs)` for each sample. Spare threads work inside the samples."""
-    threads, count = thread_count(jobs), max(1, len(names))
-    results = map_in_threads(
-        lambda name: function(name, max(1, threads // count)), names, min(threads, count)
-    )
+    own, threads = jobs_for_each(jobs, len(names)), min(thread_count(jobs), max(1, len(names)))
+    results = map_in_threads(lambda name: function(name, own), names, threads)
     return dict(zip(names, with_progress(results, len(names), "sample"), strict=True))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .. import defaults as common
 from ..defaults.composition import POOLINGS
 from ..library.batches import Reads
-from ..library.fitting import layout_for
+from ..library.fitting import with_layout
 from ..library.layout import Layout
 from ..library.preparation import inserts_of
 from ..library.surveying import SurveySettings
@@ -67,12 +67,16 @@ def denoise(
     if pooling not in POOLINGS:
         raise ValueError(f"pooling is {pooling!r}. Give {' or '.join(map(repr, POOLINGS))}.")
     pooled, settings = pooling == "study", SurveySettings(f_primer, r_primer, trunc_len)
-    recipe = exact_recipe(layout_for(samples, layout, settings, None, jobs), amplicon)
 
-    def denoise_one(name: str, jobs: int) -> SampleVariants:
-        return account_for(*judge_sample(samples[name], recipe, jobs), recipe, pooled)
+    def denoise_all(samples: Mapping[str, Reads], layout: Layout) -> dict[str, SampleVariants]:
+        recipe = exact_recipe(layout, amplicon)
 
-    found = map_samples(denoise_one, list(samples), jobs)
+        def denoise_one(name: str, jobs: int) -> SampleVariants:
+            return account_for(*judge_sample(samples[name], recipe, jobs), recipe, pooled)
+
+        return map_samples(denoise_one, list(samples), jobs)
+
+    found = with_layout(denoise_all, samples, layout, settings, None, jobs)
     return join_samples(pool(found, jobs) if pooled else found)
 
 
@@ -85,7 +89,7 @@ def exact_recipe(layout: Layout, amplicon: str | None) -> Recipe:
 def judge_sample(reads: Reads, recipe: Recipe, jobs: int) -> tuple[dict[int, Judged], Counter[int]]:
     """Return the variants of each amplicon, and the reads that were set aside as they were cut."""
     layout, judged = recipe.layout, {}
-    sample = dereplicate(inserts_of(reads, recipe, jobs))
+    sample = dereplicate(inserts_of(reads, recipe, jobs), jobs)
     set_aside = sample.set_aside
     for number, distinct in sample.groups.items():
         if number < DAMAGED:

@@ -1,8 +1,9 @@
 """A stream of inserts to the distinct ones, each with its count."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..library.preparation import QUALITIES, TALLY, Inserts
 from ..library.trimming import SET_ASIDE
 from ..runtime.bits import prefetch
 from ..runtime.jit import kernel_in_place, step
+from ..runtime.threads import map_in_threads
 from ..sequences.packed import BLOCK, Packed
 
 _LOOKAHEAD = 8
@@ -52,23 +54,28 @@ class SampleReads:
     set_aside: Counter[int]
 
 
-def dereplicate(batches: Iterable[Inserts]) -> SampleReads:
+def dereplicate(batches: Iterable[Inserts], jobs: int = 1) -> SampleReads:
     """Memory follows the distinct reads, whatever the number of batches.
 
-    Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000.
+    Reads are told apart by a 64-bit hash: ten million collide in one sample of 370,000. One
+    thread looks those up, and the others copy the new reads, which takes longer.
     """
     shelves: dict[int, _Shelf] = defaultdict(_Shelf)
     set_aside: Counter[int] = Counter()
     qualities = np.zeros(QUALITIES, np.int64)
-    for batch in batches:
-        qualities += batch.qualities
-        lowest = min(SET_ASIDE)
-        for group in (np.flatnonzero(np.bincount(batch.groups - lowest)) + lowest).tolist():
-            rows = np.flatnonzero(batch.groups == group)
-            if group in SET_ASIDE:
-                set_aside[group] += len(rows)
-            else:
-                shelves[group].add(batch, rows)
+
+    def copyings() -> Iterator[Callable[[], None]]:
+        for batch in batches:
+            qualities[:] += batch.qualities
+            lowest = min(SET_ASIDE)
+            for group in (np.flatnonzero(np.bincount(batch.groups - lowest)) + lowest).tolist():
+                rows = np.flatnonzero(batch.groups == group)
+                if group in SET_ASIDE:
+                    set_aside[group] += len(rows)
+                else:
+                    yield shelves[group].add(batch, rows)
+
+    list(map_in_threads(lambda copy: copy(), copyings(), jobs))
     return SampleReads(
         {group: shelves[group].close(qualities) for group in sorted(shelves)}, set_aside
     )
@@ -83,17 +90,32 @@ class _Shelf:
             packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32)
         )
         self._size = 0
+        self._copied: list[Event] = []
 
-    def add(self, batch: Inserts, rows: np.ndarray) -> None:
+    def add(self, batch: Inserts, rows: np.ndarray) -> Callable[[], None]:
+        """Count some reads. Return what copies the new ones, which must be started before the next."""
         packed, copies, tallies, table = self._store
         size, most, entered = self._size, self._size + len(rows), self._size
         if 2 * most >= len(table):
             table, entered = np.full(4 << most.bit_length(), 0, np.int32), 0
         needed = packed.starts[size] + np.diff(batch.packed.starts)[rows].sum() + 2
+        # An array cannot move while it is being filled.
+        while needed > len(packed.blocks) and self._copied:
+            self._copied.pop().wait()
         blocks, starts = _with_room(packed.blocks, needed), _with_room(packed.starts, most + 1)
         packed = Packed(blocks, starts, _with_room(packed.lengths, most))
         self._store = _Store(packed, _with_room(copies, most), _with_room(tallies, most), table)
         self._size = _add(self._store, entered, size, batch.packed, batch.tallies, rows)
+        new, place, copied = rows[: self._size - size], starts[size], Event()
+        self._copied.append(copied)
+
+        def copy() -> None:
+            try:
+                _copy(batch.packed, new, blocks[place:])
+            finally:
+                copied.set()
+
+        return copy
 
     def close(self, qualities: np.ndarray) -> DistinctReads:
         (packed, copies, tallies, _), size = self._store, self._size
@@ -121,8 +143,8 @@ def _with_room(array: np.ndarray, length: int) -> np.ndarray:
 def _add(
     store: _Store, entered: int, size: int, batch: Packed, tallies: np.ndarray, usable: np.ndarray
 ) -> int:
-    """Count the usable reads, keep the new ones, and return how many are kept in all."""
-    kept = store.packed
+    """Count the usable reads, put the new ones first, and return how many are kept in all."""
+    kept, before = store.packed, size
     for row in range(entered, size):
         store.table[_slot_of(store.table, store.tallies, store.tallies[row]["hash"])] = row + 1
     for place in range(len(usable)):
@@ -135,15 +157,22 @@ def _add(
             tally["flipped"] += tallies[read]["flipped"]
             tally["primed"] += tallies[read]["primed"]
         else:
-            first, blocks = kept.starts[size], batch.starts[read + 1] - batch.starts[read]
-            for block in range(blocks):
-                kept.blocks[first + block] = batch.blocks[batch.starts[read] + block]
-            kept.starts[size + 1], kept.lengths[size] = first + blocks, batch.lengths[read]
+            kept.starts[size + 1] = kept.starts[size] + batch.starts[read + 1] - batch.starts[read]
+            kept.lengths[size], usable[size - before] = batch.lengths[read], read
             store.tallies[size], store.copies[size] = tallies[read], 0
             size += 1
             store.table[slot] = size
         store.copies[store.table[slot] - 1] += 1
     return size
+
+
+@kernel_in_place
+def _copy(batch: Packed, rows: np.ndarray, blocks: np.ndarray) -> None:
+    used = 0
+    for row in rows:
+        for block in range(batch.starts[row], batch.starts[row + 1]):
+            blocks[used] = batch.blocks[block]
+            used += 1
 
 
 @step

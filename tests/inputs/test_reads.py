@@ -164,15 +164,15 @@ def test_a_read_at_the_limit_is_classified(quikr, matrix):
     assert counts_of(table) == {"long": {"r0": 1}}
 
 
-def parsed(tmp_path, text, ahead=False):
+def parsed(tmp_path, text, jobs=1):
     path = tmp_path / "reads.gz"
     # Tools that compress in parallel, and `cat`, write several members.
     path.write_bytes(gzip.compress(text[:999].encode()) + gzip.compress(text[999:].encode()))
-    batches = fastq_reader.read_batches("s", (path,), ahead)
+    batches = fastq_reader.read_batches("s", (path,), jobs)
     return [read for (batch,) in batches for read in batch.to_text()]
 
 
-@pytest.mark.parametrize("ahead", [False, True])
+@pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize(
     "saved",
     [
@@ -185,11 +185,11 @@ def parsed(tmp_path, text, ahead=False):
     ],
     ids=["clean", "lower", "CRLF", "no last newline", "blank lines", "@ qualities"],
 )
-def test_records_are_read_wherever_a_block_ends(tmp_path, monkeypatch, saved, ahead):
+def test_records_are_read_wherever_a_block_ends(tmp_path, monkeypatch, saved, jobs):
     monkeypatch.setattr(fastq_reader, "_BLOCK_BYTES", 101)
     rng = np.random.default_rng(0)
     reads = [random_dna(rng, length % 31) for length in range(900)] + ["ACNGT"]
-    assert parsed(tmp_path, saved(fastq(reads)), ahead) == reads
+    assert parsed(tmp_path, saved(fastq(reads)), jobs) == reads
 
 
 @pytest.mark.parametrize("bad", ["@1\nACGT\n+\nIII\n", "@1\nACGT\nIIII\n", ">1\nACGT\n", "@1\nAC"])

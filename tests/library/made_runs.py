@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from q2_quikr.library.fitting import layout_for
-from q2_quikr.library.surveying import SurveySettings
+from q2_quikr.library.surveying import SurveySettings, survey
 from q2_quikr.naming.classification import Classifier
 from q2_quikr.naming.on_target import denoise_on_target
 from q2_quikr.naming.settings import FitSettings
@@ -110,7 +109,7 @@ def tables_of(samples, **options):
 
 def found(reads, reference=None, **options):
     classifier = reference and Classifier(reference, FitSettings(), 1)
-    recipe = exact_recipe(layout_for({"s": reads}, None, SurveySettings(**options), None, 1), None)
+    recipe = exact_recipe(survey({"s": reads}, SurveySettings(**options)), None)
     result = join_samples(denoise_on_target({"s": reads}, recipe, classifier, 1))
     stats = result.stats.loc["s"]
     assert stats["reads"] == stats["kept":"rare"].sum() and stats["kept"] == result.counts.sum()

@@ -57,10 +57,12 @@ def denoise_partition(
     amplicon: str | None = None,
     pooling: str = POOLINGS[0],
 ) -> SamplePart:
-    layout = survey.layout_of(reads, layout, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
-    return denoise_surveyed(
-        reads, layout, kmer_matrix, partition, num_partitions, amplicon, jobs, pooling
-    )
+    def work(reads: DemultiplexedReads, layout: Layout) -> SamplePart:
+        return denoise_surveyed(
+            reads, layout, kmer_matrix, partition, num_partitions, amplicon, jobs, pooling
+        )
+
+    return survey.with_layout(work, reads, layout, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
 
 
 def denoise_surveyed(

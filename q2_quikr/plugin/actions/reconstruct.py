@@ -116,11 +116,14 @@ def reconstruct_partition(
     r_primer: str | None = None,
     amplicon: str | None = None,
 ) -> SamplePart:
-    layout = survey.layout_of(reads, layout, kmer_matrix, f_primer, r_primer, None, jobs)
     fitting = method, regularization, fit_window, min_similarity, jobs, confidence
-    return reconstruct_surveyed(
-        reads, layout, kmer_matrix, partition, num_partitions, *fitting, amplicon
-    )
+
+    def work(reads: DemultiplexedReads, layout: Layout) -> SamplePart:
+        return reconstruct_surveyed(
+            reads, layout, kmer_matrix, partition, num_partitions, *fitting, amplicon
+        )
+
+    return survey.with_layout(work, reads, layout, kmer_matrix, f_primer, r_primer, None, jobs)
 
 
 def reconstruct_surveyed(

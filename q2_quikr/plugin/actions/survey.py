@@ -1,5 +1,9 @@
 """The `survey` action, and how every action that reads reads comes by its layout."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
 from qiime2.plugin import Int, Plugin, Range, Str
 from qiime2.sdk.usage import Usage
 
@@ -12,6 +16,8 @@ from ..described import CITATIONS, JOBS, READS, Described, signature
 from ..examples import artifacts, run
 from ..types.amplicon_layout import AmpliconLayout
 from ..types.kmer_matrix import KmerMatrix
+
+Result = TypeVar("Result")
 
 _SEVERAL = "Published and most other primers are found without it. Put commas between several."
 PRIMERS: Described = {
@@ -49,13 +55,16 @@ def survey(
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
 ) -> Layout:
-    layout = layout_of(reads, None, kmer_matrix, f_primer, r_primer, trunc_len, jobs)
+    layout = with_layout(
+        lambda _, found: found, reads, None, kmer_matrix, f_primer, r_primer, trunc_len, jobs
+    )
     for amplicon in layout.amplicons:
         print(f"{amplicon.name} ({amplicon.marker}): {amplicon.share:.1%} of the reads")
     return layout
 
 
-def layout_of(
+def with_layout(
+    work: Callable[[DemultiplexedReads, Layout], Result],
     reads: DemultiplexedReads,
     saved: Layout | None,
     reference: Reference | None,
@@ -63,16 +72,20 @@ def layout_of(
     r_primer: str | None,
     trunc_len: int | None = None,
     jobs: int = common.JOBS,
-) -> Layout:
+) -> Result:
     """Survey all samples, whichever of them are to be worked on, or check a saved layout."""
-    from ...library.fitting import layout_for
+    from ...library import fitting
     from ...library.surveying import SurveySettings
     from ...sequences.strands import votes_of_some
 
     settings = SurveySettings(f_primer, r_primer, trunc_len or 0)
     votes = votes_of_some(reference.sequences) if reference else None
+
+    def work_on(streams: Any, layout: Layout) -> Result:
+        return work(replace(reads, opened=streams), layout)
+
     with reads.streams(reads.sample_ids(), jobs) as streams:
-        return layout_for(streams, saved, settings, votes, jobs)
+        return fitting.with_layout(work_on, streams, saved, settings, votes, jobs)
 
 
 def register(plugin: Plugin) -> None:
