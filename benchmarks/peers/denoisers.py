@@ -1,6 +1,7 @@
-"""DADA2, and vsearch's UNOISE3 with UCHIME3, on reads whose primers are already cut off."""
+"""DADA2, and the UNOISE3 of vsearch and of USEARCH 12, on reads that have no primers."""
 
 import resource
+import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from tempfile import TemporaryDirectory
 import dnaio
 import pandas as pd
 
+USEARCH = shutil.which("usearch12") or shutil.which("usearch")
 Tables = tuple[list[Counter[str]], float]
 
 
@@ -66,6 +68,34 @@ def unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
             )
             tables.append(Counter(sequences[hit] for hit in (folder / "hits").read_text().split()))
     return tables, _child_seconds() - started
+
+
+def usearch_unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
+    """As `unoise3`, on pairs. The seconds leave out unzipping, though ours include it."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for mate in (0, 1):
+            with dnaio.open(folder / f"R{mate}.fastq", mode="w") as both:
+                for number, files in enumerate(samples):
+                    with dnaio.open(files[mate]) as records:
+                        for row, record in enumerate(records):
+                            record.name = f"{row};sample=s{number};"
+                            both.write(record)
+        started = _child_seconds()
+        for command in (
+            "fastq_mergepairs R0.fastq -reverse R1.fastq -fastqout merged"
+            " -fastq_maxdiffs 40 -fastq_pctid 60",
+            "fastq_filter merged -fastq_maxee 1 -fastaout good",
+            "fastx_uniques good -sizeout -relabel Uniq -fastaout distinct",
+            "unoise3 distinct -minsize 4 -zotus variants",
+            "otutab merged -zotus variants -otutabout table",
+        ):
+            _run(USEARCH, *f"-{command} -threads 1".split(), cwd=folder)
+        seconds = _child_seconds() - started
+        with dnaio.open(folder / "variants", fileformat="fasta") as records:
+            sequences = {record.name: record.sequence.upper() for record in records}
+        table = pd.read_csv(folder / "table", sep="\t", index_col=0).rename(sequences)
+    return [+Counter(table[f"s{number}"].to_dict()) for number in range(len(samples))], seconds
 
 
 def _child_seconds() -> float:

@@ -9,6 +9,7 @@ from ..sequences.cutting import cut
 from ..sequences.iupac import other_strand
 from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.word_set import WordSet
 from .layout import Amplicon
 from .primer_list import adapters
 from .tuning import DEAD_STRETCH, LEAST_ADAPTER_WORDS
@@ -22,9 +23,7 @@ def hold_adapters(sequences: Sequences, least_words: int = LEAST_ADAPTER_WORDS) 
     >>> hold_adapters(Sequences.from_text(["ACGT" * 9, "TTTCTGTCTCTTATACACATCTCC"])).tolist()
     [False, True]
     """
-    kmers, words = kmers_of(sequences.codes, _K), _adapter_words()
-    known = words.take(words.searchsorted(kmers), mode="clip") == kmers
-    return sequences.count(known) >= least_words
+    return _adapter_words().count_in(sequences) >= least_words
 
 
 def hold_primers(sequences: Sequences, amplicon: Amplicon) -> np.ndarray:
@@ -39,10 +38,10 @@ def hold_primers(sequences: Sequences, amplicon: Amplicon) -> np.ndarray:
 
 
 @cache
-def _adapter_words() -> np.ndarray:
+def _adapter_words() -> WordSet:
     known = Sequences.from_text(adapter.sequence + "N" for adapter in adapters("after"))
     kmers = kmers_of(np.append(known.codes, cut(known, flipped=True).codes[1:]), _K)
-    return np.unique(kmers[kmers != NO_KMER])
+    return WordSet(kmers[kmers != NO_KMER], _K)
 
 
 def hold_dead_stretches(sequences: Sequences) -> np.ndarray:

@@ -146,7 +146,10 @@ def find_families(
         lined_up = members[some]
         return Family(members, Columns(cut(reads, lined_up), leads[some], samples[lined_up]))
 
+    bare = 0
     for _ in range(tuning.MOST_FAMILIES):
+        if bare == tuning.ENOUGH_BARE:
+            least = max(least, int(tuning.LEAST_DOUBTFUL_SHARE * len(reads) / 2))
         left = np.flatnonzero(waiting)
         seed = _seed_of(cut(plain, left[spread(len(left), tuning.LINED_UP)], 0, BEFORE))
         found = find_sites(plain, seed, 0, BEFORE * waiting, misses=0)["end"]
@@ -168,6 +171,7 @@ def find_families(
         # What an earlier family left is its reads with errors, which would pass for mixed bases.
         is_new = waiting[family.rows].mean() > 0.5
         waiting[first.rows] = waiting[family.rows] = False
+        bare += not (family.is_surely_primed or family.may_be_primed)
         if is_new:
             yield family
 

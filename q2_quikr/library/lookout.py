@@ -34,7 +34,8 @@ class Lookout:
     def __init__(self, samples: Mapping[str, Reads], pool: Pool, width: int) -> None:
         self._pool, self._width, self._unchecked = pool, width, set(pool.unfinished)
         watched = {name: partial(self._watch, name, samples[name]) for name in pool.unfinished}
-        self.samples: Mapping[str, Reads] = {**samples, **watched}
+        held = {name: batches.__iter__ for name, batches in pool.held.items()}
+        self.samples: Mapping[str, Reads] = {**samples, **watched, **held}
 
     def finish(self, jobs: int) -> None:
         """Read those through that the work has not."""

@@ -99,14 +99,13 @@ def _lay(
     read: np.ndarray, scores: np.ndarray, count: int, codes: np.ndarray, qualities: np.ndarray
 ) -> None:
     """Add `count` bases of a mate to what is known of their molecule."""
+    # With no branch, the compiler takes many bases at once.
     for i in range(count):
-        old, new = (
-            qualities[i],
-            min(scores[i], _BEST_QUALITY) if read[i] != AMBIGUOUS else np.uint8(0),
-        )
-        quality = np.uint8(old + new if codes[i] == read[i] else max(old, new) - min(old, new))
-        code = read[i] if new > old else codes[i]
-        codes[i], qualities[i] = code if quality else np.uint8(AMBIGUOUS), quality
+        base, code, old = read[i], codes[i], qualities[i]
+        new = np.uint8(min(scores[i], _BEST_QUALITY) * (base != AMBIGUOUS))
+        quality = np.uint8(old + new - 2 * min(old, new) * (base != code))
+        code = np.uint8(code ^ (code ^ base) * (new > old))
+        codes[i], qualities[i] = max(code, np.uint8(AMBIGUOUS * (quality == 0))), quality
 
 
 @kernel_in_place

@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from ..runtime.threads import slices
 from ..sequences.codes import Sequences
-from ..sequences.cutting import cut
-from ..sequences.kmers import kmers_of
+from ..sequences.word_set import WordSet
 
 _K = 15
 # One word could match by chance.
 _LEAST_WORDS = 2
-_SEQUENCES_AT_ONCE = 2000
 # The 15-mer at every 32nd base of its genome, NC_001422 (Sanger et al. 1977), as `kmers_of` has it.
 _SKETCH = """
     22ff367d 11fda33f 337e3024 3f183c0d 200e200f 276209df 1341c18f 2fa38a20 246f6d0a 344ffbd3
@@ -32,21 +29,10 @@ _SKETCH = """
     1ef48348 238039d1 1a2e7c35 31866196 24819002 3a802f1e 26417b86 33999f63
 """
 _WORDS = np.array([int(word, 16) for word in _SKETCH.split()])
-_FILTER_BITS = 18
+_BASES = _WORDS[:, None] >> 2 * np.arange(_K) & 3
+_EITHER_STRAND = WordSet(np.append(_WORDS, (3 - _BASES) @ (1 << 2 * np.arange(_K)[::-1])), _K)
 
 
 def is_phix(sequences: Sequences) -> np.ndarray:
     """Mark the sequences that hold words of PhiX, on either strand."""
-    bases = _WORDS[:, None] >> 2 * np.arange(_K) & 3
-    words = np.append(_WORDS, (3 - bases) @ (1 << 2 * np.arange(_K)[::-1]))
-    # A table of the words' last bases spares nearly every k-mer the search among them.
-    plausible = np.zeros(1 << _FILTER_BITS, bool)
-    plausible[words & len(plausible) - 1] = True
-    found = []
-    for part in slices(len(sequences), _SEQUENCES_AT_ONCE):
-        some = cut(Sequences(sequences.codes, sequences.offsets), np.arange(part.start, part.stop))
-        kmers = kmers_of(some.codes, _K)
-        hits = plausible.take(kmers & len(plausible) - 1)
-        hits[hits] = np.isin(kmers[hits], words)
-        found.append(some.count(hits) >= _LEAST_WORDS)
-    return np.concatenate(found)
+    return _EITHER_STRAND.count_in(sequences) >= _LEAST_WORDS

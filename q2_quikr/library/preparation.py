@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..runtime.jit import kernel_in_place
 from ..runtime.threads import map_in_threads
-from ..sequences.codes import ScoredSequences
-from ..sequences.packed import UNKNOWN, Packed, pack, summaries
+from ..sequences.packed import GRADES, UNKNOWN, Packed, pack, summaries
 from .batches import Reads, ScoredBatch, batches_of
 from .trimming import TOO_SHORT, Recipe, trim
 
@@ -35,20 +35,34 @@ def inserts_of(reads: Reads, recipe: Recipe, jobs: int = 1) -> Iterator[Inserts]
 def prepare(batch: ScoredBatch, recipe: Recipe) -> Inserts:
     trimmed = trim(batch, recipe)
     packed, groups = pack(trimmed.inserts), trimmed.groups
-    tallies = np.empty(len(groups), TALLY)
-    tallies["hash"], bases = summaries(packed)
-    tallies["worth"] = bases[:, 1] + 2 * bases[:, 2] + 3 * bases[:, 3]
+    tallies, known = tallies_of(packed)
     tallies["flipped"], tallies["primed"] = trimmed.flipped, trimmed.primed
-    groups[(groups >= 0) & (packed.lengths - bases[:, UNKNOWN] < trimmed.shortest)] = TOO_SHORT
-    usable = np.flatnonzero(groups >= 0)
-    return Inserts(
-        packed, tallies, groups, _sample_qualities(trimmed.inserts, usable, tallies["hash"])
-    )
+    groups[(groups >= 0) & (known < trimmed.shortest)] = TOO_SHORT
+    histogram, inserts = np.zeros(QUALITIES, np.int64), trimmed.inserts
+    _sample_qualities(inserts.qualities, inserts.offsets, groups, tallies, histogram)
+    return Inserts(packed, tallies, groups, histogram)
 
 
-def _sample_qualities(inserts: ScoredSequences, rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    """Count a few qualities of each read, at places that its content alone decides."""
-    lengths = inserts.lengths[rows]
-    places = (hashes[rows, None] >> np.arange(0, 64, _QUALITY_STRIDE) & 0xFFFF) * lengths[:, None]
-    sampled = inserts.qualities[inserts.offsets[rows, None] + (places >> 16)]
-    return np.bincount(sampled.ravel(), minlength=QUALITIES)
+def tallies_of(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `TALLY` of each sequence as far as its bases give it, and how many are known."""
+    tallies = np.zeros(len(packed.lengths), TALLY)
+    tallies["hash"], bases = summaries(packed)
+    tallies["worth"] = bases @ np.arange(GRADES, dtype=np.int32)
+    return tallies, packed.lengths - bases[:, UNKNOWN]
+
+
+@kernel_in_place
+def _sample_qualities(
+    qualities: np.ndarray,
+    offsets: np.ndarray,
+    groups: np.ndarray,
+    tallies: np.ndarray,
+    histogram: np.ndarray,
+) -> None:
+    """Count a few qualities of each usable read, at places that its content alone decides."""
+    for row in range(len(groups)):
+        for shift in range(0, 64 if groups[row] >= 0 else 0, _QUALITY_STRIDE):
+            share = tallies[row]["hash"] >> shift & 0xFFFF
+            histogram[
+                qualities[offsets[row] + (share * (offsets[row + 1] - offsets[row]) >> 16)]
+            ] += 1

@@ -10,7 +10,15 @@ from ..runtime.threads import map_in_threads, stop_if_abandoned
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut
 from .batches import Reads, ScoredBatch, batches_of
-from .tuning import LEAST_POOLED, LEAST_READ_THROUGH, POOLED_READS, SAMPLES_PER_READ_THROUGH
+from .tuning import (
+    FIRST_LOOK,
+    LEAST_POOLED,
+    LEAST_READ_THROUGH,
+    LONG_POOL_SHARE,
+    LONG_READ,
+    POOLED_READS,
+    SAMPLES_PER_READ_THROUGH,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class Pool:
         For each read: its sample's place in `names`, and about how many reads it stands for.
     glimpsed, unfinished
         The samples of which only the head was read, and those that were read as far as allowed.
+    held
+        All the batches of some small samples, which need not be read again.
     """
 
     mates: ScoredBatch
@@ -31,6 +41,7 @@ class Pool:
     names: list[str]
     glimpsed: frozenset[str]
     unfinished: frozenset[str]
+    held: dict[str, list[ScoredBatch]]
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -49,6 +60,7 @@ class _Drawn:
     mates: ScoredBatch
     seen: int
     finished: bool
+    batches: list[ScoredBatch]
 
 
 def draw_pool(
@@ -80,22 +92,27 @@ def draw_pool(
     numbers = np.repeat(np.arange(len(names)), counts)
     weights = (depths / np.maximum(counts, 1))[numbers]
     stopped = frozenset(name for name, each in drawn.items() if not each.finished)
-    return Pool(mates, numbers, weights, names, stopped - whole, stopped & whole)
+    held = {name: each.batches for name, each in drawn.items() if each.batches}
+    return Pool(mates, numbers, weights, names, stopped - whole, stopped & whole, held)
 
 
 def _draw(reads: Reads, quota: int, reach: float) -> _Drawn:
     """Keep the reads with the lowest random keys."""
     rng, keys, seen = np.random.default_rng(0), np.zeros(0), 0
     pieces: list[ScoredBatch] = []
+    batches: list[ScoredBatch] = []
     for batch in batches_of(reads):
         stop_if_abandoned()
+        if not seen and np.median(batch[0].lengths) > LONG_READ:
+            quota = max(int(quota * LONG_POOL_SHARE), LEAST_POOLED)
         own, seen = rng.random(len(batch[0])), seen + len(batch[0])
         # About twice the quota are this low, so the keys that it turns away would not be kept.
         rows = np.flatnonzero(own < 2 * quota / seen)
         pieces.append(tuple(cut(mate, rows) for mate in batch))
         keys = np.append(keys, own[rows])
+        batches = [*batches, batch] if seen < min(reach, FIRST_LOOK) else []
         if seen >= reach:
             break
     order, mates = np.argsort(keys)[:quota], zip(*pieces, strict=True)
     kept = tuple(cut(ScoredSequences.concatenate(mate), order) for mate in mates)
-    return _Drawn(kept, seen, seen < reach)
+    return _Drawn(kept, seen, seen < reach, batches)

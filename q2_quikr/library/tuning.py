@@ -20,6 +20,8 @@ SURPRISING_GAIN = 4.0
 SURPRISING_CHANCE = 1e-7
 # Reads this long are whole molecules from PacBio or Nanopore.
 LONG_READ = 600
+# Their pool is this share of the size, since they take longer to search.
+LONG_POOL_SHARE = 0.4
 # So many bases at each of a molecule's ends are looked at.
 END_WIDTH = 400
 # A primer or an adapter must be seen so many times,
@@ -93,6 +95,8 @@ REMNANT_SHARE = 0.1
 LINED_UP = 800
 # At most so many families are looked into.
 MOST_FAMILIES = 96
+# Once so many start with their gene, the small ones that are left are taken to do so too.
+ENOUGH_BARE = 4
 # If this share of a family's reads have one lead, those with far other leads are another primer's.
 USUAL_LEAD = 0.4
 # The stretch that tells twins is the longest that gives so many,

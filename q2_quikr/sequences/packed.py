@@ -27,6 +27,7 @@ UNKNOWN, POOR, FAIR, GOOD = range(4)
 GRADES = 4
 # The least quality of each grade. NovaSeq's four bins, 2, 11, 25 and 37, fall in one each.
 LEAST_QUALITY = (0, 3, 14, 27)
+GRADE_OF_QUALITY = np.searchsorted(LEAST_QUALITY, np.arange(256), "right") - 1
 _POOR_FROM, _FAIR_FROM, _GOOD_FROM = LEAST_QUALITY[1:]
 # `odd` and `fair` are the two bits of the grade.
 BLOCK = np.dtype([(name, np.int64) for name in ("low", "high", "odd", "fair")])

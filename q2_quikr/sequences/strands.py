@@ -12,8 +12,8 @@ from .kmers import NO_KMER, OCTAMER, OCTAMERS, bases_of_kmers, kmers_of, octamer
 from .tuning import CLEAR_EVIDENCE, LANDSLIDE, STRAND_SETTERS
 
 # The votes of so many bases at each end settle a strand, if they add up to a landslide.
-# Every third 8-mer of those votes, counted from the outside in.
-_END, _END_STRIDE = 71, 3
+# Every seventh 8-mer of those votes, counted from the outside in.
+_END, _END_STRIDE = 71, 7
 _BASES_PER_TASK = 8_000_000
 
 

@@ -20,7 +20,7 @@ STRAND_SETTERS = 1024
 # Standard deviations of evidence needed to turn a sequence. Unrelated ones are left as given.
 CLEAR_EVIDENCE = 6.0
 # The votes of a sequence's ends settle its strand if they add up to this.
-LANDSLIDE = 200
+LANDSLIDE = 120
 
 # --- Primers
 

@@ -13,7 +13,7 @@ from ..library.trimming import SET_ASIDE
 from ..runtime.bits import prefetch
 from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import map_in_threads
-from ..sequences.packed import BLOCK, Packed
+from ..sequences.packed import BLOCK, Packed, pack, unpack
 
 _LOOKAHEAD = 8
 _COPIED_BYTES = 1 << 28
@@ -35,6 +35,14 @@ class DistinctReads:
     copies: np.ndarray
     tallies: np.ndarray
     qualities: np.ndarray
+
+    def thinned(self, count: int) -> "DistinctReads":
+        """Return some of them, chosen by their content."""
+        if len(self.copies) <= count:
+            return self
+        rows = np.argpartition(self.tallies["hash"], count)[:count]
+        packed = pack(unpack(self.packed, rows))
+        return DistinctReads(packed, self.copies[rows], self.tallies[rows], self.qualities)
 
 
 class _Store(NamedTuple):
@@ -93,7 +101,7 @@ class _Shelf:
         self._copied: list[Event] = []
 
     def add(self, batch: Inserts, rows: np.ndarray) -> Callable[[], None]:
-        """Count some reads. Return what copies the new ones, which must be started before the next."""
+        """Count some reads. Return what copies the new ones: start it before adding more."""
         packed, copies, tallies, table = self._store
         size, most, entered = self._size, self._size + len(rows), self._size
         if 2 * most >= len(table):

@@ -9,8 +9,8 @@ from ..runtime.jit import hot_step
 from ..sequences.packed import (
     FAIR,
     GOOD,
+    GRADE_OF_QUALITY,
     GRADES,
-    LEAST_QUALITY,
     POOR,
     Packed,
     Stretch,
@@ -62,11 +62,16 @@ class Tolerance(NamedTuple):
     unknown: int
 
 
+def are_flat(histogram: np.ndarray) -> bool:
+    """Say whether reads have one quality throughout, which merging makes two."""
+    return np.count_nonzero(histogram[1:]) <= 2
+
+
 def model_from_qualities(histogram: np.ndarray, long_reads: bool) -> ErrorModel:
-    grades = _grades_of(histogram)
+    grades = GRADE_OF_QUALITY
     errors = np.bincount(grades, histogram * 10 ** (-np.arange(len(histogram)) / 10), GRADES)
     rates = (errors + _USUAL_RATES) / (np.bincount(grades, histogram, GRADES) + 1)
-    if np.count_nonzero(histogram[1:]) <= 2:
+    if are_flat(histogram):
         rates = np.maximum(rates, ORDINARY_LONG_RATE if long_reads else ORDINARY_RATE)
     return _model_of(rates, 0.0)
 
@@ -85,12 +90,8 @@ def at_least(model: ErrorModel, rate: float) -> ErrorModel:
 
 def mean_rate(model: ErrorModel, histogram: np.ndarray) -> float:
     """Return the errors of a known base, in reads with this histogram of qualities."""
-    bases = np.bincount(_grades_of(histogram), histogram, GRADES)[POOR:]
+    bases = np.bincount(GRADE_OF_QUALITY, histogram, GRADES)[POOR:]
     return float(bases @ model.rates[POOR:] / max(bases.sum(), 1))
-
-
-def _grades_of(histogram: np.ndarray) -> np.ndarray:
-    return np.searchsorted(LEAST_QUALITY, np.arange(len(histogram)), "right") - 1
 
 
 def _model_of(rates: np.ndarray, gap_rate: float) -> ErrorModel:

@@ -13,6 +13,7 @@ from ..sequences.cutting import cut, find_spacers
 from ..sequences.packed import pack, summaries
 from .chimeras import NO_PARENT, find_parents
 from .dereplication import DistinctReads
+from .drafting import with_true_grades
 from .errors import ErrorModel, mean_rate
 from .jackpots import find_jackpots
 from .refinement import refine
@@ -55,6 +56,7 @@ class Variants:
 def find_variants(
     distinct: DistinctReads, recipe: Recipe, anchors: Sequence[str] = (), jobs: int = 1
 ) -> Variants:
+    distinct = distinct if recipe.layout.long_reads else with_true_grades(distinct)
     refined = refine(distinct, recipe.layout.long_reads, jobs)
     centres = refined.centres
     if recipe.layout.paired and recipe.merge:

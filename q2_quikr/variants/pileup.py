@@ -1,6 +1,5 @@
 """Where the reads of each group differ from its centre, and how many reads cover each base."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..sequences.alignment import (
     new_aligner,
     pair_of,
 )
-from ..sequences.codes import ScoredSequences, offsets_of
+from ..sequences.codes import offsets_of
 from ..sequences.cutting import cut
 from ..sequences.packed import (
     FAIR,
@@ -33,6 +32,7 @@ from ..sequences.packed import (
 )
 from .comparison import cost_of_runs, most_edits
 from .errors import ErrorModel, tolerance_of
+from .groups import Groups
 from .tuning import MAX_OVERHANG, RADIUS
 
 # Centres are padded with unknown bases, so that reads which overhang them can lengthen them.
@@ -40,18 +40,9 @@ PAD = MAX_OVERHANG
 # An allele is `KINDS * position + kind`. Kinds 0 to 3 put that base in the centre's place.
 DELETION, INSERTION, KINDS = 4, 5, 9
 DIFFERENCE = np.dtype([("allele", np.int32), ("grade", np.int8)])
-MEMBER = np.dtype([("read", np.int32), ("group", np.int32), ("shift", np.int32)])
 
 _BASES_PER_TASK = 4_000_000
 _LOOKAHEAD = 6
-
-
-@dataclass(frozen=True)
-class Groups:
-    """Centres, and their `MEMBER`s in order of group. A shift is a read's start on its centre."""
-
-    centres: ScoredSequences
-    members: np.ndarray
 
 
 class Pileup(NamedTuple):

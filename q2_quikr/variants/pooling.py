@@ -8,11 +8,11 @@ import numpy as np
 
 from ..library.artefacts import hold_adapters, hold_dead_stretches
 from ..library.layout import AMPLICON_COLUMN
-from ..library.preparation import QUALITIES, TALLY
+from ..library.preparation import QUALITIES, tallies_of
 from ..library.tuning import LONG_READ
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
-from ..sequences.packed import pack, summaries
+from ..sequences.packed import pack
 from .accounts import completed
 from .chimeras import NO_PARENT, find_parents
 from .clustering import join_nearest
@@ -82,10 +82,9 @@ class _Verdicts:
 
 
 def _as_reads(texts: list[str], copies: np.ndarray) -> DistinctReads:
-    sequences, tallies = unspelled(texts), np.zeros(len(texts), TALLY)
+    sequences = unspelled(texts)
     packed = pack(sequences)
-    tallies["hash"], bases = summaries(packed)
-    tallies["worth"] = bases @ np.arange(4)
+    tallies, _ = tallies_of(packed)
     return DistinctReads(packed, copies, tallies, np.bincount(sequences.qualities, None, QUALITIES))
 
 

@@ -10,7 +10,7 @@ from scipy.special import pdtrc
 from ..library.trimming import Recipe
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
 from ..sequences.cutting import cut
-from ..sequences.packed import GOOD, LEAST_QUALITY, pack, unpack
+from ..sequences.packed import GOOD, GRADE_OF_QUALITY, LEAST_QUALITY, pack, unpack
 from ..sequences.strands import lie_backward
 from .chimeras import share_of_errors
 from .comparison import UNLIKE, good_mismatches
@@ -64,8 +64,7 @@ def sightings_in(judged: dict[int, Judged], recipe: Recipe) -> list[Sighting]:
 
 
 def spelled(sequences: ScoredSequences) -> list[str]:
-    grades = np.searchsorted(LEAST_QUALITY, np.arange(256), "right") - 1
-    text = _LETTERS[5 * grades[sequences.qualities] + sequences.codes].tobytes().decode()
+    text = _LETTERS[5 * GRADE_OF_QUALITY[sequences.qualities] + sequences.codes].tobytes().decode()
     ends = sequences.offsets.tolist()
     return [text[start:end] for start, end in pairwise(ends)]
 

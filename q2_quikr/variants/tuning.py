@@ -51,6 +51,8 @@ POLISHERS = 48
 POLISHING_ROUNDS = 4
 # A group is split into haplotypes at most so many times over.
 SPLITTING_ROUNDS = 16
+# A consensus that has changed so many times running is split as it is.
+PATIENCE = 3
 # A group that loses a smaller share of its reads keeps its consensus without another look.
 UPSETTING_LOSS = 0.02
 # A sample of so many reads should hold some that are alike.
@@ -61,6 +63,12 @@ HARDLY_GATHERED = 0.05
 NOISY_RATE = 0.07
 # and are taken to be that if this share then gather.
 MOSTLY_GATHERED = 0.7
+# Where qualities are flat, the errors of about so many reads are looked at first.
+PILOT_READS = 800
+# Their rate is smoothed over so many cycles,
+SMOOTHED_CYCLES = 21
+# and a cycle gets a lower grade if it has this many times the errors of the better ones.
+WORSE_CYCLE = 2.0
 # Reads that prove worse than assumed are gathered again, at most so many times,
 RATE_RETRIES = 3
 # at this multiple of the error rate that was seen.

@@ -14,8 +14,9 @@ from q2_quikr.variants.chimeras import find_parents
 from q2_quikr.variants.clustering import cluster
 from q2_quikr.variants.consensus import find_consensus
 from q2_quikr.variants.dereplication import dereplicate
+from q2_quikr.variants.groups import MEMBER, Groups
 from q2_quikr.variants.haplotypes import STAYS, find_haplotypes
-from q2_quikr.variants.pileup import KINDS, MEMBER, PAD, Groups, pile_up
+from q2_quikr.variants.pileup import KINDS, PAD, pile_up
 from q2_quikr.variants.tuning import RADIUS
 from tests.synthetic import mutated, random_dna, substituted
 from tests.variants.plain import GOOD_READS, edit_distance, edited, packed, scored
