@@ -15,6 +15,7 @@ from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
 from ..sequences.iupac import letters_of
 from . import tuning
+from .lining_up import in_step
 
 # So many columns are kept before the place that reads are lined up on, and so many after it.
 BEFORE, AFTER = 60, 70
@@ -101,14 +102,20 @@ def _count(bases: np.ndarray, groups: np.ndarray, weights: np.ndarray, counts: n
 
 @dataclass(frozen=True)
 class Columns:
-    """Reads, lined up so that base `leads[i]` of each is in column `BEFORE`."""
+    """Reads, lined up so that base `leads[i]` of each is in column `BEFORE`.
+
+    If they may be `gappy`, they are also kept in step on both sides of that.
+    """
 
     reads: ScoredSequences
     leads: np.ndarray
     samples: np.ndarray
+    gappy: bool = False
 
     @cached_property
     def _window(self) -> ScoredSequences:
+        if self.gappy:
+            return in_step(self.reads, self.leads, BEFORE, AFTER)
         return cut(self.reads, None, self.leads - BEFORE, self.leads + AFTER)
 
     @cached_property

@@ -97,6 +97,11 @@ class Family:
         known = min(max(min(self.divergence, sure), first + tuning.SHORTEST_UNLISTED), self.last)
         return unlisted(self.columns.spell(first, known) + "N" * (self.last - known))
 
+    @property
+    def whole_primer(self) -> Primer:
+        """For noisy reads, which may hold no more of it than its last bases."""
+        return unlisted(self.columns.spell(self.last - len(self.primer), self.last))
+
     @cached_property
     def is_surely_primed(self) -> bool:
         shown = self.columns.show_a_library(self.first, self.last) or self._lost_base > 0
@@ -129,11 +134,11 @@ class Family:
         places = [*range(first, BEFORE, 8), max(first, BEFORE)]
         words = [unlisted(self.columns.spell(at, at + tuning.USUAL_PRIMER)) for at in places]
         best = max(word.telling_bases for word in words)
-        return next(w.sequence for w in words if w.telling_bases >= tuning.NEARLY * best)
+        return next(w.sequence for w in words if w.telling_bases >= tuning.TIGHT * best)
 
 
 def find_families(
-    reads: ScoredSequences, samples: np.ndarray, waiting: np.ndarray, least: int
+    reads: ScoredSequences, samples: np.ndarray, waiting: np.ndarray, least: int, gappy: bool
 ) -> Iterator[Family]:
     """Yield families of at least `least` ends, the largest first, struck from `waiting`."""
     plain = Sequences(reads.codes, reads.offsets)
@@ -144,7 +149,7 @@ def find_families(
         members, leads = members[usual], leads[usual]
         some = spread(len(members), tuning.LINED_UP)
         lined_up = members[some]
-        return Family(members, Columns(cut(reads, lined_up), leads[some], samples[lined_up]))
+        return Family(members, Columns(cut(reads, lined_up), leads[some], samples[lined_up], gappy))
 
     bare = 0
     for _ in range(tuning.MOST_FAMILIES):
@@ -158,7 +163,7 @@ def find_families(
             return
         leads = found[members] - _SEED
         family = first = family_of(members, leads)
-        if leads.min() < leads.max():
+        if leads.min() < leads.max() and not gappy:
             # A gap before the seed puts primers out of step, though each starts its read.
             family = min(first, family_of(members, 0 * leads), key=lambda each: each.start_variety)
         # The seed may be one organism's. Its primer gathers the rest, which show more.

@@ -93,6 +93,8 @@ REMNANT_SHARE = 0.1
 
 # So many reads of a site or a family are lined up.
 LINED_UP = 800
+# A read that has a gap is put back in step with the rest by its next so many bases.
+STEP_BASES = 6
 # At most so many families are looked into.
 MOST_FAMILIES = 96
 # Once so many start with their gene, the small ones that are left are taken to do so too.

@@ -49,7 +49,7 @@ def discover(ends: MoleculeEnds, listed: Found, noisy: bool) -> Discovery:
     # Noisy reads often miss their primer by its errors, and then show the gene behind it.
     share = tuning.LEAST_NOISY_SHARE if noisy or wide else 0
     least = max(ends.least_seen, int(share * np.count_nonzero(ends.seen)))
-    families = list(find_families(reads, ends.samples, waiting, least))
+    families = list(find_families(reads, ends.samples, waiting, least, ends.any_length))
     primers, bare = dict(listed.primers), []
     sure = [flanked or family.is_surely_primed for family in families]
     sharp, maybe = np.zeros((2, len(ends)), bool)
@@ -67,7 +67,7 @@ def discover(ends: MoleculeEnds, listed: Found, noisy: bool) -> Discovery:
         elif not (
             _is_known(family, primers, ends, noisy or wide) or _is_a_break(family, ends, primers)
         ):
-            primers[family.primer] = family.rows
+            primers[family.whole_primer if wide else family.primer] = family.rows
     return Discovery(Found(primers, tuning.WIDE_LEAD if wide else listed.lead), bare)
 
 

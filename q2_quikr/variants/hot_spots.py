@@ -1,6 +1,6 @@
 """Bases at which errors gather, though no quality says so.
 
-They show in two ways. The errors that follow a motif recur wherever it does, in every organism. And
+They show in two ways. The errors of a motif, or of a primer's edge, recur in every organism. And
 a sequencer's errors depend on the direction of reading, as a true difference does not.
 """
 
@@ -11,7 +11,7 @@ from scipy.special import bdtr
 
 from ..runtime.jit import kernel_in_place
 from .errors import ErrorModel
-from .pileup import DELETION, KINDS, Pileup
+from .pileup import DELETION, KINDS, PAD, Pileup
 from .sites import SITE, describe_sites, usual_bound
 from .tuning import (
     HOT_SPOT,
@@ -28,9 +28,14 @@ from .tuning import (
 
 _MOTIFS = 5**MOTIF
 # Before a base and after it; each over the whole amplicon, and in each of its zones.
-_CONTEXTS = 2 * (1 + ZONES) * _MOTIFS
+_BY_MOTIF = 2 * (1 + ZONES) * _MOTIFS
+# After those come the first places, and the last. Further in, relatives share true differences.
+_PLACES = PAD + MOTIF + 1
+_CONTEXTS = _BY_MOTIF + 2 * _PLACES
 # Those that run past an end have unknown bases, and say nothing of a motif.
-_WHOLE = np.all([np.arange(_CONTEXTS) // 5**place % 5 < 4 for place in range(MOTIF)], axis=0)
+_WHOLE = np.all([np.arange(_BY_MOTIF) // 5**place % 5 < 4 for place in range(MOTIF)], axis=0)
+# The last place stands for all that lie further in.
+_TELLING = np.append(_WHOLE, np.tile(np.arange(_PLACES) < _PLACES - 1, 2))
 
 
 class _Tally(NamedTuple):
@@ -67,7 +72,7 @@ def learn_motifs(pileup: Pileup, model: ErrorModel) -> np.ndarray:
         learnt[seen] = rates[sites[marks]]
         # Related organisms share what lies around a motif, which must not be blamed as well.
         unexplained &= HOT_SPOT * learnt[contexts] <= np.maximum(rates[usable], usual_bound(model))
-    return learnt * _WHOLE
+    return learnt * _TELLING
 
 
 def proneness_of(pileup: Pileup, motifs: np.ndarray, flipped: np.ndarray) -> np.ndarray:
@@ -106,7 +111,7 @@ def _places_of(pileup: Pileup, groups: np.ndarray) -> np.ndarray:
 
 
 def _contexts_of(pileup: Pileup, groups: np.ndarray) -> np.ndarray:
-    """Return four for each base. Zones part the bases that one mate reads from the other's."""
+    """Return six for each base. Zones part the bases that one mate reads from the other's."""
     places, lengths = _places_of(pileup, groups), np.diff(pileup.positions)[groups]
     within = places - np.repeat(pileup.positions[groups], lengths)
     zones = 1 + ZONES * within // np.repeat(lengths, lengths)
@@ -117,7 +122,9 @@ def _contexts_of(pileup: Pileup, groups: np.ndarray) -> np.ndarray:
             codes = pileup.centres.take(places + direction * (1 + distance), mode="clip")
             motif += 5**distance * codes.astype(np.int64)
         contexts += [motif, motif + zones * _MOTIFS]
-    return np.array(contexts, np.int16)[[0, 2, 1, 3]]
+    for side, place in enumerate((within, np.repeat(lengths, lengths) - 1 - within)):
+        contexts.append(_BY_MOTIF + side * _PLACES + np.minimum(place, _PLACES - 1))
+    return np.array(contexts, np.int16)[[0, 2, 1, 3, 4, 5]]
 
 
 def _tally(pileup: Pileup, groups: np.ndarray, flipped: np.ndarray) -> _Tally:

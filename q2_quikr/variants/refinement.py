@@ -22,6 +22,7 @@ from .hot_spots import learn_motifs, proneness_of
 from .pileup import Pileup, pile_up
 from .tuning import (
     PATIENCE,
+    RECURRING_GAPS,
     SPLITTING_ROUNDS,
     UPSETTING_LOSS,
 )
@@ -44,7 +45,9 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     # Without their own errors, the centres of one sequence's clusters find each other.
     packed, sizes = pack(centres), np.bincount(first.of_read, reads.copies).astype(np.int64)
     ranks = priorities_of(sizes, tallies_of(packed)[0])
-    second = cluster(packed, sizes, ranks, model, jobs, lone_reads_gather=False)
+    # Gaps recur at the same places, so however many such reads there are, they leave some errors.
+    worth = np.minimum(sizes, max(int(RECURRING_GAPS / (model.gap_rate + 1e-9)), 2))
+    second = cluster(packed, worth, ranks, model, jobs, lone_reads_gather=False)
     members["shift"] += (second.shifts - moved)[first.of_read].astype(np.int32)
     members["group"] = second.of_read[first.of_read]
     groups = Groups(cut(centres, second.founders), by_group(members))

@@ -49,6 +49,8 @@ SPARE_EDITS = 6
 POLISHERS = 48
 # It is taken at most so many times.
 POLISHING_ROUNDS = 4
+# A consensus is worth at most this many reads, divided by their rate of gaps.
+RECURRING_GAPS = 0.2
 # A group is split into haplotypes at most so many times over.
 SPLITTING_ROUNDS = 16
 # A consensus that has changed so many times running is split as it is.

@@ -407,3 +407,39 @@ def test_a_site_where_a_few_long_reads_stop_is_not_asked_of_the_rest():
     molecules[:12] = [each + other_strand("CCCGGGAACGTATTCACC") for each in molecules[:12]]
     (amplicon,) = survey({"s": read_by_nanopore(molecules)}).amplicons
     assert amplicon.forward.name.startswith("27F") and amplicon.reverse is None
+
+
+def counted_stream(batches, passes):
+    def stream():
+        passes.append(0)
+        for batch in batches:
+            passes[-1] += 1
+            yield batch
+
+    return stream
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_amplicon_late_in_a_deep_file_is_found_whatever_work_the_survey_serves(jobs):
+    first, second = members_of(253, 200), members_of(200, 20, start=400)
+    samples = {"s": counted_stream([*[pairs_of(first)] * 8, pairs_of(second, ITS1)], [])}
+    expected = {member: 8 * reads for member, reads in first.items()} | second
+    assert_all_about(samples, expected, jobs=jobs)
+    assert_all_about(samples, second, amplicon="ITS1F-ITS2")
+    assert [each.name for each in survey(samples).amplicons] == ["515F-806R", "ITS1F-ITS2"]
+
+
+def test_an_ordinary_deep_file_is_read_through_only_once():
+    members, passes = members_of(253, 200), []
+    stream = counted_stream([pairs_of(members)] * 20, passes)
+    assert_all_about({"s": stream}, {member: 20 * reads for member, reads in members.items()})
+    assert passes == [6, 20]
+
+
+def test_unlisted_primers_of_long_reads_that_end_inside_them_give_one_id_for_both_strands():
+    rng, members = np.random.default_rng(0), dict.fromkeys(ORGANISMS[:4], 60)
+    molecules = molecules_of(members, UNLISTED)
+    molecules[::2] = map(other_strand, molecules[::2])
+    lead = "TTGTACTTCGTTCAGTTACGTATTGCTGGTGCTGAAGAAAGTTGTCGGTGTCTTTGTGTTAACCTTTCTGTTGGTGCTGATATTGC"
+    reads = [lead[rng.integers(9) :] + each[: -rng.integers(11, 16)] for each in molecules]
+    assert_within(tables_of({"s": read_by_nanopore(reads)})[0]["s"], members, 3)

@@ -115,3 +115,18 @@ def test_damaging_some_reads_moves_no_other(seed):
     )
     assert not before - after and (after - before).total() <= np.count_nonzero(hit <= 1)
     assert (after - before).most_common(1)[0][1] <= max(spare.values())
+
+
+def test_bad_cycles_are_learnt_where_all_qualities_are_one():
+    rng, rates = np.random.default_rng(0), 0.002 + 0.118 * np.linspace(0, 1, 300) ** 3
+    members = members_of(300, 100)
+    members[substituted(next(iter(members)), 40)] = 12
+    reads = scored([mutated(rng, each, rates) for each in molecules_of(members)])
+    assert_about(tables_of({"s": reads})[0]["s"], members)
+
+
+def test_an_error_that_every_organism_has_at_a_primers_edge_is_no_variant():
+    members = members_of(253, 700)
+    texts = molecules_of(members)
+    texts[::30] = [substituted(each, 252) for each in texts[::30]]
+    assert_about(tables_of({"s": scored(texts)})[0]["s"], members)

@@ -9,7 +9,7 @@ from q2_quikr.sequences.cutting import cut
 from q2_quikr.sequences.iupac import allowed_bases
 from q2_quikr.sequences.kmers import kmers_of
 from q2_quikr.sequences.packed import summaries, unpack
-from q2_quikr.sequences.primers import find_sites
+from q2_quikr.sequences.primers import find_sites, find_sites_of_each
 from tests.synthetic import mutated, other_strand, random_dna
 from tests.variants.plain import edit_distance, edited, packed
 
@@ -72,10 +72,10 @@ def test_a_primer_is_found_where_it_has_fewest_mismatches(seed):
     rng = np.random.default_rng(seed)
     site = random_dna(rng, 24)
     texts = [
-        random_dna(rng, rng.integers(30)) + mutated(rng, site, 0.1) + random_dna(rng, 9)
+        random_dna(rng, rng.integers(150)) + mutated(rng, site, 0.1) + random_dna(rng, 9)
         for _ in range(40)
     ]
-    sites = find_sites(Sequences.from_text(texts), allowed_bases("N" + site[1:]), 0, 99)
+    sites = find_sites(Sequences.from_text(texts), allowed_bases("N" + site[1:]), 0, 999)
     for text, (end, misses) in zip(texts, sites.tolist(), strict=True):
         counts = [
             sum(map(str.__ne__, site[1:], text[start + 1 :])) for start in range(len(text) - 23)
@@ -83,3 +83,12 @@ def test_a_primer_is_found_where_it_has_fewest_mismatches(seed):
         assert (end, misses) == (
             (np.argmin(counts) + 24, min(counts)) if min(counts) < 4 else (-1, 4)
         )
+
+
+def test_many_primers_are_found_as_each_is_alone(seed):
+    rng = np.random.default_rng(seed)
+    sites = [random_dna(rng, length) for length in (12, 17, 30, 60)]
+    texts = [random_dna(rng, rng.integers(99)) + mutated(rng, each, 0.04) for each in sites * 20]
+    reads, primers = Sequences.from_text(texts), list(map(allowed_bases, sites))
+    alone = [find_sites(reads, each, 0, 70 + len(each)).tolist() for each in primers]
+    assert find_sites_of_each(reads, primers, 70).tolist() == alone

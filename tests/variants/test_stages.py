@@ -28,7 +28,7 @@ def test_dereplication_counts_as_a_counter_does(seed):
     rng = np.random.default_rng(seed)
     pool = [random_dna(rng, length) for length in rng.integers(25, 140, 300)]
     batches = [list(rng.choice(pool, size)) for size in (1, 0, 40, 900)]
-    sample = dereplicate(prepare([scored(batch)], Recipe(Layout())) for batch in batches)
+    sample = dereplicate((prepare([scored(each)], Recipe(Layout())) for each in batches), 1 + seed)
     found = sample.groups[0]
     texts = unpack(found.packed, np.arange(len(found.copies))).to_text()
     expected = Counter(text for batch in batches for text in batch if len(text) >= 32)
@@ -54,6 +54,23 @@ def test_mates_give_back_their_molecule_with_the_better_base(seed):
         22,
         30,
     ]
+
+
+def test_mates_overlap_where_a_plain_count_of_matches_is_highest(seed):
+    rng = np.random.default_rng(seed)
+    molecules = [random_dna(rng, length) for length in rng.integers(14, 480, 60)]
+    sizes = rng.integers(100, 260, (60, 2))
+    firsts = [(each + random_dna(rng, 260))[:a] for each, (a, _) in zip(molecules, sizes, strict=True)]
+    seconds = [
+        mutated(rng, random_dna(rng, 260) + each, 0.02)[-b:]
+        for each, (_, b) in zip(molecules, sizes, strict=True)
+    ]
+    found = mates.find_lengths(scored(firsts), scored(seconds))
+    for molecule, first, second, length in zip(molecules, firsts, seconds, found, strict=True):
+        offset = len(molecule) - len(second)
+        overlap = zip(first[max(offset, 0) :], second[max(-offset, 0) :], strict=False)
+        score = sum(1 if a == b else -4 for a, b in overlap)
+        assert length == (len(molecule) if score >= 12 else mates.NO_OVERLAP)
 
 
 def test_clusters_are_those_of_a_greedy_pass_over_all_pairs(seed):
