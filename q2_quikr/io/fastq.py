@@ -75,9 +75,7 @@ def read_batches(
             differ = batch[0].names != batch[-1].names
             # Some files name mates apart. Names tell only once the two files have shared one.
             if differ.size and not names_tell:
-                names_tell = not differ.all() or bool(
-                    np.isin(*(each.names for each in batch)).any()
-                )
+                names_tell = not differ.all() or bool(np.isin(batch[0].names, batch[1].names).any())
             if names_tell and differ.any():
                 astray = done + int(differ.argmax()) + 1
             else:

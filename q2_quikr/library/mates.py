@@ -56,13 +56,9 @@ def combine(
     lengths = np.where(lengths == NO_OVERLAP, 2 * longest + SPACER, lengths - sum(primers))
     offsets = offsets_of(np.maximum(lengths, 0))
     codes, qualities = np.empty((2, offsets[-1]), np.uint8)
-    both = (_Scored(mate.codes, mate.offsets, mate.qualities) for mate in (first, second))
-    _combine(
-        *both,
-        0 * lengths + primers[0],
-        0 * lengths + primers[1],
-        _Scored(codes, offsets, qualities),
-    )
+    left, right = (_Scored(mate.codes, mate.offsets, mate.qualities) for mate in (first, second))
+    starts, stops = (0 * lengths + each for each in primers)
+    _combine(left, right, starts, stops, _Scored(codes, offsets, qualities))
     return ScoredSequences(codes, offsets, qualities)
 
 

@@ -19,7 +19,8 @@ from tests.library.made_runs import (
     read_as_pairs,
     tables_of,
 )
-from tests.synthetic import GENES, other_strand, substituted
+from tests.synthetic import GENES, mutated, other_strand, substituted
+from tests.variants.plain import scored
 
 MODEL = model_from_qualities(np.bincount([36, 37, 38] * 1000), False)
 

@@ -60,7 +60,9 @@ def test_mates_overlap_where_a_plain_count_of_matches_is_highest(seed):
     rng = np.random.default_rng(seed)
     molecules = [random_dna(rng, length) for length in rng.integers(14, 480, 60)]
     sizes = rng.integers(100, 260, (60, 2))
-    firsts = [(each + random_dna(rng, 260))[:a] for each, (a, _) in zip(molecules, sizes, strict=True)]
+    firsts = [
+        (each + random_dna(rng, 260))[:a] for each, (a, _) in zip(molecules, sizes, strict=True)
+    ]
     seconds = [
         mutated(rng, random_dna(rng, 260) + each, 0.02)[-b:]
         for each, (_, b) in zip(molecules, sizes, strict=True)
