@@ -15,7 +15,7 @@ from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import map_in_threads, read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 22
 # A survey reads only the first block of most files.
 _FIRST_BLOCK_BYTES = 1 << 16
 _LONGEST_RECORD = 4 * MAX_SEQUENCE_LENGTH

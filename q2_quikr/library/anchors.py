@@ -6,7 +6,7 @@ import numpy as np
 
 from ..sequences.codes import ScoredSequences
 from ..sequences.cutting import cut
-from ..sequences.primers import NO_SITE, find_sites_with_gaps
+from ..sequences.primer_sites import NO_SITE, find_sites_with_gaps
 from .layout import Primer
 from .matching import leniency
 from .tuning import LEAD

@@ -8,7 +8,7 @@ from ..sequences.codes import AMBIGUOUS, Sequences
 from ..sequences.cutting import cut
 from ..sequences.iupac import other_strand
 from ..sequences.kmers import NO_KMER, kmers_of
-from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.primer_sites import NO_SITE, find_sites
 from ..sequences.word_set import WordSet
 from .layout import Amplicon
 from .primer_list import adapters

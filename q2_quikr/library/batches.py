@@ -16,7 +16,7 @@ Batch = tuple[Sequences, ...]
 Reads = Sequences | Batch | Callable[[], Iterable[Batch]]
 ScoredBatch = tuple[ScoredSequences, ...]
 
-_READS_PER_BATCH = 4096
+_READS_PER_BATCH = 8192
 # Phred+64 that was imported as Phred+33 is too high by this, and its best bases lie in this range.
 _PHRED_64, _BEST_IN_PHRED_64 = 31, range(61, 76)
 # No instrument that wrote it read further.

@@ -10,7 +10,7 @@ from ..runtime.jit import kernel_in_place
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
-from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.primer_sites import NO_SITE, find_sites
 from ..sequences.strands import spread
 from . import tuning
 from .columns import AFTER, BEFORE, Columns
@@ -134,7 +134,7 @@ class Family:
         places = [*range(first, BEFORE, 8), max(first, BEFORE)]
         words = [unlisted(self.columns.spell(at, at + tuning.USUAL_PRIMER)) for at in places]
         best = max(word.telling_bases for word in words)
-        return next(w.sequence for w in words if w.telling_bases >= tuning.TIGHT * best)
+        return next(w.sequence for w in words if w.telling_bases >= tuning.NEARLY * best)
 
 
 def find_families(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
-from ..sequences.primers import NO_SITE, find_sites_of_each
+from ..sequences.primer_sites import NO_SITE, find_sites_of_each
 from ..sequences.strands import spread
 from . import tuning
 from .columns import BEFORE, Columns

@@ -1,12 +1,26 @@
 """Which of some primers each read starts with."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ..runtime.bits import WORD
+from ..runtime.jit import kernel_in_place
 from ..sequences.codes import Sequences
-from ..sequences.primers import NO_SITE, find_sites, find_sites_with_gaps, most_misses
+from ..sequences.iupac import MAX_PRIMER_LENGTH
+from ..sequences.primer_sites import (
+    GAPPED_SEARCH,
+    NO_SITE,
+    PrimerTable,
+    best_gapped_site,
+    best_site,
+    gapped_search,
+    most_misses,
+    show,
+    table_of,
+)
 from .layout import Primer
 from .tuning import LEAST_NOISY_OVERLAP, LEAST_OVERLAP, NOISY_BASES_PER_EDIT
 
@@ -20,6 +34,14 @@ class Hits(NamedTuple):
     primers: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
+
+
+class _Search(NamedTuple):
+    exact: PrimerTable
+    gapped: np.ndarray
+    possible: np.ndarray
+    exact_leads: np.ndarray
+    lead: int
 
 
 def find_primers(
@@ -37,28 +59,52 @@ def find_primers(
     lead, exact_lead
         The most bases before a primer. One with no gaps may have the larger of the two.
     possible
-        For each primer, the reads that may have it.
+        For each read, the primers that it may have.
     """
-    found, ends = np.full(len(reads), NO_PRIMER), np.zeros(len(reads), np.int64)
-    ranks = np.full(len(reads), _NOWHERE)
-    waiting = np.ones((len(primers), 1), bool) if possible is None else possible
+    found = np.full(len(reads), NO_PRIMER)
+    hits = Hits(found, *np.zeros((2, len(reads)), np.int64))
+    if primers:
+        possible = np.ones((1, len(primers)), bool) if possible is None else possible
+        leads = np.maximum(lead, exact_lead + hits.starts)
+        window = np.empty(leads.max(initial=0) + MAX_PRIMER_LENGTH + WORD, np.uint8)
+        search = _Search(*_tables_of(tuple(primers), noisy), possible, leads, lead)
+        _find(reads.codes, reads.offsets, search, window, hits)
+    return hits
 
-    def enter(number: int, sites: np.ndarray, rank: np.ndarray) -> None:
-        better = (sites["end"] != NO_SITE) & (rank < ranks)
-        found[better], ends[better], ranks[better] = number, sites["end"][better], rank[better]
 
-    # A rank is four times a start, plus its misses, so nothing beats 0.
-    for number, primer in enumerate(primers):
-        reach = np.minimum(ranks >> 2, np.maximum(lead, exact_lead)) + len(primer)
-        sites = find_sites(reads, primer.allowed, 0, reach * (waiting[number] & (ranks > 0)))
-        enter(number, sites, 4 * (sites["end"] - len(primer)) + sites["misses"])
-    unmatched = found == NO_PRIMER
-    for number, primer in enumerate(primers if unmatched.any() else ()):
-        reach = (lead + len(primer)) * (waiting[number] & unmatched)
-        sites = find_sites_with_gaps(reads, primer.allowed, reach, *leniency(primer, noisy))
-        enter(number, sites, (sites["misses"] << 16) + sites["end"])
-    lengths = np.array([*map(len, primers), 0])
-    return Hits(found, np.maximum(ends - lengths[found], 0), ends)
+@lru_cache(maxsize=16)
+def _tables_of(primers: tuple[Primer, ...], noisy: bool) -> tuple[PrimerTable, np.ndarray]:
+    allowed = [primer.allowed for primer in primers]
+    gapped = [gapped_search(primer.allowed, *leniency(primer, noisy)) for primer in primers]
+    return table_of(allowed, [*map(most_misses, allowed)]), np.array(gapped, GAPPED_SEARCH)
+
+
+@kernel_in_place
+def _find(
+    codes: np.ndarray, offsets: np.ndarray, search: _Search, window: np.ndarray, hits: Hits
+) -> None:
+    for row in range(len(hits.primers)):
+        bases, lead = codes[offsets[row] : offsets[row + 1]], search.exact_leads[row]
+        possible = search.possible[min(row, len(search.possible) - 1)]
+        size, lowest = show(bases[: lead + MAX_PRIMER_LENGTH], window), _NOWHERE
+        for gaps in (False, True):
+            # A rank is four times a start, plus its misses, so nothing beats 0.
+            for number in range(len(possible) if lowest == _NOWHERE else 0):
+                length = search.gapped[number]["length"]
+                if not (possible[number] and lowest):
+                    continue
+                if gaps:
+                    end, misses = best_gapped_site(
+                        bases[: search.lead + length], search.gapped[number]
+                    )
+                else:
+                    end, misses = best_site(
+                        window, size, search.exact, number, min(lowest >> 2, lead)
+                    )
+                rank = (misses << 16) + end if gaps else 4 * (end - length) + misses
+                if end != NO_SITE and rank < lowest:
+                    hits.primers[row], hits.starts[row] = number, max(end - length, 0)
+                    hits.ends[row], lowest = end, rank
 
 
 def leniency(primer: Primer, noisy: bool) -> tuple[int, int]:

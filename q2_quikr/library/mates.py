@@ -13,7 +13,7 @@ from ..runtime.bits import (
     trailing_zeros,
     without_lowest_one,
 )
-from ..runtime.jit import as_int, hot_step, kernel_in_place
+from ..runtime.jit import hot_step, kernel_in_place
 from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import AMBIGUOUS, SPACER, ScoredSequences, offsets_of
 from ..sequences.cutting import cut
@@ -34,8 +34,7 @@ class _Scored(NamedTuple):
 def find_lengths(first: ScoredSequences, second: ScoredSequences) -> np.ndarray:
     """Return the length of each pair's molecule, or `NO_OVERLAP`. `second` is turned already."""
     lengths = np.empty(len(first), np.int64)
-    longest = max(mate.lengths.max(initial=0) for mate in (first, second))
-    _find_lengths(pack(first), pack(second), np.empty(2 * longest + 3 * WORD, np.uint8), lengths)
+    _find_lengths(pack(first), pack(second), np.empty(WORD, np.uint8), lengths)
     return lengths
 
 
@@ -105,66 +104,58 @@ def _lay(
 
 
 @kernel_in_place
-def _find_lengths(
-    first: Packed, second: Packed, plausible: np.ndarray, lengths: np.ndarray
-) -> None:
-    """`plausible` is room for a mark at each length that a molecule could have."""
+def _find_lengths(first: Packed, second: Packed, marks: np.ndarray, lengths: np.ndarray) -> None:
     for row in range(len(lengths)):
-        pair, turned = pair_of(first, row, second, row), pair_of(second, row, first, row)
-        # The second mate starts `offset` bases into the first, and so ends its own length later.
-        origin = pair.other_length + WORD
-        _glimpse(first.blocks, second.blocks, pair, plausible[origin:])
-        _glimpse(second.blocks, first.blocks, turned, plausible[origin::-1])
         lengths[row], best, sure = NO_OVERLAP, LEAST_OVERLAP_SCORE - 1, False
         # From mates that cover each other to those that barely meet, and then those that overrun.
-        usual = max(
-            min(pair.read_length, pair.other_length) - LEAST_OVERLAP_SCORE, LEAST_OVERLAP_SCORE
-        )
-        longest = pair.read_length + pair.other_length - LEAST_OVERLAP_SCORE
-        for low, high in (
-            (usual, longest + 1),
-            (as_int(LEAST_OVERLAP_SCORE), min(usual, longest + 1)),
-        ):
-            for shortest in range(low, high, WORD):
-                marks = bytes_between(plausible, shortest + WORD, 1, 1, 1) & low_bits(
-                    high - shortest
-                )
-                while marks and not sure:
-                    length, marks = shortest + trailing_zeros(marks), without_lowest_one(marks)
-                    offset, score = length - pair.other_length, 0
-                    start, end = max(offset, 0), min(pair.read_length, length)
-                    for base in range(start, end, WORD):
-                        score += _score(first, second, pair, offset, base, end)
-                    if score > best:
-                        lengths[row], best = length, score
-                        sure = score >= max(SURE_OVERLAP_SCORE, (end - start) // 2)
+        for overrun in (False, True):
+            early, late = (second, first) if overrun else (first, second)
+            pair = pair_of(early, row, late, row)
+            for nearest in range(0, pair.read_length, WORD):
+                offsets = 0 if sure else _glimpse(early.blocks, late.blocks, pair, nearest, marks)
+                while offsets and not sure:
+                    offset, offsets = nearest + trailing_zeros(offsets), without_lowest_one(offsets)
+                    end = min(pair.read_length, offset + pair.other_length)
+                    score, base = 0, offset
+                    while base < end and score + end - base > best:
+                        score, base = (
+                            score + _score(early, late, pair, offset, base, end),
+                            base + WORD,
+                        )
+                    if base >= end and score > best:
+                        lengths[row] = (
+                            pair.read_length - offset if overrun else offset + pair.other_length
+                        )
+                        best, sure = score, score >= max(SURE_OVERLAP_SCORE, (end - offset) // 2)
 
 
 @hot_step
-def _glimpse(reads: np.ndarray, others: np.ndarray, pair: Pair, marks: np.ndarray) -> None:
-    """Mark the bases of the read at which the other could start, by 64 bases of their overlap.
+def _glimpse(
+    reads: np.ndarray, others: np.ndarray, pair: Pair, nearest: int, marks: np.ndarray
+) -> int:
+    """Mark which of 64 bases of the read the other could start at, by 64 bases of their overlap.
 
-    The middle of a long overlap is its best part. It stays put for 64 starts, which lets the
-    compiler try several at once.
+    The middle of a long overlap is its best part. It stays put for all those starts, which lets
+    the compiler try several at once.
     """
-    for first in range(0, pair.read_length, WORD):
-        room = pair.read_length - first
-        middle = max(min(room - WORD, pair.other_length) - WORD, 0) // 2
-        other = stretch_at(others, pair.other_base + middle)
-        this = stretch_at(reads, pair.read_base + first + middle)
-        following = stretch_at(reads, pair.read_base + first + min(middle + WORD, room))
-        theirs, ours = (
-            other.known & low_bits(pair.other_length - middle),
-            this.known & low_bits(room - middle),
-        )
-        later, own = following.known & low_bits(room - middle - WORD), marks[first:]
-        for shift in range(WORD):
-            known = splice(ours, later, shift) & theirs
-            low = splice(this.low, following.low, shift) ^ other.low
-            high = splice(this.high, following.high, shift) ^ other.high
-            score = count_ones(known) - 2 * count_ones((low | high) & known)
-            whole = room - shift <= WORD
-            own[shift] = score >= (LEAST_OVERLAP_SCORE if whole else 1 - LEAST_OVERLAP_SCORE)
+    room = pair.read_length - nearest
+    middle = max(min(room - WORD, pair.other_length) - WORD, 0) // 2
+    other = stretch_at(others, pair.other_base + middle)
+    this = stretch_at(reads, pair.read_base + nearest + middle)
+    following = stretch_at(reads, pair.read_base + nearest + min(middle + WORD, room))
+    theirs = other.known & low_bits(pair.other_length - middle)
+    ours, later = (
+        this.known & low_bits(room - middle),
+        following.known & low_bits(room - middle - WORD),
+    )
+    for shift in range(WORD):
+        known = splice(ours, later, shift) & theirs
+        low = splice(this.low, following.low, shift) ^ other.low
+        high = splice(this.high, following.high, shift) ^ other.high
+        score = count_ones(known) - 2 * count_ones((low | high) & known)
+        whole = room - shift <= WORD
+        marks[shift] = score >= (LEAST_OVERLAP_SCORE if whole else 1 - LEAST_OVERLAP_SCORE)
+    return bytes_between(marks, 0, 1, 1, 1)
 
 
 @hot_step

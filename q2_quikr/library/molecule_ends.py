@@ -8,7 +8,7 @@ import numpy as np
 
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
-from ..sequences.primers import NO_SITE, find_sites_with_gaps
+from ..sequences.primer_sites import NO_SITE, find_sites_with_gaps
 from ..sequences.strands import spread
 from .artefacts import hold_adapters
 from .layout import Primer

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..sequences.cutting import cut
-from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.primer_sites import NO_SITE, find_sites
 from . import tuning
 from .layout import Amplicon, Primer
 from .listed_primers import Found

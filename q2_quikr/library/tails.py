@@ -7,7 +7,7 @@ from ..runtime.jit import kernel_in_place
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.iupac import allowed_bases
 from ..sequences.packed import LEAST_QUALITY, POOR
-from ..sequences.primers import NO_SITE, find_sites
+from ..sequences.primer_sites import NO_SITE, find_sites
 from .tuning import DARK_SCORE, LEAST_LIVE_BASES, NOT_DARK_COST
 
 LIFE = np.dtype([("end", np.int64), ("alive", np.bool_)], align=True)

@@ -126,7 +126,7 @@ class _Cut(NamedTuple):
 def trim(batch: ScoredBatch, recipe: Recipe) -> Trimmed:
     layout = recipe.layout
     inserts, readings, dead = (_cut_pairs if len(batch) == 2 else _cut_reads)(batch, recipe)
-    flipped, primed = readings["strand"] < 0, readings["whole"]
+    flipped, primed = readings["strand"] < 0, readings["whole"].copy()
     if recipe.votes is not None and not readings["strand"].all():
         flipped |= (readings["strand"] == 0) & lie_backward(inserts, recipe.votes)
     if flipped.any():
@@ -205,5 +205,5 @@ def _find_far_primers(reads: Sequences, ends: np.ndarray, near: Hits, recipe: Re
     # A damaged or unknown adapter may follow, so all of a short read is searched.
     width = 2 * layout.lead if layout.long_reads else layout.longest
     far_ends = far_ends_of(Sequences(reads.codes, reads.offsets), ends, width)
-    possible = partners[near.primers].T
+    possible = partners[near.primers]
     return find_primers(far_ends, layout.primers, layout.lead, layout.noisy, possible, width)

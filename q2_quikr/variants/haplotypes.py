@@ -40,6 +40,7 @@ class _Workspace(NamedTuple):
     sites: np.ndarray
     links: np.ndarray
     touched: np.ndarray
+    shared: np.ndarray
     chances: np.ndarray
     leaving: np.ndarray
 
@@ -63,13 +64,13 @@ def find_haplotypes(
 
     def split(part: slice) -> None:
         alleles, sites = np.zeros(KINDS * positions, _ALLELE), np.zeros(positions, SITE)
-        touched, chances = np.empty(len(alleles) + 1, np.int64), np.empty(_REGIONS)
+        (touched, shared), chances = np.empty((2, len(alleles) + 1), np.int64), np.empty(_REGIONS)
         _split(
             pileup,
             model,
             proneness,
             groups[part],
-            _Workspace(alleles, sites, links, touched, chances, leaving),
+            _Workspace(alleles, sites, links, touched, shared, chances, leaving),
         )
 
     list(
@@ -85,32 +86,21 @@ def _split(
     pileup: Pileup, model: ErrorModel, proneness: np.ndarray, groups: np.ndarray, space: _Workspace
 ) -> None:
     alleles = space.alleles
+    for record in alleles:
+        record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
     for group in groups:
-        count = KINDS * describe_sites(pileup, group, space.sites)
-        for position in range(count // KINDS):
-            space.sites[position]["proneness"] = proneness[pileup.positions[group] + position]
-        for allele in range(count + KINDS):
-            record = alleles[allele]
-            record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
         members = range(pileup.first_members[group], pileup.first_members[group + 1])
-        for member in members:
-            for i in range(pileup.first_differences[member], pileup.first_differences[member + 1]):
-                allele = pileup.differences[i]["allele"]
-                space.links[i]["member"] = _END
-                if pileup.differences[i]["grade"] >= space.sites[allele // KINDS]["grade"]:
-                    space.links[i]["member"] = member
-                    space.links[i]["previous"], alleles[allele]["last"] = alleles[allele]["last"], i
-                    alleles[allele]["reads"] += pileup.copies[member]
-        for allele in range(count):
-            shared = alleles[allele]["reads"] > 1
-            alleles[allele]["evidence"] = (
-                _weigh(pileup, model, space, allele, as_int(STAYS)).evidence if shared else 0.0
-            )
+        shared = space.shared[: _link(pileup, proneness, group, space)]
+        for allele in shared:
+            alleles[allele]["evidence"] = _weigh(
+                pileup, model, space, allele, as_int(STAYS)
+            ).evidence
 
-        while True:
-            best = as_int(0)
-            for allele in range(count):
-                best = allele if alleles[allele]["evidence"] > alleles[best]["evidence"] else best
+        while len(shared):
+            best = shared[0]
+            for allele in shared:
+                lead = alleles[allele]["evidence"] - alleles[best]["evidence"]
+                best = allele if lead > 0 or (lead == 0 and allele < best) else best
             if alleles[best]["evidence"] < SIGNIFICANT:
                 break
             alleles[best]["evidence"] = 0.0
@@ -131,6 +121,30 @@ def _split(
                         )
                 if odds > prior and space.leaving[member] == STAYS:
                     space.leaving[member] = best
+        for i in range(
+            pileup.first_differences[members.start], pileup.first_differences[members.stop]
+        ):
+            record = alleles[pileup.differences[i]["allele"]]
+            record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
+
+
+@step
+def _link(pileup: Pileup, proneness: np.ndarray, group: int, space: _Workspace) -> int:
+    """Chain a group's differences to their alleles. Return how many alleles several reads share."""
+    alleles, shared = space.alleles, 0
+    for position in range(describe_sites(pileup, group, space.sites)):
+        space.sites[position]["proneness"] = proneness[pileup.positions[group] + position]
+    for member in range(pileup.first_members[group], pileup.first_members[group + 1]):
+        for i in range(pileup.first_differences[member], pileup.first_differences[member + 1]):
+            allele = pileup.differences[i]["allele"]
+            space.links[i]["member"] = _END
+            if pileup.differences[i]["grade"] >= space.sites[allele // KINDS]["grade"]:
+                space.links[i]["member"] = member
+                space.links[i]["previous"], alleles[allele]["last"] = alleles[allele]["last"], i
+                before, space.shared[shared] = alleles[allele]["reads"], allele
+                alleles[allele]["reads"] += pileup.copies[member]
+                shared += before <= 1 < alleles[allele]["reads"]
+    return shared
 
 
 @step

@@ -55,7 +55,7 @@ def learn_motifs(pileup: Pileup, model: ErrorModel) -> np.ndarray:
     bases have its context.
     """
     groups, learnt = _commonest(pileup, MOST_WITNESSES), np.zeros(_CONTEXTS)
-    tally = _tally(pileup, groups, np.zeros(len(pileup.copies), np.int64))
+    tally = _tally(pileup, groups, np.zeros(len(pileup.copies), np.int32))
     rates = tally.alleles[:, :DELETION, 0].sum(axis=1) / np.maximum(tally.reads, 1)
     usable = np.flatnonzero((tally.reads >= WITNESS_READS) & (rates <= MOST_MOTIF_RATE))
     usable = usable[np.argsort(rates[usable], kind="stable")]
@@ -69,16 +69,18 @@ def learn_motifs(pileup: Pileup, model: ErrorModel) -> np.ndarray:
         marks = np.searchsorted(
             np.cumsum(weights), (np.cumsum(totals) - MOTIF_QUORUM * totals)[seen]
         )
-        learnt[seen] = rates[sites[marks]]
+        learnt[seen] = rates[sites[marks]] * _TELLING[seen]
         # Related organisms share what lies around a motif, which must not be blamed as well.
         unexplained &= HOT_SPOT * learnt[contexts] <= np.maximum(rates[usable], usual_bound(model))
-    return learnt * _TELLING
+    return learnt
 
 
 def proneness_of(pileup: Pileup, motifs: np.ndarray, flipped: np.ndarray) -> np.ndarray:
     """Return an error rate for each base of the centres. `flipped` counts each member's reads."""
     groups, proneness = _commonest(pileup, None), np.zeros(len(pileup.centres), np.float32)
-    proneness[_places_of(pileup, groups)] = motifs[_contexts_of(pileup, groups)].max(axis=0)
+    proneness[_places_of(pileup, groups)] = motifs.take(_contexts_of(pileup, groups)).max(axis=0)
+    if not flipped.any():
+        return proneness
     turned = np.add.reduceat(flipped, pileup.first_members[:-1])[groups] / _sizes(pileup)[groups]
     mixed = (turned > 0) & (turned < 1)
     if mixed.any():
@@ -112,19 +114,32 @@ def _places_of(pileup: Pileup, groups: np.ndarray) -> np.ndarray:
 
 def _contexts_of(pileup: Pileup, groups: np.ndarray) -> np.ndarray:
     """Return six for each base. Zones part the bases that one mate reads from the other's."""
-    places, lengths = _places_of(pileup, groups), np.diff(pileup.positions)[groups]
-    within = places - np.repeat(pileup.positions[groups], lengths)
-    zones = 1 + ZONES * within // np.repeat(lengths, lengths)
-    contexts = []
-    for side, direction in enumerate((-1, 1)):
-        motif = np.full(len(places), side * (1 + ZONES) * _MOTIFS)
-        for distance in range(MOTIF):
-            codes = pileup.centres.take(places + direction * (1 + distance), mode="clip")
-            motif += 5**distance * codes.astype(np.int64)
-        contexts += [motif, motif + zones * _MOTIFS]
-    for side, place in enumerate((within, np.repeat(lengths, lengths) - 1 - within)):
-        contexts.append(_BY_MOTIF + side * _PLACES + np.minimum(place, _PLACES - 1))
-    return np.array(contexts, np.int16)[[0, 2, 1, 3, 4, 5]]
+    contexts = np.empty((6, np.diff(pileup.positions)[groups].sum()), np.int16)
+    _find_contexts(pileup.centres, pileup.positions, groups, contexts)
+    return contexts
+
+
+@kernel_in_place
+def _find_contexts(
+    centres: np.ndarray, positions: np.ndarray, groups: np.ndarray, contexts: np.ndarray
+) -> None:
+    first = 0
+    for group in groups:
+        centre = centres[positions[group] : positions[group + 1]]
+        for side in range(2):
+            motif = _MOTIFS - 1
+            for passed in range(len(centre)):
+                place = len(centre) - 1 - passed if side else passed
+                own = side * (1 + ZONES) * _MOTIFS + motif
+                contexts[side, first + place] = own
+                contexts[2 + side, first + place] = (
+                    own + (1 + ZONES * place // len(centre)) * _MOTIFS
+                )
+                contexts[4 + side, first + place] = (
+                    _BY_MOTIF + side * _PLACES + min(passed, _PLACES - 1)
+                )
+                motif = (5 * motif + centre[place]) % _MOTIFS
+        first += len(centre)
 
 
 def _tally(pileup: Pileup, groups: np.ndarray, flipped: np.ndarray) -> _Tally:

@@ -102,27 +102,29 @@ def pile_up(
             strays=strays[part],
             ends=np.empty(len(some), np.int64),
             positions=centres.offsets - first,
-            steps=np.zeros((last - first + 1, GRADES), np.int64),
+            steps=np.zeros((last - first + 1, GRADES), np.int32),
             differences=np.empty(2 * len(some) * longest, DIFFERENCE),
         )
         _align(reads, packed, model, task, new_aligner(2 * longest))
-        return first, task._replace(differences=task.differences[: task.ends[-1]].copy())
+        # NumPy copies bytes far faster than records, and lets other threads run meanwhile.
+        return first, task._replace(
+            differences=task.differences[: task.ends[-1]].view(np.uint8).copy()
+        )
 
-    steps = np.zeros((len(centres.codes) + 1, GRADES), np.int64)
-    differences, counts = [], []
-    for first, task in map_in_threads(
-        align, slices(len(members), 1 + _BASES_PER_TASK // longest), jobs
-    ):
+    steps = np.zeros((len(centres.codes) + 1, GRADES), np.int32)
+    differences, first_differences = [], np.zeros(len(members) + 1, np.int64)
+    parts = slices(len(members), 1 + _BASES_PER_TASK // longest)
+    for part, (first, task) in zip(parts, map_in_threads(align, parts, jobs), strict=True):
         steps[first : first + len(task.steps)] += task.steps
         differences.append(task.differences)
-        counts.append(np.diff(task.ends, prepend=0))
+        first_differences[1:][part] = first_differences[part.start] + task.ends
     return Pileup(
         centres=centres.codes,
         positions=centres.offsets,
-        coverage=np.cumsum(steps, axis=0, out=steps),
+        coverage=np.cumsum(steps, axis=0, dtype=np.int32, out=steps),
         first_members=offsets_of(np.bincount(members["group"], minlength=len(centres))),
-        differences=np.concatenate(differences),
-        first_differences=offsets_of(np.concatenate(counts)),
+        differences=np.concatenate(differences).view(DIFFERENCE),
+        first_differences=first_differences,
         copies=copies,
         strays=strays,
     )

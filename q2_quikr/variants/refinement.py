@@ -92,7 +92,7 @@ def _improve(
     So `patience` is the rounds that each group may still take. Returns the new groups, and theirs.
     """
     members, count, model = groups.members, len(groups.centres), errors.by_grade
-    flipped = reads.tallies["flipped"][members["read"]].astype(np.int64)
+    flipped = reads.tallies["flipped"].take(members["read"])
     proneness = proneness_of(pileup, errors.by_motif, flipped)
     consensus = find_consensus(pileup, model, jobs)
     members["shift"] -= consensus.moved[members["group"]].astype(np.int32)

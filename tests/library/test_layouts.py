@@ -409,6 +409,10 @@ def test_a_site_where_a_few_long_reads_stop_is_not_asked_of_the_rest():
     assert amplicon.forward.name.startswith("27F") and amplicon.reverse is None
 
 
+def flawless_pairs(members):
+    return read_as_pairs(molecules_of(members, V4), errors=0)
+
+
 def counted_stream(batches, passes):
     def stream():
         passes.append(0)
@@ -422,7 +426,7 @@ def counted_stream(batches, passes):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_an_amplicon_late_in_a_deep_file_is_found_whatever_work_the_survey_serves(jobs):
     first, second = members_of(253, 200), members_of(200, 20, start=400)
-    samples = {"s": counted_stream([*[pairs_of(first)] * 8, pairs_of(second, ITS1)], [])}
+    samples = {"s": counted_stream([*[flawless_pairs(first)] * 8, pairs_of(second, ITS1)], [])}
     expected = {member: 8 * reads for member, reads in first.items()} | second
     assert_all_about(samples, expected, jobs=jobs)
     assert_all_about(samples, second, amplicon="ITS1F-ITS2")
@@ -431,7 +435,7 @@ def test_an_amplicon_late_in_a_deep_file_is_found_whatever_work_the_survey_serve
 
 def test_an_ordinary_deep_file_is_read_through_only_once():
     members, passes = members_of(253, 200), []
-    stream = counted_stream([pairs_of(members)] * 20, passes)
+    stream = counted_stream([flawless_pairs(members)] * 20, passes)
     assert_all_about({"s": stream}, {member: 20 * reads for member, reads in members.items()})
     assert passes == [6, 20]
 

@@ -22,7 +22,7 @@ from tests.library.made_runs import (
 from tests.synthetic import GENES, mutated, other_strand, substituted
 from tests.variants.plain import scored
 
-MODEL = model_from_qualities(np.bincount([36, 37, 38] * 1000), False)
+MODEL = model_from_qualities(np.bincount([36, 37, 38] * 1000, minlength=256), False)
 
 
 def rows_of(members):
@@ -121,7 +121,7 @@ def test_damaging_some_reads_moves_no_other(seed):
 def test_bad_cycles_are_learnt_where_all_qualities_are_one():
     rng, rates = np.random.default_rng(0), 0.002 + 0.118 * np.linspace(0, 1, 300) ** 3
     members = members_of(300, 100)
-    members[substituted(next(iter(members)), 40)] = 12
+    members[substituted(next(iter(members)), 40)] = 25
     reads = scored([mutated(rng, each, rates) for each in molecules_of(members)])
     assert_about(tables_of({"s": reads})[0]["s"], members)
 

@@ -9,7 +9,7 @@ from q2_quikr.sequences.cutting import cut
 from q2_quikr.sequences.iupac import allowed_bases
 from q2_quikr.sequences.kmers import kmers_of
 from q2_quikr.sequences.packed import summaries, unpack
-from q2_quikr.sequences.primers import find_sites, find_sites_of_each
+from q2_quikr.sequences.primer_sites import find_sites, find_sites_of_each
 from tests.synthetic import mutated, other_strand, random_dna
 from tests.variants.plain import edit_distance, edited, packed
 
