@@ -225,7 +225,7 @@ def _assign(
             cluster, polled, voted = _next_founder(
                 state.entries, state.octets, poll, (len(seeds), polled, voted)
             )
-            gaps = cluster == UNCLUSTERED
+            gaps, most = cluster == UNCLUSTERED, as_int(0)
             if gaps:
                 most = max(LEAST_VOTES, int(least_votes)) - 1
                 for other in poll.voted[:voted]:
@@ -233,10 +233,12 @@ def _assign(
                         cluster, most = other, ballots[other]["votes"]
                 if cluster == UNCLUSTERED:
                     break
-                ballots[cluster]["votes"], contenders = 0, contenders + 1
-                least_votes = max(least_votes, CLOSE_VOTE * most)
+                ballots[cluster]["votes"] = 0
             attempt = _Attempt(read, cluster, as_int(ballots[cluster]["diagonal"]), gaps)
-            lowest = _try(state, model, own, attempt, lowest, aligner)
+            # A chain of molecules holds all their seeds, and must not use up their turns.
+            if _lie_together(state, own, attempt):
+                lowest = _try(state, model, own, attempt, lowest, aligner)
+                least_votes, contenders = max(least_votes, CLOSE_VOTE * most), contenders + gaps
         for other in poll.voted[:voted]:
             ballots[other]["votes"], ballots[other]["tried"] = 0, False
 
@@ -319,6 +321,14 @@ def _next_founder(
 
 
 @hot_step
+def _lie_together(state: _State, own: Tolerance, attempt: _Attempt) -> bool:
+    length = state.reads.lengths[attempt.read]
+    other = state.reads.lengths[state.founders[attempt.cluster]]
+    overhang = max(-attempt.diagonal, attempt.diagonal + length - other)
+    return overhang <= MAX_OVERHANG + own.errors / 2 and length >= MIN_COVER * other
+
+
+@hot_step
 def _try(
     state: _State,
     model: ErrorModel,
@@ -330,9 +340,6 @@ def _try(
     """Put the read in the cluster if it fits, and for less than `lowest`. Return the new lowest."""
     read, founder, blocks = attempt.read, state.founders[attempt.cluster], state.reads.blocks
     pair = pair_of(state.reads, read, state.reads, founder)
-    overhang = max(-attempt.diagonal, attempt.diagonal + pair.read_length - pair.other_length)
-    if overhang > MAX_OVERHANG + own.errors / 2 or pair.read_length < MIN_COVER * pair.other_length:
-        return lowest
     gapless, runs = align_without_gaps(blocks, blocks, pair, attempt.diagonal, aligner.runs), 1
     if not (gapless or attempt.gaps):
         return lowest

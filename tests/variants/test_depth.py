@@ -14,9 +14,11 @@ from q2_quikr.variants.jackpots import find_jackpots
 from tests.library.made_runs import (
     ORGANISMS,
     assert_about,
+    joined,
     members_of,
     molecules_of,
     read_as_pairs,
+    read_by_nanopore,
     tables_of,
 )
 from tests.synthetic import GENES, mutated, other_strand, substituted
@@ -131,3 +133,19 @@ def test_an_error_that_every_organism_has_at_a_primers_edge_is_no_variant():
     texts = molecules_of(members)
     texts[::30] = [substituted(each, 252) for each in texts[::30]]
     assert_about(tables_of({"s": scored(texts)})[0]["s"], members)
+
+
+def test_chains_of_molecules_among_long_reads_hide_no_organism():
+    members = dict.fromkeys(ORGANISMS[:3], 40)
+    chains = [ORGANISMS[0] * 3 + ORGANISMS[row] for row in (3, 4, 5)]
+    reads = joined(scored(chains), read_by_nanopore(molecules_of(members)))
+    assert_about(tables_of({"s": reads})[0]["s"], members)
+
+
+def test_an_organism_whose_reads_are_split_on_a_base_is_still_counted():
+    true = ORGANISMS[0][:250]
+    qualities = np.where(np.arange(250) == 99, 4, 35)
+    others = [substituted(ORGANISMS[1][:250], row % 250) for row in range(500)]
+    reads = scored([true, substituted(true, 99)] * 5 + others, [qualities] * 510)
+    table = tables_of({"s": reads})[0]["s"]
+    assert table[true] + table[substituted(true, 99)] == 10
