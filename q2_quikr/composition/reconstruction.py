@@ -142,7 +142,7 @@ class Reconstructor:
         inserts = inserts_of(reads, recipe, jobs)
         # variants: each amplicon's reads give the sequences behind them.
         sample = dereplicate(inserts, jobs)
-        variants = {n: find_variants(each, recipe, (), jobs) for n, each in sample.groups.items()}
+        variants = {n: find_variants(each, recipe, None, jobs) for n, each in sample.groups.items()}
         # naming: each sequence gets its reference, and the confidence of its names.
         placed = {number: self._place(each, jobs) for number, each in variants.items()}
         # composition: the references' reads are added up, or solved for together.

@@ -9,6 +9,7 @@ from ..sequences.cutting import cut
 from ..sequences.primer_sites import NO_SITE, find_sites_with_gaps
 from .layout import Primer
 from .matching import leniency
+from .molecule_ends import after_flanks
 from .tuning import LEAD
 
 
@@ -32,5 +33,19 @@ def cut_to_anchors(sequences: ScoredSequences, anchors: Sequence[str]) -> Scored
             better = (sites["end"] != NO_SITE) & (sites["misses"] < fewest)
             fewest[better] = sites["misses"][better]
             starts[better] = np.maximum(sites["end"][better] - len(anchor), 0)
+        sequences = cut(sequences, None, starts, sequences.lengths, flipped=True)
+    return sequences
+
+
+def without_flanks(sequences: ScoredSequences) -> ScoredSequences:
+    """Cut known adapters, and what lies outside them, off both ends.
+
+    >>> from q2_quikr.sequences.codes import Sequences
+    >>> text = "GGACTTCGTTCAGTTACGTATTGCT" + "GATTACA"
+    >>> without_flanks(ScoredSequences.of(Sequences.from_text([text]))).to_text()
+    ['GATTACA']
+    """
+    for _ in range(2):
+        starts = after_flanks(sequences, sure=True)
         sequences = cut(sequences, None, starts, sequences.lengths, flipped=True)
     return sequences

@@ -106,12 +106,15 @@ def primers_at(ends: MoleculeEnds, primers: Sequence[Primer], lead: int, noisy: 
     return find_primers(ends.sequences, primers, lead, noisy, exact_lead=exact_leads)
 
 
-def after_flanks(ends: Sequences) -> np.ndarray:
-    """Return where the last known adapter or tail ends in each read's start, or else 0."""
+def after_flanks(ends: Sequences, sure: bool = False) -> np.ndarray:
+    """Return where the last known adapter or tail ends in each read's start, or else 0.
+
+    Reads may have many errors there, so a good share must show it. `sure` sequences have few.
+    """
     found = np.zeros(len(ends), np.int64)
     glimpse = cut(ends, spread(len(ends), FLANK_GLIMPSE))
     for flank in adapters("before"):
-        edits = (len(flank) - flank.sequence.count("N") - 10) // 3
+        edits = (len(flank) - flank.sequence.count("N") - 10) // (10 if sure else 3)
         search = partial(
             find_sites_with_gaps,
             allowed=flank.allowed,
@@ -119,7 +122,7 @@ def after_flanks(ends: Sequences) -> np.ndarray:
             most_edits=edits,
             least_overlap=len(flank),
         )
-        if np.count_nonzero(search(glimpse)["end"] != NO_SITE) > FLANKED * len(glimpse) / 2:
+        if sure or np.count_nonzero(search(glimpse)["end"] != NO_SITE) > FLANKED * len(glimpse) / 2:
             found = np.maximum(found, search(ends)["end"])
     return found
 

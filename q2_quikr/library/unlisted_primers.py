@@ -122,5 +122,5 @@ def _is_known(
     if np.mean((hits.primers != NO_PRIMER) & (apart <= tuning.SAME_SITE)) > 0.5:
         return True
     others = (cut(ends.sequences, rows[: tuning.FLANK_GLIMPSE]) for rows in primers.values())
-    behind = (find_primers(each, [family.primer], tuning.WIDE_LEAD, True).ends for each in others)
+    behind = (find_primers(each, [family.primer], tuning.WIDE_LEAD, False).ends for each in others)
     return noisy and any(np.mean(each > 0) > tuning.FLANKED for each in behind)

@@ -94,7 +94,7 @@ def judge_sample(reads: Reads, recipe: Recipe, jobs: int) -> tuple[dict[int, Jud
     for number, distinct in sample.groups.items():
         if number < DAMAGED:
             amplicon = layout.amplicons[number]
-            variants = find_variants(distinct, recipe, amplicon.anchors, jobs)
+            variants = find_variants(distinct, recipe, amplicon, jobs)
             judged[number] = judge(variants, amplicon, layout)
         elif number - DAMAGED in judged:
             judged[number - DAMAGED], strangers = _with_pieces(

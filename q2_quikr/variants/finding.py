@@ -1,12 +1,12 @@
 """A sample's prepared reads to the distinct sequences behind them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..library import mates
-from ..library.anchors import cut_to_anchors
+from ..library.anchors import cut_to_anchors, without_flanks
+from ..library.layout import Amplicon
 from ..library.trimming import Recipe
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
@@ -54,14 +54,19 @@ class Variants:
 
 
 def find_variants(
-    distinct: DistinctReads, recipe: Recipe, anchors: Sequence[str] = (), jobs: int = 1
+    distinct: DistinctReads, recipe: Recipe, amplicon: Amplicon | None = None, jobs: int = 1
 ) -> Variants:
+    """Given the reads' `amplicon`, ends that no primer marks are settled too."""
     distinct = distinct if recipe.layout.long_reads else with_true_grades(distinct)
     refined = refine(distinct, recipe.layout.long_reads, jobs)
     centres = refined.centres
     if recipe.layout.paired and recipe.merge:
         centres = _merge_mates(centres)
-    centres = cut_to_anchors(centres, anchors)
+    if amplicon:
+        open_ended = recipe.layout.long_reads and len(amplicon.primers) < 2
+        centres = cut_to_anchors(
+            without_flanks(centres) if open_ended else centres, amplicon.anchors
+        )
     centres, of_centre = unite(centres, np.bincount(refined.of_read, distinct.copies, len(centres)))
     counts = np.bincount(of_centre[refined.of_read], distinct.copies, len(centres)).astype(np.int64)
 
