@@ -79,12 +79,22 @@ def _link(
     cells = links["column"] * (regions.max() + 1) + links["region"]
     claimed = _least_by(cells, differences)
     excess = differences - fewest + (differences - np.maximum(claimed, fewest))
+
+    def fits_for(novelty: np.ndarray) -> np.ndarray:
+        return np.exp(-excess / (tuning.EXACTNESS + tuning.NOVELTY * novelty))
+
     # A novel organism differs from its reference in most regions, though in one it may happen to
-    # match another exactly. So a link is also excused what its reference differs by elsewhere.
-    firsts, columns = np.unique(cells, return_index=True)[1], links["column"]
-    sums, shown = (np.bincount(columns[firsts], each)[columns] for each in (claimed[firsts], None))
-    novelty = np.maximum(fewest, (sums - claimed) / np.maximum(shown - 1, 1))
-    links["fit"] = fits = np.exp(-excess / (tuning.EXACTNESS + tuning.NOVELTY * novelty))
+    # match another exactly. So a link is also excused what its reference differs by in the other
+    # regions that it fits. One that lacks the organism says nothing of that.
+    fitting = np.flatnonzero(fits_for(fewest) >= tuning.LEAST_FIT)
+    firsts = fitting[np.unique(cells[fitting], return_index=True)[1]]
+    columns, here = links["column"], np.isin(cells, cells[firsts])
+    sums, shown = (
+        np.bincount(columns[firsts], each, len(references))[columns]
+        for each in (claimed[firsts], None)
+    )
+    elsewhere = (sums - here * claimed) / np.maximum(shown - here, 1)
+    links["fit"] = fits = fits_for(np.maximum(fewest, elsewhere))
     return pairs, links[fits >= tuning.LEAST_FIT]
 
 

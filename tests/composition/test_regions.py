@@ -98,3 +98,11 @@ def test_references_that_no_region_tells_apart_are_one_feature():
 def test_a_trace_of_another_region_changes_no_other_count():
     members = {GENES["r0"]: (0, 3000, 0), GENES["r20"]: (60, 1000, 0)}
     assert table_of(GENES, reads_of(members))[0] == {"r0": 3000, "r20": 1060}
+
+
+def test_regions_that_amplify_different_organisms_keep_their_own_reads():
+    """So it is with primers for bacteria beside those for archaea."""
+    members = {GENES["r0"]: (3000, 0, 0), GENES["r1"]: (30, 0, 0), GENES["r2"]: (20, 0, 0)}
+    members |= {GENES["r20"]: (0, 400, 0), GENES["r21"]: (0, 10, 0)}
+    table, _ = table_of(GENES, reads_of(members))
+    assert table == {"r0": 3000, "r1": 30, "r2": 20, "r20": 400, "r21": 10}
