@@ -56,10 +56,10 @@ def training_set(
 
 
 @remember
-def simulate_and_run_peers(name: str, region: str, held_out: bool, seed: int):
+def simulate_and_run_peers(name: str, region: str, held_out: bool, seed: int, tools: list[str]):
     known, pool = training_set(load_reference(name), held_out, seed)
     folder = FOLDER / f"{name}-{region}-{held_out}-{seed}"
-    peers = {peer: PEERS[peer](FOLDER / peer) for peer in ("naive Bayes", "kraken2")}
+    peers = {peer: PEERS[peer](FOLDER / peer) for peer in tools}
     for peer in peers.values():
         # Few references reach back to the V1 primer, and naive Bayes should not lose the rest.
         peer.train(known, None if region == "V1-V3" else REGIONS[region][0], REGIONS[region][1])
@@ -84,12 +84,12 @@ def aligned_lineages(name: str, fastq: Path) -> Counter[Lineage]:
     return tally((reference.lineages[hit] for hit in hits), hits.values())
 
 
-def simulated_rows(name: str, seed: int):
+def simulated_rows(name: str, seed: int, tools: list[str]):
     for held_out, region in product((False, True), REGIONS):
         known, _ = training_set(load_reference(name), held_out, seed)
         trained = composition.train(known.ids, known.sequences, known.labels)
         errors, shares = [], []
-        for path, truth, peers in simulate_and_run_peers(name, region, held_out, seed):
+        for path, truth, peers in simulate_and_run_peers(name, region, held_out, seed, tools):
             tables = [our_counts(trained, [path]), *map(named, peers.values())]
             shares.append([verdicts(truth, table) for table in tables])
             nearest = (our_counts(trained, [path], method=each, confidence=0) for each in METHODS)
@@ -112,10 +112,14 @@ def mock_rows(name: str):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=SEED)
-    seed = parser.parse_args().seed
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=["naive Bayes", "kraken2"])
+    options = parser.parse_args()
     print("Genus L1, and then % right / unresolved / wrong. The first two have confidence 0.\n")
-    tools = ["default", "naive Bayes", "kraken2"]
-    print_table(["Members", "Region", *METHODS, *tools, *tools], simulated_rows(TRAINSET, seed))
+    tools = ["default", *options.peers]
+    print_table(
+        ["Members", "Region", *METHODS, *tools, *tools],
+        simulated_rows(TRAINSET, options.seed, options.peers),
+    )
     print_table(
         ["Reference", "Mock", "clustered", "whole-sample"],
         [row for name in (TRAINSET, "ref-rdp-trainset19") for row in mock_rows(name)],

@@ -1,4 +1,4 @@
-"""The Quikr paper's experiments on its small reference, as the tables of docs/paper.md.
+"""The Quikr paper's experiments on its small reference, as the tables of docs/accuracy/paper.md.
 
 The peers take most of the time. Their answers are kept in build/paper, so a second run repeats
 only this plugin's methods. Name experiments to run only those.

@@ -173,7 +173,7 @@ class ContentsView:
             *(_MEANS[name] for name in self._scores),
         )
         return Figure(
-            "taxa",
+            "commonest",
             "Commonest taxa",
             f"Up to {_LISTED_TAXA}, averaged over the samples that are not empty. The TSV has all.",
             taxa.drop(columns="named").groupby("rank").head(_LISTED_TAXA),

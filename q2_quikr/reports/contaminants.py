@@ -129,7 +129,7 @@ def _sample_figures(samples: pd.DataFrame) -> list[Figure]:
     scores = {"contamination": samples["contamination"], "reads": samples["reads"]}
     pages = pager(samples.index, "Samples", scores, batches, "contamination")
     lost = Figure(
-        "samples",
+        "removed-by-sample",
         "What each sample lost",
         "A sample that is mostly contamination says little, even when cleaned.",
         rows,

@@ -38,7 +38,7 @@ def cross_validation_page(
         _calibration(bins, ranks),
         _errors(scores),
         Figure(
-            "means",
+            "fold-means",
             "Mean scores",
             "Reads with no name at a rank are “unresolved”, as are reads that match nothing. In "
             "L1 error, precision and sensitivity they count as a taxon of their own.",
@@ -114,7 +114,7 @@ def _outcomes(means: pd.DataFrame) -> Figure:
     rows, bars, key = outcome_bars(means, ["organisms"], "Mean share of reads")
     header = alt.Header(labelOrient="top", labelAnchor="start")
     return Figure(
-        "outcomes",
+        "known-and-novel",
         "Right, unresolved and wrong",
         "Known organisms were trained on. Novel ones were held out, though relatives may remain. "
         f"A rank is trusted if, at it and every higher one, {TRUSTED_RIGHT:.0%} of names are "
@@ -172,7 +172,7 @@ def _errors(scores: pd.DataFrame) -> Figure:
         y="l1:Q", tooltip=charts.tooltips(_RANK, _ORGANISMS, *fold, *_SCORES)
     )
     return Figure(
-        "metrics",
+        "folds",
         "Error by rank",
         "L1 error adds up how far each taxon's share is from the truth, so unresolved reads count "
         "against it. A real sample usually has both kinds. Bars are means, dots are folds.",

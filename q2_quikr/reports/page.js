@@ -150,9 +150,7 @@ async function draw(figure, section) {
     // A frame that is not yet shown has no width.
     const room = section.clientWidth || Infinity;
     const chart = await embedWithin(room, holder, specOf(figure, rows));
-    chart.view.addEventListener("click", (_, item) => {
-      if (item?.datum?.sample) pick(item.datum.sample.trimEnd(), section);
-    });
+    chart.view.addEventListener("click", (_, item) => item && pick(item, section));
     charts.set(figure.name, chart);
   }
   for (const button of section.querySelectorAll("button")) button.disabled = rows.length === 0;
@@ -206,19 +204,22 @@ function chooseTyped(box, menu) {
   choose(menu.name, (box.value.trim() && match) || chosen.get(menu.name));
 }
 
-// A click on a sample's mark prints its whole name, and opens it in the figure of one sample.
-function pick(sample, section) {
+// A finger cannot hover, so a click on a mark prints its tooltip. A sample's mark also opens it in
+// the figure of one sample.
+function pick({ datum, tooltip }, section) {
+  const sample = datum?.sample?.trimEnd();
+  const details = Object.entries(tooltip ?? {}).map(([label, value]) => ({ label, value }));
+  const line = section.querySelector(".picked");
+  line.textContent = inWords(details) || sample || "";
   const control = report.controls.find(
     ({ label, options }) => SAMPLE_MENUS.includes(label) && options.includes(sample),
   );
-  const line = section.querySelector(".picked");
-  line.textContent = sample;
   const own = control && report.figures.find(({ controls }) => controls.includes(control.column));
   if (!own || own.name === section.id) return;
   choose(control.column, sample);
   const link = Object.assign(document.createElement("a"), { href: `#${own.name}` });
   link.textContent = own.title;
-  line.append(": see ", link);
+  line.append(". See ", link);
 }
 
 // A page opened from disk may not fetch, and there its links work as they are.

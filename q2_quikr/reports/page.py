@@ -124,7 +124,7 @@ def _column(values: pd.Series) -> dict[str, object]:
     if values.dtype.kind in "iu":
         return {"name": values.name, "values": values.tolist()}
     if values.dtype.kind == "f":
-        short = [float(f"{value:.5g}") if math.isfinite(value) else None for value in values]
+        short = [float(f"{value:.7g}") if math.isfinite(value) else None for value in values]
         return {"name": values.name, "values": short}
     codes, labels = pd.factorize(values)
     return {"name": values.name, "labels": labels.tolist(), "values": codes.tolist()}

@@ -6,6 +6,7 @@ from ..library.layout import AMPLICON_COLUMN, NO_PRIMERS, PAIRED, SINGLE
 from .figures import Column, Figure
 from .wording import in_a_row, percent
 
+_TRACE, _LISTED_AMPLICONS, _LISTED_PRIMERS = 0.01, 6, 4
 # In the order of the steps.
 _LOSSES = {
     "no-primer": "without their primer",
@@ -25,25 +26,32 @@ def unit(stats: pd.DataFrame) -> str:
     return {(PAIRED,): "read pair", (SINGLE,): "single read"}.get(kinds, "sequenced fragment")
 
 
-def primers_found(stats: pd.DataFrame) -> str:
+def primers_found(stats: pd.DataFrame, briefly: bool = False) -> str:
+    """`briefly` leaves a panel's many primers to the methods."""
     sentences = []
     kept = _amplicons(stats)
     if len(kept):
-        listing = [f"{name} ({percent(reads / kept.sum())})" for name, reads in kept.items()]
+        shares = kept / kept.sum()
+        main = shares[shares >= min(_TRACE, shares.max())].head(_LISTED_AMPLICONS)
+        listing = [f"{name} ({percent(share)})" for name, share in main.items()]
+        if rest := len(shares) - len(main):
+            listing.append(f"{rest:,} more ({percent(1 - main.sum())})")
         sentences.append(f"The kept reads' amplicons were {in_a_row(listing)}.")
     if "f-primer" in stats and stats.filter(["kept", "assigned"]).to_numpy().any():
         cells = stats[["f-primer", "r-primer"]].to_numpy().ravel()
         found = dict.fromkeys(primer for cell in cells for primer in cell.split("; "))
-        primers = [primer for primer in found if primer not in ("", "none")]
-        which = (
-            "primer found and removed was"
-            if len(primers) == 1
-            else "primers found and removed were"
-        )
-        sentences.append(
-            f"The {which} {in_a_row(primers)}." if primers else "No primer was found in the reads."
-        )
+        sentences.append(_removed([each for each in found if each not in ("", "none")], briefly))
     return " ".join(sentences)
+
+
+def _removed(primers: list[str], briefly: bool) -> str:
+    if not primers:
+        return "No primer was found in the reads."
+    if len(primers) == 1:
+        return f"The primer found and removed was {primers[0]}."
+    if briefly and len(primers) > _LISTED_PRIMERS:
+        return f"The methods below list the {len(primers):,} primers that were found and removed."
+    return f"The primers found and removed were {in_a_row(primers)}."
 
 
 def losses(stats: pd.DataFrame) -> str:

@@ -71,7 +71,7 @@ def summary_page(
     opening = [
         _which_to_drop(problems, verdicts.unusable(measures)),
         f"The table holds {kept} of {counted(reads, 'read')}.",
-        read_account.primers_found(stats),
+        read_account.primers_found(stats, briefly=True),
         contents.finding(),
     ]
     figures = [

@@ -99,7 +99,7 @@ def test_the_action_places_held_out_species_but_cannot_name_them(quikr, export):
             **options,
         )
         report = export(results)
-        return report.finding, report.tsv("means").set_index(["rank", "organisms"])["l1"]
+        return report.finding, report.tsv("fold-means").set_index(["rank", "organisms"])["l1"]
 
     finding, l1 = validate()
     # Each species has one reference, so a held-out one cannot be named.

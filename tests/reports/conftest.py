@@ -24,8 +24,9 @@ def browser():
 class Tab:
     """A report in the browser."""
 
-    def __init__(self, browser, report, width):
-        self.page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+    def __init__(self, browser, report, width, **device):
+        viewport = {"width": width, "height": 800}
+        self.page = browser.new_page(viewport=viewport, offline=True, **device)
         self.page.set_default_timeout(20_000)
         self.problems, self.requests, self.folder = [], [], report.folder
         self.page.on("console", lambda message: self.problems.append(message.text))
@@ -67,8 +68,8 @@ def show(browser):
     """Open reports, and afterwards check that none logged anything or left its folder."""
     tabs = []
 
-    def opened(report, width=1100):
-        tabs.append(Tab(browser, report, width))
+    def opened(report, width=1100, **device):
+        tabs.append(Tab(browser, report, width, **device))
         return tabs[-1]
 
     yield opened

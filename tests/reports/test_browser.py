@@ -46,7 +46,7 @@ def test_summarize(quikr, export, show, size):
     tab = show(
         export(quikr.summarize(matrix(counts, samples, labels), taxonomy(labels), stats(fits)))
     )
-    assert tab.charts() == ["composition", "naming", "taxa", "reads"]
+    assert tab.charts() == ["composition", "naming", "commonest", "reads"]
     assert tab.marks("reads").count() == 3 * min(size, 40)
     tab.choose("composition", "rank", "phylum")
     assert {"Ptaxon0", "Ptaxon3", "s0"} <= set(tab.texts("composition"))
@@ -61,8 +61,8 @@ def test_summarize(quikr, export, show, size):
 def test_cross_validate(quikr, export, show):
     reference = example_data.reference_reads(), example_data.reference_taxonomy()
     tab = show(export(quikr.cross_validate(*reference, folds=3, reads_per_sample=300)))
-    assert tab.charts() == ["outcomes", "too-specific", "calibration", "metrics"]
-    assert "novel" in ElementTree.fromstring(tab.download_svg("metrics")).itertext()
+    assert tab.charts() == ["known-and-novel", "too-specific", "calibration", "folds"]
+    assert "novel" in ElementTree.fromstring(tab.download_svg("folds")).itertext()
 
 
 def test_names_are_shown_as_typed(quikr, export, show):
@@ -72,7 +72,9 @@ def test_names_are_shown_as_typed(quikr, export, show):
     fits = stats({name: {"assigned": 80} for name in names})
     tab = show(export(quikr.summarize(counts, labels, fits)))
     assert set(names) <= set(tab.texts("reads")) & set(tab.texts("samples"))
-    assert f"Crème; {names[0]}" in tab.tooltip(tab.page.locator("#taxa path[aria-label*='script']"))
+    assert f"Crème; {names[0]}" in tab.tooltip(
+        tab.page.locator("#commonest path[aria-label*='script']")
+    )
 
     report = export(quikr.evaluate(counts, counts, other_observed=[counts], names=names[:2]))
     tab = show(report)
@@ -123,6 +125,16 @@ def test_a_sample_is_found_by_typing_or_clicking_and_saved_as_shown(crowded, sho
     assert "subject-288" in download.value.suggested_filename
     lines = download.value.path().read_text().splitlines()
     assert [line.split("\t")[:2] for line in lines[1:]] == [["'=a", "388"], ["Second", "100"]]
+
+
+def test_a_tap_prints_what_a_hover_would_show(crowded, show):
+    tab = show(crowded, 420, has_touch=True)
+    tab.marks("naming").first.tap()
+    assert "Reads named: 100.0%" in tab.page.inner_text("#naming .picked")
+    tab.marks("reads").first.tap()
+    tab.settle()
+    picked = tab.page.inner_text("#reads .picked")
+    assert f"Sample: {LONG[0]}; Fate: In the table; Reads: 200" in picked and "One sample" in picked
 
 
 def test_nothing_is_cut_off_after_a_resize_or_on_paper(crowded, show):

@@ -74,8 +74,8 @@ def test_stats_of_the_last_release_open_whole_and_plot(quikr, export, tmp_path):
 @pytest.mark.debian_lane
 def test_the_page_draws_on_a_phone(report, show):
     tab = show(report, width=420)
-    assert tab.charts() == ["samples", "depth"]
-    assert {AWKWARD[0], "clean", "Removed"} <= set(tab.texts("samples"))
+    assert tab.charts() == ["removed-by-sample", "depth"]
+    assert {AWKWARD[0], "clean", "Removed"} <= set(tab.texts("removed-by-sample"))
 
 
 def test_nothing_removed_is_said(quikr, export):

@@ -131,7 +131,7 @@ def test_each_rank_and_sample_can_be_listed_with_confidence(quikr, export):
 def test_prefixless_pr2_ranks_are_named_rightly(quikr, export):
     labels = taxonomy({"a": "Eukaryota;TSAR;Alveolata;Ciliophora;C;O;F;Stentor;Stentor_sp."})
     report = export(quikr.summarize(table({"s": {"a": 100}}), labels, stats({"s": GOOD})))
-    found = report.tsv("taxa").set_index("rank")["taxon"]
+    found = report.tsv("commonest").set_index("rank")["taxon"]
     assert found[["supergroup", "genus"]].tolist() == ["TSAR", "Stentor"]
 
 
@@ -142,7 +142,7 @@ def test_rare_taxa_are_gathered_and_nothing_is_lost(quikr, export):
     shares = report.tsv("composition").set_index(["rank", "taxon"])["share"]["feature"]
     assert len(shares) == 11 and shares["Other taxa"] == pytest.approx(0.09)
     assert shares.sum() == pytest.approx(1)
-    assert len(report.tsv("taxa")) == len(report.tsv("sample-taxa")) == 100
+    assert len(report.tsv("commonest")) == len(report.tsv("sample-taxa")) == 100
 
 
 def test_a_table_with_no_reads_says_so(quikr, export):
@@ -188,6 +188,8 @@ def test_the_amplicons_and_primers_are_named_or_said_to_be_none(quikr, export):
         "amplicons were B-none (75%) and A-none (25%). The primers found and removed were A AC and "
         "B GT." in opening(**panel)
     )
+    panel |= {"r-primer": "C AA; D CC; E GG", "amplicon A-C": 1, "amplicon A-D": 1}
+    assert "and 2 more (0.5%). The methods below list the 5 primers" in opening(**panel)
 
 
 @pytest.mark.parametrize(
