@@ -28,7 +28,7 @@ from ..sequences.reference import Reference
 from ..variants.dereplication import dereplicate
 from ..variants.finding import Variants, find_variants, follow
 from ..variants.masking import believable_bases
-from .regions import solve_regions
+from .regions import region_of, solve_regions
 from .tables import Composition, SampleCalls, calls_of, combine
 from .whole_sample import read_profile, sequence_profile, solve_genes, solve_windows
 
@@ -175,8 +175,8 @@ class Reconstructor:
         parts = [*groups.values()] or [
             _Placed(nothing, self.classifier.place(nothing, np.zeros(0), 1), no_reads, no_reads)
         ]
-        numbers = [number % DAMAGED for number in groups]
-        several = len({n % DAMAGED for n, part in groups.items() if part.assigned}) > 1
+        numbers = [region_of(layout, number % DAMAGED) for number in groups]
+        several = len({n for n, part in zip(numbers, parts, strict=False) if part.assigned}) > 1
         depths = np.array([part.reads.sum() for part in parts])
         profiles = [part.profile for part in parts if part.profile is not None]
         whole = _Placed(

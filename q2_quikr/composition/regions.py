@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ..library.layout import Layout
 from ..naming.classification import UNASSIGNED, Classifier
 from ..naming.search.candidates import Candidates, compare_pairs
 from ..naming.search.index import Index, build_index
@@ -21,6 +22,15 @@ _VARIANTS_PER_TASK = 1000
 _LINK = np.dtype(
     [*((name, np.int64) for name in ("variant", "column", "region", "pair")), ("fit", float)]
 )
+
+
+def region_of(layout: Layout, number: int) -> int:
+    """Amplicons whose reads start with no primer are one region together.
+
+    Which of them a read is given to depends on how far it reaches, and so on its organism.
+    """
+    amplicon = layout.amplicons[number]
+    return number if amplicon.primers and not amplicon.starts_bare else len(layout.amplicons)
 
 
 def solve_regions(

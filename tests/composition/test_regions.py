@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, reconstruct, train
+from q2_quikr.composition.reconstruction import Reconstructor
+from q2_quikr.library.layout import Amplicon, Layout, Primer
+from q2_quikr.naming.settings import FitSettings
 from tests.library.made_runs import molecules_of
-from tests.synthetic import GENES, LABELS, mutated, random_dna, substituted
+from tests.synthetic import GENES, LABELS, mutated, other_strand, random_dna, substituted
 
 PRIMERS = [
     ("AGAGTTTGATCMTGGCTCAG", "ATTACCGCGGCTGCTGG"),
@@ -13,6 +16,7 @@ PRIMERS = [
     ("GGAGGAAGGTGGGGATGAC", "AAGGCCCGGGAACGTATT"),
 ]
 REGIONS = [slice(20, 240), slice(300, 520), slice(600, 820)]
+PLAIN = str.maketrans("NVW", "AAA")
 ITS1 = "CTTGGTCATTTAGAGGAAGTAA", "GCTGCGTTCTTCATCGATGC"
 
 
@@ -106,3 +110,18 @@ def test_regions_that_amplify_different_organisms_keep_their_own_reads():
     members |= {GENES["r20"]: (0, 400, 0), GENES["r21"]: (0, 10, 0)}
     table, _ = table_of(GENES, reads_of(members))
     assert table == {"r0": 3000, "r1": 30, "r2": 20, "r20": 400, "r21": 10}
+
+
+def test_primers_that_reads_only_run_into_make_no_regions():
+    """Reads that stop short go to another amplicon, which is then no sample of the community."""
+    ends = [Primer(str(row), reverse) for row, (_, reverse) in enumerate(PRIMERS[:2])]
+    layout = Layout(tuple(Amplicon(reverse=end) for end in ends), longest=300, lead=40)
+    reads = []
+    for end, counts in zip(ends, ((900, 100), (20, 180)), strict=True):
+        for name, count in zip(("r0", "r20"), counts, strict=True):
+            reads += [GENES[name][20:240] + other_strand(end.sequence.translate(PLAIN))] * count
+    reference = train(list(GENES), Sequences.from_text(GENES.values()))
+    calls = Reconstructor(reference, FitSettings(), 1).from_reads(
+        {"s": Sequences.from_text(reads)}, layout
+    )["s"]
+    assert calls.reads.tolist() == [920, 280] and calls.stats["amplicon none-1"] == 200
