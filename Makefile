@@ -55,10 +55,8 @@ test-galaxy:
 
 benchmark: peers
 	tools/install-sourcetracker2
-	$(IN_VENV) python -m benchmarks.speed.composition
-	$(IN_VENV) python -m benchmarks.speed.loads
-	$(IN_VENV) python -m benchmarks.speed.growth
-	$(IN_VENV) python -m benchmarks.speed.sources
+	.venv/bin/python -m pip install --quiet py-spy
+	$(IN_VENV) python -m benchmarks.speed
 
 accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.composition

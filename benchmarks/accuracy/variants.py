@@ -13,6 +13,7 @@ from scipy.spatial.distance import pdist
 
 from q2_quikr import composition
 from q2_quikr.io.fastq import read_batches
+from q2_quikr.runtime.threads import jobs_for_each
 from q2_quikr.sequences.primers import cut_amplicons
 from q2_quikr.variants import denoise
 
@@ -99,9 +100,11 @@ def simulate(design: str, seed: int, number: int, pairs: int = PAIRS) -> tuple:
     return raw, trimmed, truth
 
 
-def streams(samples: list[list[Path]]) -> dict:
+def streams(samples: list[list[Path]], jobs: int = 1) -> dict:
+    spare = jobs_for_each(jobs, len(samples))
     return {
-        f"{row:03}": partial(read_batches, "s", tuple(files)) for row, files in enumerate(samples)
+        f"{row:03}": partial(read_batches, "s", tuple(files), spare)
+        for row, files in enumerate(samples)
     }
 
 

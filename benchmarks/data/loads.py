@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import dnaio
@@ -18,6 +18,7 @@ from .sequencing import Rng, substituted, with_gaps, write_reads
 FOLDER = BUILD / "loads"
 # The errors of an ordinary read, and the quality that says so.
 ERRORS, QUALITY = 0.004, np.array([24])
+FLAT = np.array([30])
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,13 @@ def full_length(rng: Rng, reference: PublicReference, reads: int) -> Draw:
 
 SIMULATED: dict[str, tuple[Callable[[Rng, PublicReference, int], Draw], int]] = {
     "Soil": (soil, 20_000),
-    "Poor tails": (poor_tails, 20_000),
-    "90% host": (host, 20_000),
-    "Full length, 4% errors": (full_length, 4000),
+    "Errors that rise to 12%": (poor_tails, 20_000),
+    "90% host reads": (host, 20_000),
+    "Full-length reads with 4% errors": (full_length, 4000),
 }
 REAL = {
-    "HMP mock, pairs": Load(sorted((DATA / "mock-hmp-v4-miseq").glob("*.fastq.gz")), 4779),
-    "Nanopore mock": Load([DATA / "mock-zymo-fl-nanopore" / "reads.fastq.gz"], 897),
+    "The HMP mock, as pairs": Load(sorted((DATA / "mock-hmp-v4-miseq").glob("*.fastq.gz")), 4779),
+    "The Nanopore mock": Load([DATA / "mock-zymo-fl-nanopore" / "reads.fastq.gz"], 897),
 }
 
 
@@ -111,16 +112,12 @@ def simulated(name: str, reference: PublicReference, seed: int, times: float = 1
     return Load([path], len(texts), Counter(truth))
 
 
-def repeated(load: Load, times: int) -> Load:
-    """Real reads cannot be had in greater number, so they are given again, with other qualities."""
-    rng, files = np.random.default_rng(0), []
-    for path in load.files:
-        with dnaio.open(path) as records:
-            found = [(encode(each.sequence), each.qualities.encode()) for each in records] * times
-        reads = [np.frombuffer(codes, np.uint8) for codes, _ in found]
-        qualities = [
-            np.frombuffer(scores, np.uint8) - 33 + rng.integers(2, size=len(scores))
-            for _, scores in found
-        ]
-        files.append(write_reads(FOLDER / f"{times}-{path.name}", reads, qualities))
-    return Load(files, times * load.reads)
+def with_flat_qualities(load: Load) -> Load:
+    """Give every base Q30, as archives do to save space."""
+    return replace(load, files=list(map(_flattened, load.files)))
+
+
+def _flattened(path: Path) -> Path:
+    with dnaio.open(path) as records:
+        reads = [np.frombuffer(encode(each.sequence), np.uint8) for each in records]
+    return write_reads(FOLDER / f"flat-{path.name}", reads, [FLAT] * len(reads))

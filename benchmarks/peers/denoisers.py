@@ -70,8 +70,11 @@ def unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
     return tables, _child_seconds() - started
 
 
-def usearch_unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
-    """As `unoise3`, on pairs. The seconds leave out unzipping, though ours include it."""
+def usearch_unoise3(samples: Sequence[Sequence[Path]]) -> tuple[list[Counter[str]], float, float]:
+    """As `unoise3`, on pairs. Return the seconds to the variants, and those to their table.
+
+    They leave out unzipping, though ours include it.
+    """
     with TemporaryDirectory() as name:
         folder = Path(name)
         for mate in (0, 1):
@@ -81,7 +84,7 @@ def usearch_unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
                         for row, record in enumerate(records):
                             record.name = f"{row};sample=s{number};"
                             both.write(record)
-        started = _child_seconds()
+        started, seconds = _child_seconds(), []
         for command in (
             "fastq_mergepairs R0.fastq -reverse R1.fastq -fastqout merged"
             " -fastq_maxdiffs 40 -fastq_pctid 60",
@@ -91,11 +94,13 @@ def usearch_unoise3(samples: Sequence[Sequence[Path]]) -> Tables:
             "otutab merged -zotus variants -otutabout table",
         ):
             _run(USEARCH, *f"-{command} -threads 1".split(), cwd=folder)
-        seconds = _child_seconds() - started
+            seconds.append(_child_seconds() - started)
         with dnaio.open(folder / "variants", fileformat="fasta") as records:
             sequences = {record.name: record.sequence.upper() for record in records}
         table = pd.read_csv(folder / "table", sep="\t", index_col=0).rename(sequences)
-    return [+Counter(table[f"s{number}"].to_dict()) for number in range(len(samples))], seconds
+    return [+Counter(table[f"s{number}"].to_dict()) for number in range(len(samples))], *seconds[
+        -2:
+    ]
 
 
 def _child_seconds() -> float:

@@ -9,41 +9,25 @@ from isal import igzip
 from qiime2 import Artifact
 from qiime2.plugins import quikr
 
-from q2_quikr import composition
 from q2_quikr.io.fastq import read_batches
 from q2_quikr.sequences.codes import LETTERS
 from q2_quikr.variants import denoise
 
 from ..accuracy import variants as variant_accuracy
-from ..common import DATA, GREENGENES, load_reference, print_table
+from ..common import DATA
 from ..data import workloads
 from ..data.sequencing import chimera, other_strand, real_qualities, substituted
-from .loads import multiplied
-from .measure import timed, with_peak_memory
+from .measure import grown, timed, with_peak_memory
 
-# The Quikr paper's run on the Human Microbiome Project.
-HMP_SAMPLES, HMP_READS = 5034, 72_000_000
+TITLE = "Ten times the input, on one thread"
 PAIRS_AT_ONCE, CYCLES, MEMBERS = 20_000, 300, 100
 
 
-def reconstruct_simulated(copies: int, samples: int, size: int) -> tuple[int, float, float, float]:
-    """Train on training set 7 or on `copies` of Greengenes, and time that and `reconstruct`."""
-    reference, taxonomy = workloads.greengenes() if copies else workloads.trainset()
-    reads, expected = workloads.simulated(reference, samples, size)
-    known = (
-        multiplied(load_reference(GREENGENES), copies)
-        if copies
-        else load_reference(workloads.TRAINSET)
-    )
-    training, trained = timed(
-        partial(composition.train, known.ids, known.sequences, known.labels), 1
-    )
-    matrix = Artifact.import_data("KmerMatrix", trained)
-    count, known, trained = len(known.ids), None, None
-    seconds, result = timed(partial(quikr.actions.reconstruct, reads, matrix), 1)
-    truth = workloads.by_lineage(expected, taxonomy)
-    error = workloads.mean_error(truth, workloads.by_lineage(result.table, result.taxonomy))
-    return count, training, seconds, error
+def reconstruct_saved(reads: str, matrix: str, truth: dict) -> tuple[float, float]:
+    inputs = Artifact.load(reads), Artifact.load(matrix)
+    quikr.actions.reconstruct(workloads.mouse(), inputs[1])
+    seconds, result = timed(partial(quikr.actions.reconstruct, *inputs), 1)
+    return seconds, workloads.mean_error(truth, workloads.by_lineage(result.table, result.taxonomy))
 
 
 def write_pairs(folder: Path, pairs: int) -> list[Path]:
@@ -84,34 +68,31 @@ def denoise_files(files: list[Path]) -> tuple[float, int]:
     return seconds, len(found.sequences)
 
 
-def reconstruct_rows():
-    per_sample, tenth = HMP_READS // HMP_SAMPLES, HMP_SAMPLES // 10
-    sizes = [
-        *((0, 1, reads) for reads in (1_000_000, 10_000_000)),
-        *((0, samples, per_sample) for samples in (tenth // 10, tenth)),
-        *((copies, 4, 25_000) for copies in (1, 5)),
-    ]
-    for copies, samples, size in sizes:
-        (count, training, seconds, error), peak = with_peak_memory(
-            reconstruct_simulated, copies, samples, size
-        )
-        yield f"{count:,}", samples, f"{size:,}", training, seconds, peak, f"{error:.3f}"
-
-
-def denoise_rows():
-    for pairs in (1_000_000, 10_000_000):
-        with TemporaryDirectory() as folder:
-            (seconds, variants), peak = with_peak_memory(
-                denoise_files, write_pairs(Path(folder), pairs)
+def reconstruct_rows(folder: str):
+    reference, taxonomy = workloads.trainset()
+    matrix = quikr.actions.train(reference, taxonomy).kmer_matrix.save(f"{folder}/matrix.qza")
+    for work, sizes in (
+        ("10 million reads in one sample, against one million", [(1, 10**6), (1, 10**7)]),
+        ("300 samples of 14,000 reads, against 30", [(30, 14_000), (300, 14_000)]),
+    ):
+        runs = []
+        for size in sizes:
+            reads, expected = workloads.simulated(reference, *size)
+            saved, truth = (
+                reads.save(f"{folder}/reads.qza"),
+                workloads.by_lineage(expected, taxonomy),
             )
-        yield f"{pairs:,}", seconds, peak, variants
+            runs.append(with_peak_memory(reconstruct_saved, saved, matrix, truth))
+        ((usual, _), _), ((large, error), peak) = runs
+        yield grown(f"`reconstruct`, {work}", usual, large, f"Genus L1 {error:.3f}; {peak:.2f} GB")
 
 
-def main() -> None:
-    header = ["References", "Samples", "Reads in each", "`train`, s", "`reconstruct`, s"]
-    print_table([*header, "Peak GB", "Genus L1"], reconstruct_rows(), digits=2)
-    print_table(["Pairs", "`denoise`, s", "Peak GB", "Variants, of 100"], denoise_rows(), digits=2)
-
-
-if __name__ == "__main__":
-    main()
+def rows():
+    with TemporaryDirectory() as folder:
+        yield from reconstruct_rows(folder)
+        ((usual, _), _), ((large, variants), peak) = (
+            with_peak_memory(denoise_files, write_pairs(Path(folder), pairs))
+            for pairs in (500_000, 5_000_000)
+        )
+    note = f"{variants} variants of {MEMBERS} members; {peak:.2f} GB"
+    yield grown("`denoise`, 5 million pairs, against half a million", usual, large, note)

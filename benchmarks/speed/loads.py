@@ -1,6 +1,6 @@
 """Reads that do not cluster, on Greengenes: beside kraken2, and at more reads and references.
 
-Fixed costs are timed apart. They are left out of the rates, as loading is from kraken2's.
+Loading and indexing the reference are timed apart, as loading is left out of kraken2's times.
 """
 
 from collections import Counter
@@ -14,27 +14,25 @@ from q2_quikr.composition.tables import combine
 from q2_quikr.defaults.composition import CONFIDENCE
 from q2_quikr.io import matrix
 from q2_quikr.io.fastq import read_batches
-from q2_quikr.library.surveying import survey
+from q2_quikr.library.fitting import with_layout
+from q2_quikr.library.surveying import SurveySettings
 from q2_quikr.naming.classification import Classifier
-from q2_quikr.naming.names import cut_lineage
-from q2_quikr.naming.on_target import denoise_on_target
 from q2_quikr.naming.settings import FitSettings
 from q2_quikr.sequences.codes import Sequences, offsets_of
-from q2_quikr.variants.denoising import exact_recipe
 
 from ..common import (
     BUILD,
     GREENGENES,
     PublicReference,
     load_reference,
-    print_table,
     tally,
     verdicts,
 )
 from ..data import loads
 from ..peers.classifiers import Kraken2
-from .measure import timed
+from .measure import Row, compared, grown, in_seconds, timed
 
+TITLE = "Hard loads on Greengenes: `reconstruct`, with its survey, on one thread"
 # Constants were chosen on seeds below 100.
 SEED = 2027
 MUTATION_RATE = 0.03
@@ -57,7 +55,7 @@ def multiplied(reference: PublicReference, times: int) -> PublicReference:
 
 
 class Ours:
-    """Both of our ways from files to lineages. Nothing is remembered between runs."""
+    """Our way from files to lineages. Nothing is remembered between runs."""
 
     def __init__(self, reference: PublicReference) -> None:
         trained = composition.train(reference.ids, reference.sequences, reference.labels)
@@ -73,26 +71,10 @@ class Ours:
 
     def reconstruct(self, load: loads.Load) -> Counter:
         self.classifier.forget()
-        calls = self.reconstructor.from_reads(_sample(load), survey(_sample(load)))
+        sample = {"sample": partial(read_batches, "sample", tuple(load.files))}
+        calls = with_layout(self.reconstructor.from_reads, sample, None, SurveySettings(), None, 1)
         found = combine(calls, self.reference, CONFIDENCE)
         return tally(found.lineages, found.counts.toarray()[0])
-
-    def denoise_and_classify(self, load: loads.Load) -> Counter:
-        self.classifier.forget()
-        recipe = exact_recipe(survey(_sample(load)), None)
-        (found,) = denoise_on_target(_sample(load), recipe, self.classifier, 1).values()
-        placed = self.classifier.place_either_strand(Sequences.from_text(found.sequences), 1)
-        names = self.classifier.indexed.names
-        whole = (names.lineages[lineage] for lineage in names.lineage_of[placed["reference"]])
-        named = (
-            cut_lineage(*each, CONFIDENCE)[0]
-            for each in zip(whole, placed["confidences"], strict=True)
-        )
-        return tally(named, found.reads)
-
-
-def _sample(load: loads.Load) -> dict:
-    return {"sample": partial(read_batches, "sample", tuple(load.files))}
 
 
 def accuracy(load: loads.Load, counts: Counter) -> str:
@@ -104,46 +86,33 @@ def accuracy(load: loads.Load, counts: Counter) -> str:
     return " / ".join(f"{100 * share:.0f}" for share in verdicts(truth, named))
 
 
-def main() -> None:
+def rows():
     greengenes = load_reference(GREENGENES)
-    every = loads.REAL | {name: loads.simulated(name, greengenes, SEED) for name in loads.SIMULATED}
+    every = {name: loads.simulated(name, greengenes, SEED) for name in loads.SIMULATED} | loads.REAL
     kraken2, ours = Kraken2(BUILD / "loads" / "kraken2"), Ours(greengenes)
     kraken2.train(greengenes)
-    fixed = [(f"{len(greengenes.ids):,}", ours.loading, ours.indexing)]
-    rows, usual, more_reads = [], {}, {}
+
+    def beside_kraken2(work: str, load: loads.Load) -> tuple[Row, float]:
+        runs = (kraken2.classify_timed(load.files) for _ in range(3))
+        theirs, their_seconds = min(runs, key=lambda run: run[1])
+        seconds, counts = timed(partial(ours.reconstruct, load))
+        note = f"{accuracy(load, counts)}, against {accuracy(load, theirs)}"
+        return compared(work, seconds, "kraken2", their_seconds, note), seconds
+
+    usual = {}
     for name, load in every.items():
-        theirs, seconds = min(
-            (kraken2.classify_timed(load.files) for _ in range(3)), key=lambda run: run[1]
+        row, usual[name] = beside_kraken2(f"{name}: {load.reads:,} reads", load)
+        yield row
+        yield beside_kraken2("The same, with flat qualities", loads.with_flat_qualities(load))[0]
+    for name in loads.SIMULATED:
+        deeper = loads.simulated(name, greengenes, SEED, 10)
+        yield grown(
+            f"{name}, 10× the reads", usual[name], timed(partial(ours.reconstruct, deeper), 2)[0]
         )
-        row = [name, f"{load.reads / seconds:,.0f}", accuracy(load, theirs)]
-        for way in (ours.reconstruct, ours.denoise_and_classify):
-            usual[name, way.__name__], counts = timed(partial(way, load))
-            row += [f"{seconds / usual[name, way.__name__]:.1f}x", accuracy(load, counts)]
-        rows.append(row)
-        deeper = (
-            loads.simulated(name, greengenes, SEED, 10) if load.truth else loads.repeated(load, 10)
-        )
-        more_reads[name] = [
-            timed(partial(way, deeper), 2)[0]
-            for way in (ours.reconstruct, ours.denoise_and_classify)
-        ]
-    print("Accuracy is % right / unresolved / wrong at genus.\n")
-    print_table(
-        ["Load", "kraken2, reads/s", "", "`reconstruct`", "", "`denoise`, `classify`", ""], rows
-    )
-
-    ours = Ours(multiplied(greengenes, 5))
-    fixed.append((f"{len(ours.reference.ids):,}", ours.loading, ours.indexing))
-    rows = []
-    for name, load in every.items():
-        ways = (ours.reconstruct, ours.denoise_and_classify)
-        before = [usual[name, way.__name__] for way in ways]
-        more_references = [timed(partial(way, load))[0] for way in ways]
-        growth = (np.divide(after, before) for after in (more_reads[name], more_references))
-        rows.append([name, *(" and ".join(f"{ratio:.1f}x" for ratio in each) for each in growth)])
-    print_table(["Time of the two ways", "At 10x the reads", "At 5x the references"], rows)
-    print_table(["References", "Loading, s", "Indexing, s"], fixed, digits=2)
-
-
-if __name__ == "__main__":
-    main()
+    small, ours = ours, Ours(multiplied(greengenes, 5))
+    for name in loads.SIMULATED:
+        seconds, _ = timed(partial(ours.reconstruct, every[name]))
+        yield grown(f"{name}, 5× the references", usual[name], seconds)
+    for each in (small, ours):
+        work = f"Loading and indexing {len(each.reference.ids):,} references, in every call"
+        yield Row(work, in_seconds(each.loading + each.indexing))

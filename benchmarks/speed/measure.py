@@ -1,4 +1,4 @@
-"""Timing a call, and finding the most memory that it takes."""
+"""Timing a call, finding the most memory that it takes, and setting that beside a peer."""
 
 import re
 import time
@@ -6,6 +6,34 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """A line of the one table. `against` is a peer's time, or our own on other work."""
+
+    work: str
+    ours: str
+    against: str = ""
+    ratio: str = ""
+    note: str = ""
+
+
+def in_seconds(seconds: float) -> str:
+    return f"{float(f'{seconds:.3g}'):,g} s"
+
+
+def compared(work: str, ours: float, peer: str, theirs: float, note: str = "") -> Row:
+    """Return a row whose ratio is how many times as fast we are."""
+    ratio = float(f"{theirs / ours:.2g}")
+    return Row(
+        work, in_seconds(ours), f"{peer}, {in_seconds(theirs)}", f"{ratio:,g}× as fast", note
+    )
+
+
+def grown(work: str, usual: float, large: float, note: str = "") -> Row:
+    """Return a row whose ratio is how many times as long a larger input takes."""
+    return Row(work, in_seconds(large), in_seconds(usual), f"{large / usual:.1f}× as long", note)
 
 
 def timed(call: Callable[[], object], repeats: int = 3) -> tuple[float, object]:

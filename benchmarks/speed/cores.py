@@ -1,0 +1,105 @@
+"""Two jobs against one, and the share of the work that more cores could not speed up.
+
+That share is the larger of two: the samples in which py-spy finds Python's lock held, and the time
+of the calling thread and of unzipping, which no other thread can take over.
+"""
+
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from isal import igzip
+
+from q2_quikr import composition
+from q2_quikr.variants import denoise
+
+from ..accuracy.variants import mouse_files, streams
+from ..common import load_reference
+from ..data import workloads
+from ..data.studies import novaseq_study
+from .measure import Row, in_seconds, timed
+
+TITLE = "Many cores: two jobs against one. The figures for 16 and 64 cores are projections"
+SPIED_SECONDS = 4
+
+
+def work_of(action: str, folder: Path):
+    """Return a call that takes `jobs`, and the files of its samples."""
+    firsts = sorted(folder.glob("*_R1_*.gz"))
+    files = [sorted(folder.glob(first.name.replace("_R1_", "_R?_"))) for first in firsts]
+    if action == "denoise":
+        return lambda jobs: denoise(streams(files, jobs), jobs=jobs), files
+    known = load_reference(workloads.TRAINSET)
+    trained = composition.train(known.ids, known.sequences, known.labels)
+    return lambda jobs: composition.reconstruct(trained, streams(files, jobs), jobs=jobs), files
+
+
+def spied(call) -> None:
+    started = time.perf_counter()
+    while time.perf_counter() < started + SPIED_SECONDS:
+        call(1)
+
+
+def lock_share(action: str, folder: Path) -> float:
+    def samples_a_second(*options: str) -> float:
+        with TemporaryDirectory() as name:
+            spy = [
+                "py-spy",
+                "record",
+                "--nonblocking",
+                "-r",
+                "500",
+                "-f",
+                "raw",
+                "-o",
+                f"{name}/spy",
+            ]
+            program = [sys.executable, "-m", __spec__.name, action, folder]
+            done = subprocess.run([*spy, *options, "--", *program], capture_output=True, text=True)
+            stacks = Path(name, "spy").read_text().splitlines()
+        (seconds,) = (line[7:] for line in done.stdout.splitlines() if line.startswith("spied: "))
+        return sum(int(each.split()[-1]) for each in stacks if "spied (" in each) / float(seconds)
+
+    return samples_a_second("--gil") / samples_a_second()
+
+
+def serial_share(call, files: list[list[Path]]) -> float:
+    own, every = time.thread_time(), time.process_time()
+    call(2)
+    own, every = time.thread_time() - own, time.process_time() - every
+    unzipping = time.thread_time()
+    with igzip.open(files[0][0]) as file:
+        while file.read(1 << 22):
+            pass
+    return (own + time.thread_time() - unzipping) / every
+
+
+def row_of(work: str, action: str, folder: Path) -> Row:
+    call, files = work_of(action, folder)
+    one, two = (timed(partial(call, jobs), 3)[0] for jobs in (1, 2))
+    lock, serial = lock_share(action, folder), serial_share(call, files)
+    share = max(lock, serial)
+    gains = " and ".join(f"{1 / (share + (1 - share) / cores):.0f}×" for cores in (16, 64))
+    note = f"Lock {lock:.0%}, serial {serial:.0%}: {gains}"
+    return Row(
+        f"`{action}`, {work}", in_seconds(two), in_seconds(one), f"{one / two:.2f}× as fast", note
+    )
+
+
+def rows():
+    study, mouse = novaseq_study(24, 50_000), mouse_files()[0][0].parent
+    reads, _ = workloads.simulated(workloads.trainset()[0], 1, 2_000_000)
+    deep = next(iter(workloads.files_of(reads).values())).parent
+    for action in ("denoise", "reconstruct"):
+        yield row_of("24 samples of 50,000 real pairs", action, study)
+        yield row_of("the mouse study", action, mouse)
+        yield row_of("one sample of 2 million reads", action, deep)
+
+
+if __name__ == "__main__":
+    to_spy_on, _ = work_of(sys.argv[1], Path(sys.argv[2]))
+    to_spy_on(1)
+    print(f"spied: {timed(partial(spied, to_spy_on), 1)[0]}")
