@@ -31,7 +31,7 @@ def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bo
     noisy reads share, may be common to a whole phylum.
     """
     # Past the end of most reads, a stretch would tell them apart by their lengths.
-    room = np.percentile(reads.lengths - starts, 25) if len(reads) else 0
+    room = np.sort(reads.lengths - starts)[len(reads) // 4] if len(reads) else 0
     widths = [each for each in _TWIN_STRETCHES if each <= room] or [_TWIN_STRETCHES[-1]]
     for width in widths:
         kinds, numbers = np.unique(_hashes(reads, starts, width), return_inverse=True)
@@ -183,7 +183,7 @@ class Columns:
     def noise(self) -> float:
         """The variety that errors alone give."""
         near = slice(BEFORE, BEFORE + tuning.USUAL_PRIMER)
-        return float(np.percentile(self.variety[near], 40))
+        return float(np.sort(self.variety[near])[2 * tuning.USUAL_PRIMER // 5])
 
     @cached_property
     def mixed(self) -> np.ndarray:
@@ -236,7 +236,7 @@ class Columns:
     def are_legible(self, first: int, last: int) -> bool:
         """Say whether most of the reads have good bases in nearly all of these columns."""
         legible = (self._bases[:, first:last] != AMBIGUOUS).mean(axis=0)
-        return bool(np.percentile(legible, 15) > 0.5)
+        return bool(np.mean(legible > 0.5) > 0.85)
 
     def show_a_library(self, first: int, last: int) -> bool:
         """Say whether these columns, or the few before them, hold anything that no gene would."""

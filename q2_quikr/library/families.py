@@ -154,7 +154,9 @@ def find_families(
     bare = 0
     for _ in range(tuning.MOST_FAMILIES):
         if bare == tuning.ENOUGH_BARE:
-            least = max(least, int(tuning.LEAST_DOUBTFUL_SHARE * len(reads) / 2))
+            least = max(
+                least, 3 * tuning.LEAST_SIGHTINGS, int(tuning.LEAST_DOUBTFUL_SHARE * len(reads) / 2)
+            )
         left = np.flatnonzero(waiting)
         seed = _seed_of(cut(plain, left[spread(len(left), tuning.LINED_UP)], 0, BEFORE))
         found = find_sites(plain, seed, 0, BEFORE * waiting, misses=0)["end"]
@@ -163,7 +165,7 @@ def find_families(
             return
         leads = found[members] - _SEED
         family = first = family_of(members, leads)
-        if leads.min() < leads.max() and not gappy:
+        if np.bincount(leads).max() < (1 - tuning.LEAST_VARIETY / 2) * len(leads) and not gappy:
             # A gap before the seed puts primers out of step, though each starts its read.
             family = min(first, family_of(members, 0 * leads), key=lambda each: each.start_variety)
         # The seed may be one organism's. Its primer gathers the rest, which show more.

@@ -33,7 +33,7 @@ from ..sequences.packed import (
 from .comparison import cost_of_runs, most_edits
 from .errors import ErrorModel, tolerance_of
 from .groups import Groups
-from .tuning import MAX_OVERHANG, RADIUS
+from .tuning import MAX_OVERHANG, OUT_OF_STEP, RADIUS
 
 # Centres are padded with unknown bases, so that reads which overhang them can lengthen them.
 PAD = MAX_OVERHANG
@@ -157,9 +157,10 @@ def _align(
         member["shift"] = runs_found[count - 1]["diagonal"] - PAD
         steps = task.steps[task.positions[member["group"]] :]
         _cover(reads.blocks, pair, runs_found, task.copies[place], steps)
-        used += _list_differences(
-            reads.blocks, centres.blocks, pair, runs_found, task.differences[used:]
-        )
+        # A read that could not be aligned differs nearly everywhere, which tells nothing.
+        if cost <= OUT_OF_STEP * own.whole + own.explained:
+            room = task.differences[used:]
+            used += _list_differences(reads.blocks, centres.blocks, pair, runs_found, room)
         task.ends[place] = used
 
 

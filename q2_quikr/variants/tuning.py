@@ -42,6 +42,8 @@ UNREWARDING_ROUND = 0.1
 
 # A cluster may hold a variant with a gap this long, besides its reads' errors.
 SPARE_EDITS = 6
+# A read is out of step with its centre if this share of its bases differ, beyond its errors.
+OUT_OF_STEP = 0.15
 
 # --- Refining clusters
 

@@ -54,7 +54,7 @@ HEADERS = {
     ),
     "Bacteria;Bacillota;Clostridia UCG-014;": ("ref15", "Bacteria;Bacillota;Clostridia UCG-014"),
     f"{BACILLUS};Bacillus_x(RS_GCF_000009045.1)": ("ref16", f"{BACILLUS};Bacillus_x"),
-    f"001 {BACILLUS};Bacillus × é": ("001", f"{BACILLUS};Bacillus × é"),  # noqa: RUF001
+    f"001 {BACILLUS};Bacillus × é": ("001", f"{BACILLUS};Bacillus × é"),
     f"001\t100\t{BACILLUS};": ("001_2", BACILLUS),
     f"AB594923;{UNITE}": ("AB594923", UNITE),
     f"EUK1101699.1;{BACILLUS}": ("EUK1101699.1", BACILLUS),
