@@ -11,10 +11,10 @@ from ..library.phix import is_phix
 from ..library.tuning import RAGGED_READS
 from ..sequences.codes import SPACER, ScoredSequences
 from ..sequences.cutting import cut, find_spacers
-from ..sequences.packed import FAIR, LEAST_QUALITY, POOR
+from ..sequences.packed import FAIR, LEAST_QUALITY
 from .chimeras import NO_PARENT
 from .finding import Variants
-from .tuning import LEAST_READS, MOST_TIES, POOR_READ, READS_FOR_A_TIE, READS_FOR_GAPS
+from .tuning import LEAST_READS, POOR_READ, READS_FOR_GAPS
 
 FATES = ("kept", "too-short", "no-primer", "low-quality", "phix", "off-target", "chimeric", "rare")
 KEPT, TOO_SHORT, NO_PRIMER, LOW_QUALITY, PHIX, OFF_TARGET, CHIMERIC, RARE = range(len(FATES))
@@ -44,16 +44,13 @@ def judge(variants: Variants, amplicon: Amplicon, layout: Layout) -> Judged:
         sequences = with_fixed_mates(sequences, amplicon.length)
     poor, ragged = count_poor_bases(sequences, layout.paired), _ragged(variants, amplicon, layout)
     least = least_reads(variants.model.gap_rate)
-    # Where many reads are split on a base, either guess serves better than losing the organism.
-    tied = (reads >= READS_FOR_A_TIE) & (count_poor_bases(sequences, layout.paired, POOR) == 0)
-    doubtful = poor > MOST_TIES * tied
     reasons = [
         (PHIX, phix),
         (TOO_SHORT, made),
         (NO_PRIMER, 2 * variants.primed <= reads),
         (LOW_QUALITY, dead),
         (CHIMERIC, variants.chimera_of != NO_PARENT),
-        (LOW_QUALITY, np.where(reads < least, poor > POOR_READ * sequences.lengths, doubtful)),
+        (LOW_QUALITY, np.where(reads < least, poor > POOR_READ * sequences.lengths, poor > 0)),
         (RARE, reads < least),
         (TOO_SHORT, ragged),
     ]
@@ -65,11 +62,11 @@ def least_reads(gap_rate: float) -> float:
     return max(LEAST_READS, READS_FOR_GAPS * np.sqrt(gap_rate))
 
 
-def count_poor_bases(sequences: ScoredSequences, paired: bool, under: int = FAIR) -> np.ndarray:
+def count_poor_bases(sequences: ScoredSequences, paired: bool) -> np.ndarray:
     starts, ends = find_spacers(sequences)
     # A spacer longer than the one put in is the place of bases that a mate lacks.
     spacers = np.minimum(ends - starts, SPACER) * paired
-    return sequences.count(sequences.qualities < LEAST_QUALITY[under]) - spacers
+    return sequences.count(sequences.qualities < LEAST_QUALITY[FAIR]) - spacers
 
 
 def with_fixed_mates(sequences: ScoredSequences, length: int) -> ScoredSequences:

@@ -25,8 +25,6 @@ from .sightings import Sighting, unspelled
 from .table import SampleVariants
 from .tuning import LONE_MISMATCHES
 
-_OTHER_STRAND = str.maketrans("ACGT", "TGCA")
-
 
 def pool(found: Mapping[str, SampleVariants], jobs: int = 1) -> dict[str, SampleVariants]:
     """Return each sample as its study judges it."""
@@ -114,10 +112,12 @@ def _recounted(sample: SampleVariants, verdicts: dict[int, _Verdicts]) -> Sample
     reads = [each.reads for each in sample.sightings]
     by_amplicon: Counter[int] = Counter()
     # Odd reads come after the variant that they were counted as, and may be taken from it.
+    odd = Sequences.from_text(each.text if each.within >= 0 else "" for each in sample.sightings)
+    others = cut(odd, flipped=True).to_text()
     for place, each in reversed(list(enumerate(sample.sightings))):
         study = verdicts[each.amplicon]
         if each.within >= 0:
-            strands = each.text, each.text[::-1].translate(_OTHER_STRAND)
+            strands = each.text, others[place]
             variant = next((text for text in strands if text in study.variants), None)
             if not variant:
                 continue

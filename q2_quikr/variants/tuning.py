@@ -155,10 +155,6 @@ LEAST_AGREEMENT = 0.5
 LEAST_READS = 3
 # A consensus of few reads keeps some of their gaps. It needs so many times the root of their rate.
 READS_FOR_GAPS = 70.0
-# A variant of so many reads
-READS_FOR_A_TIE = 10
-# may have so many bases on which they are evenly split.
-MOST_TIES = 2
 # A lone read is put down to its quality if more than this share of its bases are poor.
 POOR_READ = 0.05
 

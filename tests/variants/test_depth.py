@@ -140,12 +140,3 @@ def test_chains_of_molecules_among_long_reads_hide_no_organism():
     chains = [ORGANISMS[0] * 3 + ORGANISMS[row] for row in (3, 4, 5)]
     reads = joined(scored(chains), read_by_nanopore(molecules_of(members)))
     assert_about(tables_of({"s": reads})[0]["s"], members)
-
-
-def test_an_organism_whose_reads_are_split_on_a_base_is_still_counted():
-    true = ORGANISMS[0][:250]
-    qualities = np.where(np.arange(250) == 99, 4, 35)
-    others = [substituted(ORGANISMS[1][:250], row % 250) for row in range(500)]
-    reads = scored([true, substituted(true, 99)] * 5 + others, [qualities] * 510)
-    table = tables_of({"s": reads})[0]["s"]
-    assert table[true] + table[substituted(true, 99)] == 10
