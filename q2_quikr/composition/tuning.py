@@ -5,7 +5,7 @@ WIDELY = 0.8
 # A reference is e times less likely for so many more differences than the variant's best has,
 EXACTNESS = 0.2
 # and this share of those that the best has, or that the reference has in other regions.
-NOVELTY = 0.5
+NOVELTY = 0.75
 # One that is less likely than this is left out.
 LEAST_FIT = 0.02
 # Two regions are of one gene if this share of one's reads fit references that the other has.
