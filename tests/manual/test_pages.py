@@ -18,7 +18,7 @@ from tests.synthetic import GENES, sequences_artifact, taxonomy_artifact
 pytestmark = pytest.mark.debian_lane
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RECIPES = ROOT / "docs" / "references.md"
 
 
