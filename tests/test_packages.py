@@ -96,7 +96,7 @@ def test_the_manuals_commands_install_a_wheel_and_a_git_url(source, wheel, tmp_p
         lend_compiled_kernels(installed)
         shell(f'{python} -c "$0"', MAIN_JOB)
         assert "keyboard" in (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
-        assert list(installed.rglob("primers.*.nbc"))
+        assert list(installed.rglob("shortlist.*.nbc"))
         if package == wheel:
             assert "reconstruct" in shell("\n".join(checks))
             run(python, "-m", "pip", "uninstall", "--yes", "q2-quikr")

@@ -71,7 +71,6 @@ def test_classify_returns_every_id_with_its_evidence(quikr, matrix, tmp_path):
     ]
 
 
-@pytest.mark.debian_lane
 def test_mates_with_a_space_between_them_are_a_joined_pair(tmp_path):
     """As in FeatureData[LinkedSequence]. Any type allows a space at the end of a line."""
     path = tmp_path / "linked.fasta"
@@ -80,6 +79,7 @@ def test_mates_with_a_space_between_them_are_a_joined_pair(tmp_path):
     assert (ids, sequences.to_text()) == (["pair", "merged"], ["ACGNNNNNNNNNNTT", "ACGT"])
 
 
+@pytest.mark.debian_lane
 def test_variants_and_their_names_go_into_q2_taxa(quikr, matrix, reads):
     from qiime2.plugins import taxa
 
