@@ -208,7 +208,9 @@ function chooseTyped(box, menu) {
 // the figure of one sample.
 function pick({ datum, tooltip }, section) {
   const sample = datum?.sample?.trimEnd();
-  const details = Object.entries(tooltip ?? {}).map(([label, value]) => ({ label, value }));
+  const details = Object.entries(tooltip ?? {})
+    .map(([label, value]) => ({ label, value }))
+    .filter(({ value }) => value !== "null");
   const line = section.querySelector(".picked");
   line.textContent = inWords(details) || sample || "";
   const control = report.controls.find(

@@ -84,7 +84,7 @@ def _chart(absent: float, decades: Sequence[float]) -> alt.LayerChart:
     diagonal = base.properties(data=ends).mark_line(
         color=charts.DARK_GREY, strokeDash=[4, 4], strokeWidth=1
     )
-    dots = base.mark_circle(size=45, opacity=0.55).encode(
+    points = base.encode(
         tooltip=charts.tooltips(
             Column("taxon", "Taxon"),
             Column("lineage", "Lineage"),
@@ -93,7 +93,8 @@ def _chart(absent: float, decades: Sequence[float]) -> alt.LayerChart:
             Column("observed", "Observed", ".3~p"),
         )
     )
-    named = base.transform_filter("datum.label != ''")
+    dots = points.mark_circle(size=45, opacity=0.55)
+    named = points.transform_filter("datum.label != ''")
     text: dict[str, Any] = {
         "align": "left",
         "dx": _GAP,

@@ -30,6 +30,8 @@ def test_evaluate(quikr, export, show, size):
     assert tab.marks("metrics").count() == 5 * min(size, 40)
     assert any(text.startswith("Gtaxon") for text in tab.texts(scatter))
     assert "L1 error" in tab.tooltip(tab.marks("error-by-rank").nth(7))
+    tab.marks(scatter).last.dispatch_event("click")
+    assert "Taxon: Gtaxon" in tab.page.inner_text(f"#{scatter} .picked")
     tab.choose(scatter, "rank", "phylum")
     assert any(text.startswith("Ptaxon") for text in tab.texts(scatter))
     assert tab.page.input_value("#mistakes select") == "phylum"
