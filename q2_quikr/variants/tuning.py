@@ -154,7 +154,7 @@ LEAST_AGREEMENT = 0.5
 # A variant needs so many reads.
 LEAST_READS = 3
 # A consensus of few reads keeps some of their gaps. It needs so many times the root of their rate.
-READS_FOR_GAPS = 70.0
+READS_FOR_GAPS = 50.0
 # A lone read is put down to its quality if more than this share of its bases are poor.
 POOR_READ = 0.05
 
