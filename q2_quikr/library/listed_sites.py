@@ -99,7 +99,8 @@ def find_listed_sites(
     while primers and np.count_nonzero(waiting) >= tuning.LEAST_SIGHTINGS:
         rows = np.flatnonzero(waiting)
         glimpse = cut(plain, rows[spread(len(rows), tuning.GLIMPSED_ENDS)])
-        seen = _Matches(glimpse, primers, lead).close.sum(axis=1) > 1
+        matches = _Matches(glimpse, primers, lead)
+        seen = matches.by_primer(matches.close) > 1
         candidates = [primer for primer, is_seen in zip(primers, seen, strict=True) if is_seen]
         if not candidates:
             return
@@ -113,7 +114,7 @@ def find_listed_sites(
                 found.append(Site(ends, rivals, rows[shown], starts, flush, deep))
                 waiting[rows[shown]] = False
             hits = find_primers(matches.reads, [site.best for site in found], lead, deep)
-            matches.close &= hits.primers == NO_PRIMER
+            matches.strike(hits.primers != NO_PRIMER)
         waiting[rows[hits.primers != NO_PRIMER]] = False
         yield from found
         if deep or not found or len(rows) <= tuning.GLIMPSED_ENDS:
@@ -121,7 +122,11 @@ def find_listed_sites(
 
 
 class _Matches:
-    """Where each primer matches each read, with no gap. `close` matches have one miss at most."""
+    """Where each primer matches each read, with no gap.
+
+    Few of the many primers match any one read, so the matches are also held as a list, of which the
+    `close` ones have one miss at most, and are in reads that no site has taken.
+    """
 
     def __init__(self, reads: Sequences, primers: Sequence[Primer], lead: int) -> None:
         clipped = tuning.CLIPPED_BASES
@@ -129,13 +134,25 @@ class _Matches:
         sites = find_sites_of_each(padded, [p.allowed for p in primers], clipped + lead)
         self.reads, self.primers, self.misses = reads, primers, sites["misses"]
         self.lengths = np.array(list(map(len, primers)))
-        self.starts = sites["end"] - self.lengths[:, None] - clipped
-        self.found = sites["end"] != NO_SITE
-        self.close = self.found & (self.misses <= 1)
+        self.numbers, self.rows = listed = np.nonzero(sites["end"] != NO_SITE)
+        self.starts = sites["end"][listed] - self.lengths[self.numbers] - clipped
+        self.worth, self.close = _PER_MISS ** self.misses[listed], self.misses[listed] <= 1
+        self._flush = self._in_reads_with(self.close & (self.starts == 0))
 
-    @cached_property
-    def _flush_ends(self) -> np.ndarray:
-        return (self.close & (self.starts == 0)).any(axis=0)
+    def by_primer(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.numbers, values, len(self.primers))
+
+    def strike(self, reads: np.ndarray) -> None:
+        self.close &= ~reads[self.rows]
+
+    def _of_reads(self, marked: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Give each read the value of its marked match, or else 0."""
+        spread = np.zeros(len(self.reads), values.dtype)
+        spread[self.rows[marked]] = values[marked]
+        return spread
+
+    def _in_reads_with(self, marked: np.ndarray) -> np.ndarray:
+        return self._of_reads(marked, marked)[self.rows]
 
     def take_site(self, place: int) -> tuple[dict[Primer, Rival], np.ndarray, np.ndarray] | None:
         """Return the rivals at the commonest site that is left, its reads, and its starts in them.
@@ -143,36 +160,35 @@ class _Matches:
         In a panel, primers overlap in the gene and each starts its own reads. Behind spacers, a
         primer starts a few reads only by chance.
         """
-        there = self.starts == 0 if place == _FLUSH else (self.starts < 0) == (place == _CLIPPED)
+        starts, numbers = self.starts, self.numbers
+        there = starts == 0 if place == _FLUSH else (starts < 0) == (place == _CLIPPED)
         if place == _CLIPPED:
-            there &= ~(self.close & ~there & (self.starts <= tuning.SAME_SITE)).any(axis=0)
-        close, found = self.close & there, self.found & there
-        usable = close.sum(axis=1) >= tuning.LEAST_SIGHTINGS
+            there &= ~self._in_reads_with(self.close & ~there & (starts <= tuning.SAME_SITE))
+        close = self.close & there
+        usable = self.by_primer(close) >= tuning.LEAST_SIGHTINGS
         if place != _BEHIND:
-            flush_ends = (self.close & (self._flush_ends if place == _FLUSH else there)).sum(axis=1)
-            spaced = flush_ends < tuning.MOSTLY_FLUSH * self.close.sum(axis=1)
+            flush_ends = self.by_primer(self.close & (self._flush if place == _FLUSH else there))
+            spaced = flush_ends < tuning.MOSTLY_FLUSH * self.by_primer(self.close)
             # A spacer may spell the start of a longer primer than the one behind it.
-            behind = self.close & (self.starts > 0) & (self.starts <= tuning.SAME_SITE)
-            echoes = (close & behind[spaced].any(axis=0)).sum(axis=1) * (place == _FLUSH)
-            usable &= ~spaced & (echoes < tuning.MOSTLY_FLUSH * close.sum(axis=1))
+            behind = self.close & (starts > 0) & (starts <= tuning.SAME_SITE) & spaced[numbers]
+            echoes = self.by_primer(close & self._in_reads_with(behind)) * (place == _FLUSH)
+            usable &= ~spaced & (echoes < tuning.MOSTLY_FLUSH * self.by_primer(close))
         if not usable.any():
             return None
-        worth = np.where(close, np.float32(_PER_MISS) ** self.misses.astype(np.float32), 0)
-        best = (worth.sum(axis=1) * usable).argmax()
-        struck = shown = close[best]
+        struck = best = close & (numbers == (self.by_primer(close * self.worth) * usable).argmax())
         while True:
+            beside = there & self._in_reads_with(best)
+            offsets = starts - self._of_reads(best, starts)[self.rows]
             # The best match may be a part of the gene, behind the primer that was used.
-            outer = found & shown & (self.starts < self.starts[best] - tuning.SAME_SITE)
-            if outer.sum(axis=1).max() < tuning.OUTER_SHARE * np.count_nonzero(shown):
+            outer = beside & (offsets < -tuning.SAME_SITE)
+            if self.by_primer(outer).max() < tuning.OUTER_SHARE * np.count_nonzero(best):
                 break
-            best = (outer * _PER_MISS**self.misses).sum(axis=1).argmax()
-            shown = outer[best]
-        offsets = self.starts - self.starts[best]
-        same = (found & (np.abs(offsets) <= tuning.SAME_SITE))[:, shown]
-        near = np.flatnonzero(same.mean(axis=1) >= tuning.NEARLY)
-        ahead = np.array([np.median(offsets[each, shown][same[each]]) for each in near])
+            best = outer & (numbers == self.by_primer(outer * self.worth).argmax())
+        same, shown = beside & (np.abs(offsets) <= tuning.SAME_SITE), self.rows[best]
+        near = np.flatnonzero(self.by_primer(same) / len(shown) >= tuning.NEARLY)
+        ahead = np.array([np.median(offsets[same & (numbers == each)]) for each in near])
         # Errors give a longer primer more misses. Any beyond those are bases that it lacks.
-        misses = self.misses[near][:, shown].mean(axis=1)
+        misses = self.misses[np.ix_(near, shown)].mean(axis=1)
         expected = (misses / self.lengths[near]).min() * self.lengths[near]
         order = np.argsort(misses - expected, kind="stable")
         excess = np.maximum(misses - tuning.MISS_MARGIN * expected, 0)
@@ -181,6 +197,7 @@ class _Matches:
         rivals = {
             self.primers[near[n]]: Rival(int(ahead[n] - ahead[order[0]]), excess[n]) for n in order
         }
-        self.close[:, close[near[order]].any(axis=0) | struck] = False
-        shown = np.flatnonzero(found[first] & (shown | close[first]))
-        return rivals, shown, self.starts[first, shown]
+        taken = struck | (close & np.isin(numbers, near[order]))
+        self.strike(self._of_reads(taken, taken))
+        own = (numbers == first) & (beside | close)
+        return rivals, self.rows[own], starts[own]
