@@ -48,6 +48,7 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         or len(s.rows) > 4 * least
         or s.best in given
     ]
+    sites = [s for s in sites if s.best in given or not _is_a_chance_stop(s)]
     partners = _partners(sites, len(ends))
     chosen = _choose(sites, partners, pairs)
 
@@ -95,6 +96,20 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
             primers[primer] = np.append(primers.get(primer, rows[:0]), rows)
     wide = any(sites[number].deep for number in sure)
     return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD)
+
+
+def _is_a_chance_stop(site: Site) -> bool:
+    """Say whether single reads stop at every place around a site, and so a few exactly at it."""
+    ends, half = site.ends, len(site.ends) // 2
+    if (
+        ends.paired
+        or not (site.flush or site.is_steady)
+        or np.mean(site.rows >= half) < tuning.TIGHT
+    ):
+        return False
+    starts = find_primers(ends.sequences, [site.best], tuning.LEAD, False).starts[half:]
+    starts = starts[starts > 0]
+    return len(starts) > 2 * len(site.rows) and len(np.unique(starts)) > tuning.STEADY_SPREAD
 
 
 def is_a_remnant(

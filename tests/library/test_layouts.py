@@ -447,3 +447,10 @@ def test_unlisted_primers_of_long_reads_that_end_inside_them_give_one_id_for_bot
     lead = "TTGTACTTCGTTCAGTTACGTATTGCTGGTGCTGAAGAAAGTTGTCGGTGTCTTTGTGTTAACCTTTCTGTTGGTGCTGATATTGC"
     reads = [lead[rng.integers(9) :] + each[: -rng.integers(11, 16)] for each in molecules]
     assert_within(tables_of({"s": read_by_nanopore(reads)})[0]["s"], members, 3)
+
+
+def test_a_site_that_ragged_reads_run_through_is_no_primer():
+    rng, site = np.random.default_rng(0), other_strand("GGACTACCAGGGTATCTAATCC")
+    members = {gene[:330] + site + gene[330:500]: 400 for gene in ORGANISMS}
+    reads = [each[: rng.integers(300, 420)] for each in molecules_of(members)]
+    assert [each.name for each in survey({"s": scored(reads)}).amplicons] == ["no-primers"]
