@@ -65,6 +65,13 @@ class Posterior:
             look_alike=look_alike,
         )
 
+    def leave_out(self, places: list[int]) -> None:
+        """Give some sources' reads to the Unknown. Their intervals still end where they did."""
+        self.assigned[:, -1] += self.assigned[:, places].sum(axis=1)
+        self.mean[-1] += self.mean[places].sum()
+        self.high[-1] = max(self.high[-1], self.mean[-1])
+        self.assigned[:, places] = self.mean[places] = self.low[places] = 0
+
 
 def interval(draws: np.ndarray, mean: np.ndarray, reads: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the draws' central interval, widened as Clopper and Pearson's for so many reads.

@@ -45,7 +45,7 @@ def values_at(wanted: np.ndarray, features: np.ndarray, values: np.ndarray) -> n
     [0.6, 0.4, 0.0]
     """
     places = np.minimum(np.searchsorted(features, wanted), len(features) - 1)
-    return np.where(features[places] == wanted, values[places], 0)
+    return np.where(features[places] == wanted, values[..., places], 0)
 
 
 def rarefy(rng: np.random.Generator, sample: Sample, depth: int, replace: bool) -> Sample:

@@ -17,16 +17,16 @@ def apart(*communities):
     return np.kron(np.eye(len(communities)), np.ones(len(communities[0]))) * np.hstack(communities)
 
 
-@pytest.mark.parametrize(("depth", "error"), [(10**4, 0.04), (10**9, 0.06)])
-def test_unchanged_sources_are_found_at_any_depth(depth, error):
+@pytest.mark.parametrize("depth", [10**4, 10**9])
+def test_unchanged_sources_are_found_at_any_depth(depth):
     """A sink that is far deeper than its sources shows more of them than their samples do."""
     rng = np.random.default_rng(2)
     people, truth = np.array([person(rng) for _ in range(4)]), np.array([0.5, 0.3, 0, 0.2])
     sources = [rng.multinomial(50_000, each) for each in people[:3]]
     (estimate,) = track_sources(sources, list("abc"), [rng.multinomial(depth, truth @ people)])
-    assert estimate.proportion == pytest.approx(truth, abs=error)
-    assert estimate.verdict[:2] + estimate.verdict[3:] == ["present"] * 3
-    assert estimate.verdict[2] != "present"
+    assert estimate.proportion == pytest.approx(truth, abs=0.04)
+    assert np.all((estimate.low <= truth) & (truth <= estimate.high))
+    assert estimate.verdict == ["present", "present", "absent", "present"]
     assert estimate.flags == []
 
 
@@ -124,20 +124,30 @@ def test_the_names_of_sources_change_nothing(seed):
 
 
 @SEEDS
-@pytest.mark.parametrize(("shared", "tolerance"), [(0, 1e-12), (1, 0.05)])
-def test_nine_unrelated_sources_change_nothing(seed, shared, tolerance):
+@pytest.mark.parametrize("shared", [0, 1, 5])
+def test_nine_unrelated_sources_change_nothing(seed, shared):
+    """Each holds a read of so many of the sink's features."""
     rng, sources, sink = study(seed)
     (few,) = track_sources(sources, "abc", [sink])
     added = np.array(
         [np.r_[np.zeros(200, int), rng.multinomial(3000, person(rng, 200))] for _ in range(9)]
     )
-    added[np.arange(9), rng.choice(np.flatnonzero(sink), 9)] = shared
+    added[np.arange(9), rng.choice(np.flatnonzero(sink), (shared, 9))] = 1
     (many,) = track_sources(
         np.vstack([np.pad(sources, ((0, 0), (0, 200))), added]),
         "abcdefghijkl",
         [np.pad(sink, (0, 200))],
     )
-    assert many.proportion == pytest.approx(
-        np.insert(few.proportion, 3, np.zeros(9)), abs=tolerance
-    )
+    assert many.proportion == pytest.approx(np.insert(few.proportion, 3, np.zeros(9)), abs=1e-12)
     assert "present" not in many.verdict[3:-1]
+    assert many.assignments[3:-1].nnz == 0
+
+
+def test_a_trace_of_another_habitat_earns_its_place_beside_the_main_source():
+    rng = np.random.default_rng(5)
+    gut, sea, soil = apart(person(rng), person(rng), person(rng))
+    sources = [rng.multinomial(20_000, 0.999 * each + 0.001 * sea) for each in (gut, sea, soil)]
+    sink = rng.multinomial(50_000, 0.004 * later(rng, gut) + 0.996 * later(rng, sea))
+    (estimate,) = track_sources(sources, ["gut", "sea", "soil"], [sink])
+    assert estimate.verdict[:3] == ["present", "present", "absent"]
+    assert estimate.proportion[[0, 2]] == pytest.approx([0.004, 0], abs=0.002)

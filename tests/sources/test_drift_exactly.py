@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from q2_quikr.runtime.jit import kernel
 from q2_quikr.sources import tuning
 from q2_quikr.sources.drift.background import background_of
 from q2_quikr.sources.drift.chains import run_chains, starts
-from q2_quikr.sources.drift.chances import MEDIANS, VARIANCES, count_chances
+from q2_quikr.sources.drift.chances import MEDIANS, VARIANCES, count_chances, rough_exp, rough_log
 from q2_quikr.sources.drift.mixture import Sources, Stage
 from q2_quikr.sources.drift.ownership import draw_ownership
 from q2_quikr.sources.drift.profiles import source_profile
@@ -36,7 +37,24 @@ def test_the_table_is_a_poisson_whose_log_mean_is_students_t(count, row, place):
         mean_of(lambda rate: rate * stats.poisson.cdf(count - 2, rate)),
     ]
     # The table rounds a median by up to 3%.
-    assert count_chances(64, 8.0)[count, row, place] == pytest.approx(expected, rel=0.08)
+    assert count_chances(64, 8.0)[count, row * len(MEDIANS) + place] == pytest.approx(
+        expected, rel=0.08
+    )
+
+
+@kernel
+def roughly(values):
+    logs, exps = np.zeros_like(values), np.zeros_like(values)
+    for place in range(len(values)):
+        logs[place], exps[place] = rough_log(values[place]), rough_exp(np.log(values[place]))
+    return logs, exps
+
+
+def test_the_rough_logarithm_and_exponential_are_as_close_as_they_say():
+    values = np.geomspace(1e-8, 1e8, 2001)
+    logs, exps = roughly(values)
+    assert logs == pytest.approx(np.log(values), abs=0.006)
+    assert exps == pytest.approx(values, rel=0.004)
 
 
 def nearest(grid, values):
@@ -46,26 +64,28 @@ def nearest(grid, values):
 
 
 def columns(count, median, variance, chance):
-    """Return P(count), P(less) and the mean of less, if the part is there with this chance."""
-    table = count_chances(tuning.CAP, tuning.TAIL)
-    equal, below, reads = table[count, nearest(VARIANCES, variance), nearest(MEDIANS, median)].T
+    """Return P(count), P(less) and the mean of less, if the part is there with this chance.
+
+    A newcomer's `variance` is None.
+    """
+    table, row = count_chances(tuning.CAP, tuning.NEWCOMER_TAIL, tuning.NEWCOMER_VARIANCE), 0
+    if variance is not None:
+        table, row = count_chances(tuning.CAP, tuning.TAIL), nearest(VARIANCES, variance)
+    equal, below, reads = table[count, row * len(MEDIANS) + nearest(MEDIANS, median)].T
     return chance * equal + (1 - chance) * (count == 0), chance * below + 1 - chance, chance * reads
 
 
 def kept(abundance, variance, loss):
-    odds = loss * variance * MEDIANS[nearest(MEDIANS, abundance)] ** -tuning.LOSS_SLOPE
+    odds = loss * variance * (abundance + 1e-300) ** -0.25
     return (1 - tuning.LEAST_LOSS) / (1 + odds) * (abundance > 0)
 
 
 def likelihood(profiles, background, size, drift, loss, mass, richness):
     """Return each state's likelihood, and the sources' mean share. Nothing is binned."""
     total, novel = SINK.sum(), SINK[-1] / SINK.sum()
-    typical, noise = np.zeros((2, *SOURCES.shape))
+    typical, noise, fickleness = values = np.zeros((3, *SOURCES.shape))
     for row, profile in enumerate(profiles):
-        typical[row, profile.features], noise[row, profile.features] = (
-            profile.typical,
-            profile.noise,
-        )
+        values[:, row, profile.features] = profile.typical, profile.noise, profile.fickleness
     there = 1 - 1 / (1 + richness[:, None] * background.commonness)
     scale = mass * np.exp(-tuning.NEWCOMER_VARIANCE / 2) / (there @ background.level)
     chance, sourced = 1.0, 0.0
@@ -73,9 +93,10 @@ def likelihood(profiles, background, size, drift, loss, mass, richness):
         count = min(reads, tuning.CAP)
         weight = background.weight[feature]
         exposure = total * count / reads if reads else total
-        parts, variances = size * typical[:, feature], drift + noise[:, feature]
+        parts, variances = size * typical[:, feature], drift * fickleness[:, feature]
+        variances += noise[:, feature]
         median = exposure * scale * background.level[feature]
-        new = np.array(columns(count, median, tuning.NEWCOMER_VARIANCE, there[:, feature]))
+        new = np.array(columns(count, median, None, there[:, feature]))
         if not reads:
             chance *= new[0] ** weight
             for part, variance in zip(parts.T, variances.T, strict=True):
@@ -89,7 +110,8 @@ def likelihood(profiles, background, size, drift, loss, mass, richness):
         variance = (parts * variances).sum(axis=1) / (mixed + 1e-300)
         own = columns(count, exposure * mixed, variance, kept(mixed, variance, loss))
         either = (own[0] + own[1]) * (new[0] + new[1]) - own[1] * new[1]
-        theirs = own[0] * (new[1] - new[2] / count + new[0] / 2) + own[2] * new[0] / count
+        room = np.minimum(2 * np.sqrt(variance + 1 / count), 1)
+        theirs = own[0] * (new[1] - room * new[2] / count + new[0] / 2) + own[2] * new[0] / count
         chance, sourced = chance * either**weight, sourced + reads / total * theirs / either
     return chance, sourced
 
@@ -104,7 +126,8 @@ def from_the_prior(rng, background, count):
         return np.where(rng.random(shape) < tuning.CHANGED_CHANCE, changed, unchanged)
 
     shape, novel, holders = (count, 2), SINK[-1] / SINK.sum(), background.holders
-    size = rng.gamma(tuning.SIZE_SHAPE, size=shape) * (rng.random(shape) < tuning.SOURCE_CHANCE)
+    chance = tuning.SOURCE_ODDS / (tuning.SOURCE_ODDS + np.sqrt(len(SOURCES)))
+    size = rng.gamma(tuning.SIZE_SHAPE, size=shape) * (rng.random(shape) < chance)
     shared = about(any_drift((count, 1)), tuning.DRIFT_SCATTER, shape)
     drift = np.where(rng.random(shape) < tuning.OWN_DRIFT_CHANCE, any_drift(shape), shared)
     overlap = tuning.OVERLAP * holders**tuning.OVERLAP_GROWTH * (novel + tuning.LEAST_NOVEL)
@@ -139,7 +162,7 @@ def test_the_sampler_draws_from_the_posterior():
 @pytest.mark.parametrize("held", [0.9, 0.7, 0.3])
 def test_newcomers_are_shared_out_as_in_simulated_sinks_with_so_many(held):
     rng, missed, count = np.random.default_rng(1), 0.1, 2_000_000
-    odds = tuning.MISSED * missed / (1 - missed) + tuning.TURNOVER
+    odds = missed / (1 - missed) + tuning.TURNOVER
     gain = odds * rng.lognormal(0, tuning.TURNOVER_SD, count)
     # Without an Unknown the gain fixes what is held. With one, that is anything that leaves room.
     has_unknown = rng.random(count) < tuning.UNKNOWN_CHANCE
@@ -148,7 +171,18 @@ def test_newcomers_are_shared_out_as_in_simulated_sinks_with_so_many(held):
 
     column = np.ones((4000, 1))
     draws = Draws(held * column, column, 0 * column, column[:, 0])
-    sources = Sources(None, None, np.zeros(1), np.array([missed]), None, None)
-    shares = draw_ownership(rng, draws, sources).shares
+    sources = Sources(None, None, None, np.zeros(1), np.array([missed]), None, None)
+    shares = draw_ownership(rng, draws, sources, holders=np.inf).shares
     assert shares.mean() == pytest.approx((simulated * (1 + gain))[like].mean(), abs=0.005)
     assert (shares > 1 - 1e-9).mean() == pytest.approx(1 - has_unknown[like].mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("holders", [1, 4])
+def test_the_unknown_hides_in_a_changed_source_as_in_simulated_sinks(holders):
+    """The second source is a pool that has changed no more than its samples differ."""
+    rng, held = np.random.default_rng(2), np.tile([0.3, 0.2], (4000, 1))
+    draws = Draws(held, held, np.log(0 * held + 0.1), held[:, 0])
+    sources = Sources(None, None, None, np.array([0.0, 1.0]), np.zeros(2), None, None)
+    shares = draw_ownership(rng, draws, sources, holders).shares
+    odds = tuning.HIDDEN / holders * rng.lognormal(0, tuning.HIDDEN_SD, 100_000)
+    assert shares.mean(axis=0) == pytest.approx([(0.3 / (1 + odds)).mean(), 0.2], abs=0.005)

@@ -28,8 +28,11 @@ def test_the_classic_preset_reproduces_sourcetracker2(shared_data):
     assert errors.mean() < 0.01
 
 
-@pytest.mark.parametrize(("kind", "error"), [(kinds.SAMPLED, 0.6), (kinds.DAY, 1.0)])
-def test_the_default_beats_the_classic_preset_on_mixtures(kind, error):
+@pytest.mark.parametrize(
+    ("kind", "error", "width"), [(kinds.SAMPLED, 0.5, 0.4), (kinds.DAY, 0.9, 0.7)]
+)
+def test_the_default_beats_the_classic_preset_and_its_intervals_hold(kind, error, width):
+    """A sink that is all stranger is the model's limit, which the benchmark reports."""
     sums = pd.DataFrame(
         scores
         for design in kinds.designs(np.random.default_rng(200))
@@ -39,6 +42,9 @@ def test_the_default_beats_the_classic_preset_on_mixtures(kind, error):
         if scores["unknown"] < 1
     ).sum()
     assert sums["default"] <= error * sums["classic"]
+    assert sums["held"] >= 0.85 * sums["contributors"]
+    assert sums["width"] <= width * sums["contributors"]
+    assert sums["none present"] <= 0.1 * sums["none"]
 
 
 @pytest.mark.parametrize("name", ["st-coalescence-goldman", "st-calculus"])

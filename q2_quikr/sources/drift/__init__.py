@@ -2,5 +2,5 @@
 
 `fit` takes a sink through `profiles`, `background`, `mixture`, `chains`, `ownership` and `trials`.
 A chain is `sampler`, with `moves` on a `state` and the `likelihood`, whose table is `chances`.
-docs/source-model.md has the equations.
+`reads` says which source gave which reads in a draw. docs/source-model.md has the equations.
 """

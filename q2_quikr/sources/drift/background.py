@@ -57,12 +57,10 @@ def background_of(sink: Sample, study: Sequence[SourceProfile]) -> Background:
 
     commonness = total / total.sum()
     shared = np.bincount(owner, values_at(held, *sink) > 0)
-    # Few distinct weights spare the likelihood a logarithm for each feature.
-    halvings = np.round(4 * np.log2(1 + by_vote(shared[owner]) / tuning.HALF_WEIGHT_FEATURES)) / 4
     return Background(
         features,
         commonness,
         level=by_vote(abundance**tuning.ABUNDANCE_POWER) * commonness**tuning.COMMONNESS_POWER,
-        weight=0.5**halvings,
+        weight=1 / (1 + by_vote(shared[owner]) / tuning.HALF_WEIGHT_FEATURES),
         holders=float(commonness @ (total / by_vote(votes))),
     )

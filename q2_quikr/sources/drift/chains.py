@@ -1,14 +1,16 @@
 """Starting and running a mixture's chains."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...runtime.threads import slices, stop_if_abandoned
 from ..settings import Settings
-from .likelihood import Terms
+from .likelihood import Sourced, Terms
 from .mixture import Mixture
+from .reads import empty_tally
 from .sampler import Chain, Draws, Point, run_sweeps
 from .state import MASS, TRAITS, State
 
@@ -38,6 +40,16 @@ def sample(rng: np.random.Generator, mixture: Mixture, settings: Settings) -> Ru
     kept = np.kron(settings.kept, np.arange(passes) == passes - 1)
     early = passes * settings.burnin // 2
     return run_chains(rng, mixture, settled(rng, mixture, settings.restarts, early), kept[early:])
+
+
+def shortened(settings: Settings) -> Settings:
+    """Return the settings of a trial run, with at most two chains of half the length."""
+    return replace(
+        settings,
+        restarts=min(settings.restarts, 2),
+        burnin=settings.burnin // 2,
+        draws_per_restart=(settings.draws_per_restart + 1) // 2,
+    )
 
 
 def starts(mixture: Mixture, count: int) -> list[State]:
@@ -79,36 +91,35 @@ def run_chains(
     without: int | None = None,
 ) -> Run:
     """Run a chain from each state, `without` one source if given. `kept` marks the draws."""
-    sources, features = cells = mixture.sources.typical.shape
+    sources, features = mixture.sources.typical.shape
     count = len(states) * np.count_nonzero(kept)
     shares, size, drift = np.zeros((3, count, sources))
-    run = Run(Draws(shares, size, drift, np.zeros(count)), np.zeros(cells), [])
+    draws, ends = Draws(shares, size, drift, np.zeros(count)), []
+    tally = empty_tally(rng, sources, features)
+    sourced = Sourced(np.zeros(features, np.uint32), *np.zeros((2, features), np.float32))
     rows = np.full((len(states), len(kept)), -1)
     rows[:, kept] = np.arange(count).reshape(len(states), -1)
     allowed = np.arange(sources) != without
     sweeps_per_call = 1 + _CELLS_PER_CALL // (sources * (features + _CELLS_PER_SOURCE))
     for state, of_chain in zip(states, rows, strict=True):
         start = state._replace(size=state.size * allowed)
-        chain = Chain(
-            _point(start, features),
-            _point(start, features),
-            allowed,
-            np.zeros(features),
-            *np.zeros((2, sources)),
-        )
+        chain = Chain(_point(start, features), _point(start, features), allowed, sourced)
         for part in slices(len(kept), sweeps_per_call):
             stop_if_abandoned()
-            run_sweeps(rng, mixture, chain, of_chain[part], run.draws, run.reads)
-        run.ends.append(chain.current.state)
-    return run._replace(reads=run.reads / count)
+            run_sweeps(rng, mixture, chain, of_chain[part], draws, tally)
+        ends.append(chain.current.state)
+    return Run(draws, tally.reads / count, ends)
 
 
 def _point(state: State, features: int) -> Point:
     sources = len(state.size)
-    values = np.concatenate([*state, np.zeros(8 * features + sources + 1)])
-    lengths = [sources, sources, TRAITS, features, features, 3 * features, 3 * features]
-    size, drift, traits, mixed, variance, sourced, new, lacking = np.split(
-        values, np.cumsum(lengths)
+    values = np.concatenate([*state, np.zeros(5 * features + sources + 1)])
+    size, drift = values[: 2 * sources].reshape(2, sources)
+    traits, terms = values[2 * sources :][:TRAITS], values[2 * sources + TRAITS :]
+    lacking, rows = terms[: sources + 1], terms[sources + 1 :].reshape(5, features)
+    return Point(
+        State(size, drift, traits),
+        Terms(rows[0], rows[1], rows[2:], lacking),
+        values,
+        values[: -3 * features],
     )
-    terms = Terms(mixed, variance, sourced.reshape(-1, 3), new.reshape(-1, 3), lacking)
-    return Point(State(size, drift, traits), terms, values)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from ..posterior import Posterior, interval, split_rhat
 from ..samples import Sample
 from ..settings import Settings
 from .background import background_of, likeness
-from .chains import Run, sample
-from .mixture import Stage
+from .chains import Run, sample, shortened
+from .mixture import Source, Stage
 from .ownership import Ownership, draw_ownership
 from .profiles import SourceProfile
 from .trials import evidence, try_rivals
@@ -37,37 +38,83 @@ class Candidates(NamedTuple):
     study: Sequence[SourceProfile]
 
 
+class _Fitted(NamedTuple):
+    """The sources that were sampled, by their places among a sink's own, and their mean fit."""
+
+    stage: Stage
+    sources: dict[int, Source]
+    fit: float
+
+
 def fit(
     rng: np.random.Generator, sink: Sample, candidates: Candidates, settings: Settings
 ) -> Posterior:
-    """Sample the sources of a sink, and weigh each against its absence and against its rivals."""
+    """Sample the sources of a sink, and weigh each against its absence and against its rivals.
+
+    Sources are taken in order of their counts, and unrelated ones are left out. So neither a name
+    nor such a source changes any draw.
+    """
     own, posterior = candidates.own, Posterior.unexplained(sink.counts, len(candidates.own))
     posterior.evidence[:-1] = 0
-    if not (own and sink.reads) or not any(likeness(sink, each) for each in candidates.study):
+    if not (own and sink.reads):
         return posterior
-    # Sources are taken in order of their counts, and one that shares no feature is never sampled.
-    # So neither a name nor such a source changes any draw.
+    likenesses = {each.identity: likeness(sink, each) for each in candidates.study}
+    least = tuning.UNLIKE * max(likenesses.values())
+    if not least:
+        return posterior
     order = sorted(range(len(own)), key=lambda place: own[place].identity)
-    stage = Stage(sink, background_of(sink, candidates.study))
-    sampled = {place: stage.source(own[place]) for place in order if likeness(sink, own[place])}
-    best_fit = -np.inf
-    if sampled:
-        mixture = stage.mixture(list(sampled.values()))
-        run = sample(rng, mixture, settings)
-        ownership = draw_ownership(rng, run.draws, mixture.sources)
-        _summarise(posterior, list(sampled), sink, stage, run, ownership)
-        posterior.evidence[list(sampled)] = [
-            evidence(rng, mixture, run, column) for column in range(len(sampled))
+
+    def sample_with(rng: np.random.Generator, places: list[int], settings: Settings) -> _Fitted:
+        included = {own[place].identity for place in places}
+        study = [
+            each
+            for each in candidates.study
+            if likenesses[each.identity] >= least or each.identity in included
         ]
-        best_fit = run.draws.fit.mean()
+        stage = Stage(sink, background_of(sink, study))
+        sources = {place: stage.source(own[place]) for place in places}
+        return _sample_into(posterior, rng, sink, stage, sources, settings)
+
+    places = [place for place in order if likenesses[own[place].identity]]
+    aside = np.random.default_rng(rng.integers(2**63))
+    if unlike := [place for place in places if likenesses[own[place].identity] < least]:
+        sample_with(aside, places, shortened(settings))
+        unrelated = [place for place in unlike if _adds_nothing(posterior, place)]
+        posterior.leave_out(unrelated)
+        places = [place for place in places if place not in unrelated]
+    stage, sources, best_fit = sample_with(rng, places, settings)
     for place in order:
         if candidates.rivals[place]:
-            beside = [source for other, source in sampled.items() if other != place]
-            to_beat = best_fit if place in sampled else -np.inf
+            beside = [source for other, source in sources.items() if other != place]
+            to_beat = best_fit if place in sources else -np.inf
             rivals = try_rivals(rng, stage, beside, candidates.rivals[place], to_beat)
             posterior.unrelated[place], posterior.rivals[place] = rivals.share, rivals.as_good
             posterior.p_value[place] = (1 + rivals.as_good) / (1 + rivals.tried)
     return posterior
+
+
+def _adds_nothing(posterior: Posterior, place: int) -> bool:
+    return posterior.evidence[place] < tuning.EVIDENCE and posterior.mean[place] < tuning.NEGLIGIBLE
+
+
+def _sample_into(
+    posterior: Posterior,
+    rng: np.random.Generator,
+    sink: Sample,
+    stage: Stage,
+    sources: dict[int, Source],
+    settings: Settings,
+) -> _Fitted:
+    if not sources:
+        return _Fitted(stage, sources, -np.inf)
+    mixture = stage.mixture(list(sources.values()))
+    run = sample(rng, mixture, settings)
+    ownership = draw_ownership(rng, run.draws, mixture.sources, mixture.newcomers.holders)
+    _summarise(posterior, list(sources), sink, stage, run, ownership)
+    posterior.evidence[list(sources)] = [
+        evidence(rng, mixture, run, column) for column in range(len(sources))
+    ]
+    return _Fitted(stage, sources, run.draws.fit.mean())
 
 
 def _summarise(

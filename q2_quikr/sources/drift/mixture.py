@@ -8,7 +8,7 @@ import numpy as np
 from .. import tuning
 from ..samples import Sample, values_at
 from .background import Background
-from .chances import MEDIANS, count_chances
+from .chances import count_chances
 from .profiles import SourceProfile
 from .state import Priors, priors_for
 
@@ -17,7 +17,7 @@ _BIN_WIDTH = 0.9
 
 
 class Counts(NamedTuple):
-    """The sink's features that the background has too, in order of `weight`.
+    """The sink's features that the background has too.
 
     Attributes
     ----------
@@ -43,20 +43,22 @@ class Source(NamedTuple):
 
     typical: np.ndarray
     noise: np.ndarray
+    fickleness: np.ndarray
     variety: float
     missed: float
     bins: np.ndarray
 
 
 class Sources(NamedTuple):
-    """A row for each source's profile. `typical` and `noise` have a column for each of `Counts`.
+    """A row for each source's profile. The first three have a column for each of `Counts`.
 
     What the sink lacks of a source is in the rows of `bins` from its entry in `starts` to the next.
-    A bin is its number of features, their summed weight, their abundance and their noise.
+    A bin is its features' summed weight, and their `typical`, `noise` and `fickleness`.
     """
 
     typical: np.ndarray
     noise: np.ndarray
+    fickleness: np.ndarray
     variety: np.ndarray
     missed: np.ndarray
     starts: np.ndarray
@@ -68,7 +70,8 @@ class Newcomers(NamedTuple):
     A bin has their summed `weight`.
 
     With `stray_chance`, a feature is instead one of the Unknown's own, which a source holds by
-    accident. `stray` has the columns of `chances` for that, at each of `Counts`.
+    accident. `stray` has the columns of `chances` for that, times that chance, at each of
+    `Counts`. `holders` is the background's, and `chances` the table for a newcomer.
     """
 
     features: np.ndarray
@@ -77,23 +80,18 @@ class Newcomers(NamedTuple):
     level: np.ndarray
     stray: np.ndarray
     stray_chance: float
+    holders: float
+    chances: np.ndarray
 
 
 class Mixture(NamedTuple):
-    """Everything that a chain reads.
-
-    Attributes
-    ----------
-    frailty
-        How the odds of loss go with abundance, at each of `MEDIANS`.
-    """
+    """Everything that a chain reads."""
 
     counts: Counts
     sources: Sources
     newcomers: Newcomers
     priors: Priors
     chances: np.ndarray
-    frailty: np.ndarray
 
 
 class Stage:
@@ -102,12 +100,13 @@ class Stage:
     def __init__(self, sink: Sample, background: Background) -> None:
         self._sink, self._background = sink, background
         weight = values_at(sink.features, background.features, background.weight)
-        known = np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)]
+        known = np.flatnonzero(weight)
         self._features, reads, total = sink.features[known], sink.counts[known], float(sink.reads)
         capped, novel = np.minimum(reads, tuning.CAP), 1 - reads.sum() / total
-        exposure = total * (capped / reads)
-        self.counts = Counts(known, reads / 1, capped, exposure, weight[known], total, novel)
-        self._priors = priors_for(novel, len(reads), background.holders)
+        exposure, weight = np.array([total * (capped / reads), weight[known]], np.float32)
+        self.counts = Counts(
+            known, reads / 1, capped.astype(np.uint32), exposure, weight, total, novel
+        )
 
         values = [background.weight, np.log(background.commonness), np.log(background.level)]
         held = [values_at(self._features, background.features, each) for each in values]
@@ -122,8 +121,10 @@ class Stage:
             weight,
             np.exp(log_commonness),
             np.exp(log_level),
-            stray,
+            stray * tuning.STRAY_CHANCE * novel,
             tuning.STRAY_CHANCE * novel,
+            background.holders,
+            count_chances(tuning.CAP, tuning.NEWCOMER_TAIL, tuning.NEWCOMER_VARIANCE),
         )
 
     def source(self, profile: SourceProfile) -> Source:
@@ -131,35 +132,29 @@ class Stage:
         # Only a source that shares nothing with the sink is not part of the background.
         weight = values_at(features, background.features, background.weight)
         weight[weight == 0] = 1
-        bins = self._lacked(features, weight, np.log(profile.typical), profile.noise)
-        bins[:, 2] = np.exp(bins[:, 2])
-        return Source(
-            values_at(self._features, features, profile.typical),
-            values_at(self._features, features, profile.noise),
-            profile.variety,
-            profile.missed,
-            bins,
-        )
+        logs = np.log(profile.typical), profile.noise, np.log(profile.fickleness)
+        bins = self._lacked(features, weight, *logs)[:, 1:]
+        bins[:, 1::2] = np.exp(bins[:, 1::2])
+        values = np.array([profile.typical, profile.noise, profile.fickleness], np.float32)
+        held = np.ascontiguousarray(values_at(self._features, features, values))
+        return Source(held[0], held[1], held[2], profile.variety, profile.missed, bins)
 
     def mixture(self, sources: Sequence[Source]) -> Mixture:
         *values, bins = zip(*sources, strict=True)
-        starts = np.cumsum([0, *map(len, bins)])
+        starts, holders = np.cumsum([0, *map(len, bins)]), self._background.holders
         return Mixture(
             self.counts,
             Sources._make([*map(np.array, values), starts, np.vstack(bins)]),
             self._newcomers,
-            self._priors,
+            priors_for(self.counts.novel, len(self._features), holders, len(sources)),
             count_chances(tuning.CAP, tuning.TAIL),
-            MEDIANS**-tuning.LOSS_SLOPE,
         )
 
-    def _lacked(
-        self, features: np.ndarray, weight: np.ndarray, first: np.ndarray, second: np.ndarray
-    ) -> np.ndarray:
-        """Bin what the sink lacks by two values. A row is a number, a weight and two means."""
+    def _lacked(self, features: np.ndarray, weight: np.ndarray, *values: np.ndarray) -> np.ndarray:
+        """Bin what the sink lacks by two `values`. A row is a number, a weight and their means."""
         lacked = values_at(features, *self._sink) == 0
-        weight, first, second = weight[lacked], first[lacked], second[lacked]
-        keys = 1000 * np.round(first / _BIN_WIDTH) + np.round(second / _BIN_WIDTH)
+        kept = np.array(values)[:, lacked]
+        keys = np.array([1000, 1]) @ np.round(kept[:2] / _BIN_WIDTH)
         _, bins, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        means = (np.bincount(bins, each) / sizes for each in (first, second))
-        return np.column_stack([sizes, np.bincount(bins, weight), *means]).astype(float)
+        means = (np.bincount(bins, each) / sizes for each in kept)
+        return np.column_stack([sizes, np.bincount(bins, weight[lacked]), *means]).astype(float)

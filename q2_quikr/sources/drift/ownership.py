@@ -30,19 +30,36 @@ class Ownership(NamedTuple):
         return self.held + self.gained
 
 
-def draw_ownership(rng: np.random.Generator, draws: Draws, sources: Sources) -> Ownership:
+def draw_ownership(
+    rng: np.random.Generator, draws: Draws, sources: Sources, holders: float
+) -> Ownership:
     drift = np.exp(draws.drift)
     # A source holds more than its samples showed, and gains features as it changes.
-    odds = tuning.MISSED * sources.missed / (1 - sources.missed) + tuning.TURNOVER * drift
+    odds = sources.missed / (1 - sources.missed) + tuning.TURNOVER * drift
     gained = _gained(rng, draws.shares, draws.shares * odds)
     # Where some sources are unchanged, the rest were likely sampled as closely.
     unchanged = (draws.shares * (drift + sources.variety < tuning.UNCHANGED_BELOW)).sum(axis=1)
     chance = tuning.LOOK_ALIKE_CHANCE * unchanged / (unchanged + tuning.HALF_SURE_SHARE)
-    changed = drift > tuning.CHANGED_ABOVE + sources.variety
+    changed = drift > tuning.UNCHANGED_BELOW + sources.variety
     # The clearer it is over all the draws that a source has changed, the likelier.
     clearly = (changed * draws.shares).sum(axis=0) / (draws.shares.sum(axis=0) + 1e-300)
     own = ~(changed & (_evenly(rng, len(chance))[:, None] < chance[:, None] * clearly))
-    return Ownership(draws.shares * own, gained * own, (draws.shares + gained) * ~own)
+    shares = draws.shares + gained
+    part = own * (1 - changed * clearly * _hidden(rng, shares, holders)[:, None])
+    return Ownership(draws.shares * part, gained * part, shares * ~own)
+
+
+def _hidden(rng: np.random.Generator, shares: np.ndarray, holders: float) -> np.ndarray:
+    """Draw the part of a changed source's reads in which the Unknown hides.
+
+    The more Unknown shows, the more may hide. But one that dwarfs the sources is of another kind.
+    Many `holders` leave it less room, since the background then shows what such a community holds.
+    """
+    known = shares.sum(axis=1).clip(0, 1)
+    balance = np.minimum(known, 1 - known) / np.maximum(known, 1 - known)
+    factor = np.exp(tuning.HIDDEN_SD * ndtri(_evenly(rng, len(known))))
+    odds = tuning.HIDDEN / holders * balance * factor
+    return odds / (1 + odds)
 
 
 def _gained(rng: np.random.Generator, held: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -19,6 +19,8 @@ class SourceProfile(NamedTuple):
     ----------
     mean
         Its mean abundance in the samples.
+    fickleness
+        The part of a source's drift by which each feature changes. Rare ones change more.
     missed
         The share that is expected in features which the samples lacked.
     variety
@@ -29,6 +31,7 @@ class SourceProfile(NamedTuple):
     mean: np.ndarray
     typical: np.ndarray
     noise: np.ndarray
+    fickleness: np.ndarray
     missed: float
     variety: float
 
@@ -68,12 +71,14 @@ def source_profile(samples: Sequence[Sample]) -> SourceProfile:
     private = mean[np.bincount(place) == 1].sum() * others / (others + 1)
     mean = mean * (1 - min(np.mean(reads == 1), _MOST_MISSED) / reads)
     missed = min(max(1 - mean.sum(), private, 1 / (depths.sum() + 1)), _MOST_MISSED)
-    typical = mean * np.exp(-tuning.TYPICAL * noise)
+    typical = mean * np.exp(-noise / 2)
+    middling = np.exp(np.average(np.log(typical), weights=typical**0.25))
     return SourceProfile(
         features,
         mean / mean.sum(),
         typical / typical.sum(),
         noise,
+        (typical / middling) ** -tuning.FICKLE_POWER,
         missed,
         mean @ np.log1p(between),
     )

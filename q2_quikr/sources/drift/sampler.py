@@ -1,46 +1,40 @@
 """Gibbs sweeps: each source in turn, and the sink's traits, by Metropolis steps; then the reads."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from ...runtime.jit import as_int, kernel_in_place, step
-from .likelihood import (
-    Terms,
-    draw_sourced_reads,
-    log_likelihood,
-    mix_in,
-    update_feature,
-    update_lacking,
-    update_newcomers,
-)
+from .likelihood import Sourced, Terms, log_likelihood, mix_in, update_lacking, update_newcomers
 from .mixture import Mixture
 from .moves import NO_MOVE, SINK_MOVES, SOURCE_MOVES, move_sink, move_source, redraw_common_drift
+from .reads import Tally, draw_reads
 from .state import LOSS, MASS, RICHNESS, State, log_newcomer_prior
 
 
 class Point(NamedTuple):
-    """A state and its terms, which are all views of `values`, so that one loop copies them."""
+    """A state and its terms, which are all views of `values`, so that one loop copies them.
+
+    `of_sources` is the part of those that a move of a source can change.
+    """
 
     state: State
     terms: Terms
     values: np.ndarray
+    of_sources: np.ndarray
 
 
 class Chain(NamedTuple):
     """Moves are made on `trial`. Then one point is made like the other again.
 
-    The sources marked in `allowed` are moved. The rest is room to work in, by feature and source.
+    The sources marked in `allowed` are moved.
     """
 
     current: Point
     trial: Point
     allowed: np.ndarray
-    sourced: np.ndarray
-    parts: np.ndarray
-    change: np.ndarray
+    sourced: Sourced
 
 
 class Draws(NamedTuple):
@@ -67,18 +61,15 @@ def run_sweeps(
     chain: Chain,
     rows: np.ndarray,
     draws: Draws,
-    reads: np.ndarray,
+    tally: Tally,
 ) -> None:
-    """Run a sweep for each of `rows`, and record it in that row of `draws` unless that is -1.
-
-    Each draw adds its reads, by source and feature, to `reads`.
-    """
+    """Run a sweep for each of `rows`, and record it in that row of `draws` unless that is -1."""
     current, trial, priors = chain.current, chain.trial, mixture.priors
     sources = len(chain.allowed)
     update_newcomers(mixture, trial.state, trial.terms)
     _mix_anew(mixture, trial)
     _copy(trial.values, current.values)
-    fit = _fit(mixture, current)
+    fit = _fit(mixture, current, chain.sourced)
     for row in rows:
         for turn in range(sources * SOURCE_MOVES + SINK_MOVES):
             source, move = turn // SOURCE_MOVES, turn % SOURCE_MOVES
@@ -92,23 +83,29 @@ def run_sweeps(
                 _follow_sources(mixture, current, trial)
             else:
                 continue
-            proposed = _fit(mixture, trial)
+            proposed = _fit(mixture, trial, chain.sourced)
+            moved, unmoved = trial.values, current.values
+            if source < sources:
+                moved, unmoved = trial.of_sources, current.of_sources
             if proposed - fit + odds > -rng.standard_exponential():
                 fit = proposed
-                _copy(trial.values, current.values)
+                _copy(moved, unmoved)
             else:
-                _copy(current.values, trial.values)
+                _copy(unmoved, moved)
         redraw_common_drift(rng, priors, trial.state)
         _copy(trial.state.traits, current.state.traits)
         if row >= 0:
             draws.fit[row] = fit
-            _record(rng, mixture, chain, row, draws, reads)
+            _copy(current.state.size, draws.size[row])
+            _copy(current.state.drift, draws.drift[row])
+            shares = draws.shares[row]
+            draw_reads(rng, mixture, current.state, current.terms, chain.sourced, tally, shares)
 
 
 @step
-def _fit(mixture: Mixture, point: Point) -> float:
+def _fit(mixture: Mixture, point: Point, sourced: Sourced) -> float:
     newcomers = log_newcomer_prior(mixture.priors, point.state)
-    return newcomers + log_likelihood(mixture, point.terms)
+    return newcomers + log_likelihood(mixture, point.state, point.terms, sourced)
 
 
 @step
@@ -120,9 +117,6 @@ def _mix_anew(mixture: Mixture, point: Point) -> None:
         update_lacking(mixture, state, source, terms)
         if state.size[source] > 0:
             mix_in(mixture, source, state.size[source], state.drift[source], terms)
-    loss = math.exp(state.traits[LOSS])
-    for feature in range(len(terms.mixed)):
-        update_feature(mixture, loss, feature, terms)
 
 
 @step
@@ -141,13 +135,11 @@ def _follow_sources(mixture: Mixture, current: Point, trial: Point) -> None:
     before, state, terms = current.state, trial.state, trial.terms
     for source in range(len(state.size)):
         if _differs(before, state, source):
-            mix_in(mixture, source, -before.size[source], before.drift[source], terms)
-            mix_in(mixture, source, state.size[source], state.drift[source], terms)
+            if before.size[source] > 0:
+                mix_in(mixture, source, -before.size[source], before.drift[source], terms)
+            if state.size[source] > 0:
+                mix_in(mixture, source, state.size[source], state.drift[source], terms)
             update_lacking(mixture, state, source, terms)
-    loss = math.exp(state.traits[LOSS])
-    for feature in range(len(terms.mixed)):
-        if terms.variance[feature] != current.terms.variance[feature]:
-            update_feature(mixture, loss, feature, terms)
 
 
 @step
@@ -159,28 +151,3 @@ def _differs(one: State, other: State, source: int) -> bool:
 def _copy(origin: np.ndarray, target: np.ndarray) -> None:
     for place in range(len(origin)):
         target[place] = origin[place]
-
-
-@step
-def _record(
-    rng: Generator, mixture: Mixture, chain: Chain, row: int, draws: Draws, reads: np.ndarray
-) -> None:
-    """Draw each source's reads. Its part of a feature has changed by a factor of its own."""
-    state, sources, sourced = chain.current.state, mixture.sources, chain.sourced
-    parts, change = chain.parts, chain.change
-    draw_sourced_reads(rng, mixture, chain.current.terms, sourced)
-    for source in range(len(parts)):
-        draws.size[row, source], draws.drift[row, source] = state.size[source], state.drift[source]
-        change[source] = math.exp(state.drift[source])
-    for feature in range(len(sourced)):
-        total = 1e-300
-        for source in range(len(parts)):
-            parts[source] = state.size[source] * sources.typical[source, feature]
-            if parts[source] > 0:
-                spread = math.sqrt(change[source] + sources.noise[source, feature])
-                parts[source] *= math.exp(spread * rng.standard_normal())
-                total += parts[source]
-        for source in range(len(parts)):
-            given = sourced[feature] * parts[source] / total
-            reads[source, feature] += given
-            draws.shares[row, source] += given / mixture.counts.total

@@ -53,11 +53,11 @@ class Priors(NamedTuple):
     newcomer_variance: float
 
 
-def priors_for(novel: float, features: int, holders: float) -> Priors:
+def priors_for(novel: float, features: int, holders: float, sources: int) -> Priors:
     """The sink has a `novel` share, and so many of the `features` of a `Background`."""
     overlap = tuning.OVERLAP * holders**tuning.OVERLAP_GROWTH * (novel + tuning.LEAST_NOVEL)
     return Priors(
-        source_log_odds=math.log(tuning.SOURCE_CHANCE / (1 - tuning.SOURCE_CHANCE)),
+        source_log_odds=math.log(tuning.SOURCE_ODDS / math.sqrt(sources)),
         size_shape=float(tuning.SIZE_SHAPE),
         changed_chance=float(tuning.CHANGED_CHANCE),
         unchanged=_about(tuning.UNCHANGED_DRIFT, tuning.UNCHANGED_SD),

@@ -47,6 +47,10 @@ def try_rivals(
     for chosen in rng.permutation(len(rivals))[:_MOST_RIVALS]:
         mixture = stage.mixture([stage.source(rivals[chosen]), *beside])
         draws = run_chains(rng, mixture, settled(rng, mixture, _CHAINS, _SETTLING), _KEPT).draws
-        shares.append(draw_ownership(rng, draws, mixture.sources).shares[:, 0].mean())
+        shares.append(
+            draw_ownership(rng, draws, mixture.sources, mixture.newcomers.holders)
+            .shares[:, 0]
+            .mean()
+        )
         fits.append(draws.fit.mean())
     return Rivals(len(fits), np.mean(shares), np.count_nonzero(np.array(fits) >= fit_to_beat))
