@@ -9,14 +9,13 @@ from .scatter import weight_of
 from .tuning import (
     AGREEING_BLANKS,
     LEAST_AGREED,
-    LEAST_COVERAGE,
     RICH_BLANKS,
     START_RICHER,
     WIDESPREAD,
 )
 from .wells import Wells
 
-_STAND_INS = _QUORUM = 3
+_QUORUM = 3
 
 
 class Blanks(NamedTuple):
@@ -92,20 +91,3 @@ def _widespread(wells: Wells, cells: np.ndarray) -> np.ndarray:
     sizes = np.bincount(wells.batches + 1, wells.is_sample)[wells.batches + 1][wells.rows]
     marks[wells.features[(cells > 0) & (2 * holders > sizes)]] = True
     return marks
-
-
-def coverage_of(blanks: Blanks, wells: Wells, kit_reads: np.ndarray) -> float:
-    """Return the share of a well's kit that is in features which the blanks hold.
-
-    Each blank is asked how much of it the others show, with a dirty sample standing in for it.
-    """
-    if wells.has_stand_in and not blanks.totals[:-1].any():
-        return LEAST_COVERAGE
-    holders, samples = wells.by_feature(blanks.cells > 0), np.flatnonzero(wells.is_sample)
-    shown, dirtiest = [], samples[np.argsort(-kit_reads[samples], kind="stable")[:_STAND_INS]]
-    for row in dirtiest:
-        elsewhere = holders + (wells.counts[row].toarray().ravel() > 0) > 1
-        shared = wells.by_well(blanks.cells * elsewhere[wells.features])
-        shares = shared / np.maximum(blanks.totals, 1)
-        shown.append(np.average(shares, weights=weight_of(blanks.totals)))
-    return max(float(np.average(shown, weights=kit_reads[dirtiest] + 1)), LEAST_COVERAGE)

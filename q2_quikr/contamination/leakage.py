@@ -9,6 +9,7 @@ from ..defaults.contamination import MIN_BLANK_READS
 from .blanks import Blanks
 from .chances import chance_of_no_excess
 from .tuning import (
+    AGREEING_BLANKS,
     BEYOND_LEAKAGE,
     DIRTIEST_DONOR,
     DONORS,
@@ -28,14 +29,13 @@ from .wells import EVERY_BATCH, Wells
 
 _STEPS = 25
 # It takes so many blanks to say what they share, and what is usual for them.
-_SEVERAL, _MANY = 4, 10
+_SEVERAL, _FEW = 4, 5
 
 
-def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray, enriched: np.ndarray) -> np.ndarray:
-    """Return by cell the reads that are a blank's own.
+def own_reads_of_blanks(wells: Wells, blanks: Blanks | None, firmly_kit: np.ndarray) -> np.ndarray:
+    """Return by cell the reads that are a blank's own. `blanks` are pooled as they were sequenced.
 
-    Features that are `firmly_kit` say nothing of which sample leaked. Those that are `enriched` in
-    the blanks are all that a study with much leakage is trusted for.
+    Features that are `firmly_kit` say nothing of which sample leaked.
     """
     own = np.zeros(len(wells.reads))
     firm = firmly_kit[wells.features]
@@ -44,12 +44,12 @@ def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray, enriched: np.ndarr
     deep = wells.depths >= SHALLOWEST_DONOR * np.median(wells.depths[wells.is_sample])
     deep &= wells.is_sample
     able = deep & (wells.by_well(wells.shares * firm) < DIRTIEST_DONOR)
-    for members, blanks in _batches(wells, able):
+    for members, of_batch in _batches(wells, able):
         donors = leaking[members]
         mean = sparse.csr_matrix(np.full((1, len(members)), 1 / max(len(members), 1))) @ donors
         donors = sparse.vstack([donors, mean], format="csr")
         richest, roots = donors.max(axis=0).toarray().ravel(), donors.sqrt().T.tocsr()
-        for blank in blanks:
+        for blank in of_batch:
             cells = slice(*wells.counts.indptr[blank : blank + 2])
             features, counts = wells.features[cells], wells.reads[cells]
             likeness = (np.sqrt(counts) * ~firmly_kit[features]) @ roots[features]
@@ -67,20 +67,52 @@ def own_reads_of_blanks(wells: Wells, firmly_kit: np.ndarray, enriched: np.ndarr
     trusted = ~_suspect(wells, own, wells.shares > richest)[wells.rows]
     filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
     leaked = 1 - wells.share_of(wells.by_well(own))[filled]
-    if len(leaked) >= _MANY and leaked.mean() > LEAKY_STUDY:
-        # Where so much has strayed, more has than was found.
-        trusted &= enriched[wells.features]
+    if blanks is not None:
+        trusted &= _beyond_strays(wells, blanks, firmly_kit, deep, leaked)[wells.features]
     own *= trusted | (wells.shares > UNDERSTATED * richest)
     # What little is left of a blank that is nearly all leakage is the error of the fit.
     return own.round() * (wells.share_of(wells.by_well(own)) >= LEAST_OWN_SHARE)[wells.rows]
+
+
+def _beyond_strays(
+    wells: Wells, blanks: Blanks, firmly_kit: np.ndarray, deep: np.ndarray, leaked: np.ndarray
+) -> np.ndarray:
+    """Mark the features that the blanks are trusted for, given the share that `leaked` into each.
+
+    The more has been found to stray, the more has that was not. So the more blanks must hold a
+    feature, and the richer they must be in it. Few blanks say little of that.
+    """
+    strayed = leaked.sum() + len(leaked) * _scattered(wells, blanks, firmly_kit, deep)
+    doubt = min((strayed / (len(leaked) + _FEW) / LEAKY_STUDY) ** 2, 1)
+    quorum = int(doubt * AGREEING_BLANKS * len(leaked))
+    agreed = blanks.agreed | (wells.by_feature(blanks.cells > 0) >= quorum)
+    return firmly_kit | agreed & (blanks.profile >= doubt * ENRICHED * _mean_sample(wells))
+
+
+def _scattered(wells: Wells, blanks: Blanks, firmly_kit: np.ndarray, deep: np.ndarray) -> float:
+    """Return the share of the blanks that may be a few molecules of each of many samples.
+
+    No one blank shows that, but together they then hold what nearly every sample does. So does a
+    kit that fills the samples, but its features are in most of them.
+    """
+    doubtful = ~(enriched_in(blanks, wells) | firmly_kit)
+    shares = wells.shares * doubtful[wells.features]
+    ratios = blanks.profile / (_mean_sample(wells) + 1e-300)
+    echoes = wells.by_well(shares * wells.in_sample * ratios[wells.features])
+    echoes /= wells.by_well(shares) + 1e-9
+    holders, of_blanks = wells.by_feature(deep[wells.rows]) / deep.sum(), blanks.profile * doubtful
+    return np.quantile(echoes[deep], 0.25) * max(of_blanks @ (1 - 2 * holders), 0)
+
+
+def _mean_sample(wells: Wells) -> np.ndarray:
+    return wells.by_feature(wells.shares * wells.in_sample) / wells.is_sample.sum()
 
 
 def enriched_in(blanks: Blanks | None, wells: Wells) -> np.ndarray:
     """Mark the features that blanks agree on, and hold more of than stray reads would bring."""
     if blanks is None:
         return np.zeros(wells.counts.shape[1], bool)
-    in_samples = wells.by_feature(wells.shares * wells.in_sample) / wells.is_sample.sum()
-    return blanks.agreed & (blanks.profile > ENRICHED * in_samples)
+    return blanks.agreed & (blanks.profile > ENRICHED * _mean_sample(wells))
 
 
 def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:

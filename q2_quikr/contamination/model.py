@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from .blanks import Blanks, coverage_of, pool_blanks
+from .blanks import Blanks, pool_blanks
 from .chances import chance_of_no_excess
 from .concentrations import stand_in_blank
+from .coverage import coverage_of, marker_coverage
 from .leakage import enriched_in, in_every_well, own_reads_of_blanks
-from .odds import odds_by_load, odds_of_missing, odds_of_seen
+from .odds import chances_of_own, odds_by_load, odds_of_missing, odds_of_seen
 from .scatter import Scatter, fit_scatter, shares_in_batch
 from .tiers import evidence_of_following, tiers_of
 from .tuning import (
@@ -23,8 +24,9 @@ from .tuning import (
     LEAST_AGREED,
     LEAST_OWN,
     MARKER_LEEWAY,
+    MOST_FOLLOWING,
     MOST_HIDDEN,
-    OWN_CHANCE,
+    MOST_LOAD_EVIDENCE,
     ROUNDS,
     SELF_TRUST,
 )
@@ -36,12 +38,14 @@ _NEGLIGIBLE = 0.01
 
 class Fit(NamedTuple):
     """By cell: the reads to be `removed`, the `chances` that all of them are the kit's, and the
-    reads that are a blank's own. By well: the largest share of kit that its markers point to."""
+    reads that are a blank's own. By well: the share of kit that its markers point to, and the
+    largest that they do in any reading of the blanks."""
 
     removed: np.ndarray
     chances: np.ndarray
     in_blanks: np.ndarray
     kit_shares: np.ndarray
+    most_kit: np.ndarray
 
 
 class _Markers(NamedTuple):
@@ -90,28 +94,30 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
     cells = len(wells.reads)
     own = wells.reads * ~wells.in_sample
     if not wells.is_sample.any():
-        return Fit(np.zeros(cells), np.zeros(cells), own, np.zeros(len(wells.depths)))
-    first, follows, by_load = _fit_features(wells, own)
+        return Fit(np.zeros(cells), np.zeros(cells), own, 0 * wells.depths, 0 * wells.depths)
+    first, follows, beforehand = _fit_features(wells, own)
     blanks = pool_blanks(wells, own)
-    enriched = enriched_in(blanks, wells)
-    firm = (enriched & (follows > FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
-    own = own_reads_of_blanks(wells, firm, enriched | firm)
-    priors = np.minimum(by_load, 0) if pool_blanks(wells, own) else None
+    firm = (enriched_in(blanks, wells) & (follows > FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
+    own = own_reads_of_blanks(wells, blanks, firm)
+    priors = np.minimum(beforehand, 0) if pool_blanks(wells, own) else None
     stand_in = stand_in_blank(wells, concentrations, priors)
     fit, *_ = _fit_features(wells.with_stand_in(stand_in), np.append(own, stand_in[stand_in > 0]))
     most = fit.kit_shares[:-1]
     if (wells.is_blank & (2 * wells.by_well(own) < wells.depths)).any():
         # Samples that are nearly all kit can pass for the origin of a blank.
         most = np.maximum(first.kit_shares, most)
-    return Fit(fit.removed[:cells], fit.chances[:cells], own, most)
+    return Fit(fit.removed[:cells], fit.chances[:cells], own, fit.kit_shares[:-1], most)
 
 
 def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.ndarray]:
-    """Return the fit, and each feature's evidence of following the kit and its odds by load."""
+    """Return the fit, and each feature's evidence of following the kit.
+
+    Last come the log odds, before that evidence, that it is a contaminant which the blanks missed.
+    """
     blanks = pool_blanks(wells, own)
     if blanks is None:
         nothing = np.zeros(wells.counts.shape[1])
-        return Fit(0 * own, 0 * own, own, 0 * wells.depths), nothing, nothing
+        return Fit(0 * own, 0 * own, own, 0 * wells.depths, 0 * wells.depths), nothing, nothing
     richer, in_samples = blanks.agreed & blanks.richer, wells.by_feature(wells.in_sample) > 0
     markers = _Markers(1.0 * richer, richer @ blanks.profile, np.ones(len(own)))
     for done in range(ROUNDS):
@@ -120,15 +126,17 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=False)
         rest = np.maximum(wells.depths - loads.found, LEAST_OWN * wells.depths)
         tiers = tiers_of(wells, loads.reads, rest, loads.parts, loads.rests)
-        follows = evidence_of_following(tiers, scatter)
+        follows = np.minimum(evidence_of_following(tiers, scatter), MOST_FOLLOWING)
         seen = odds_of_seen(follows, tiers, blanks, scatter)
         by_load = odds_by_load(wells, expit(-seen), wells.share_of(loads.reads), loads.coverage)
-        missed = by_load + follows + odds_of_missing(tiers, blanks, scatter)
+        beforehand = by_load + odds_of_missing(tiers, blanks, scatter)
+        missed = beforehand + follows
         chances = expit(np.logaddexp(seen, missed))
 
         if wells.batches.max() > 0:
             scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=True)
-        expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances)
+        of_own = chances_of_own(tiers, blanks, by_load)
+        expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances, of_own)
         weights = blanks.agreed * np.where(in_samples, chances * expit(seen + MARKER_LEEWAY), 1)
         # Half a step, since a common feature can swing the measure that it is judged by.
         weights = (weights + markers.weights) / 2 if done else weights
@@ -136,14 +144,28 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         scarce &= blanks.agreed
         markers = _Markers(weights, np.maximum(weights, scarce) @ blanks.profile, no_excess)
 
-    # A resident that the blanks hold too loses only what they account for.
-    shown = shares_in_batch(wells, blanks.cells, blanks.totals, scatter.borrowed)
+    # A resident that the blanks hold too loses only what they agree on and account for.
+    agreed = blanks.cells * blanks.agreed[wells.features]
+    shown = shares_in_batch(wells, agreed, blanks.totals, scatter.borrowed)
     taken = np.logaddexp(seen, missed - np.log(COST_OF_LOSS))[wells.features] > 0
     removed = np.where(taken, expected, (loads.found / _share(markers))[wells.rows] * shown)
     removed = np.where(taken & (no_excess > 0.5), wells.reads, np.minimum(removed, wells.reads))
     whole = chances[wells.features] * no_excess * wells.in_sample
-    kit_shares = np.minimum(wells.share_of(wells.by_well(loads.marked)) / loads.coverage, 1)
-    return Fit(removed * wells.in_sample, whole, own, kit_shares), follows, by_load
+    kit_shares = _kit_shares(wells, blanks, markers, loads, by_load)
+    return Fit(removed * wells.in_sample, whole, own, kit_shares, kit_shares), follows, beforehand
+
+
+def _kit_shares(
+    wells: Wells, blanks: Blanks, markers: _Markers, loads: _Loads, by_load: np.ndarray
+) -> np.ndarray:
+    """Add to the markers what blanks missed or hold too little of, as far as a sample has room.
+
+    Features that its load all but rules out give no room.
+    """
+    coverage = marker_coverage(blanks, wells, markers.weights, loads.marked)
+    may_be = (by_load > 1 - MOST_LOAD_EVIDENCE)[wells.features] * wells.in_sample
+    room = wells.by_well(np.where(may_be, wells.reads, loads.marked))
+    return wells.share_of(np.minimum(wells.by_well(loads.marked) / coverage, room))
 
 
 def _share(markers: _Markers) -> float:
@@ -170,6 +192,7 @@ def _weigh_cells(
     loads: _Loads,
     scatter: Scatter,
     chances: np.ndarray,
+    of_own: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the reads that the kit leads one to expect in each cell, and the chance of no more.
 
@@ -187,7 +210,8 @@ def _weigh_cells(
     expected, spread = load * shares, scatter.at(shares) + unsure + CELL_SCATTER
     no_excess = np.ones(len(expected))
     at = wells.in_sample & (chances[wells.features] > _NEGLIGIBLE)
+    priors, depths = of_own[wells.features[at]], wells.depths[wells.rows[at]]
     no_excess[at] = chance_of_no_excess(
-        wells.reads[at], expected[at], spread[at], OWN_CHANCE, wells.depths[wells.rows[at]], True
+        wells.reads[at], expected[at], spread[at], priors, depths, True
     )
     return expected, no_excess

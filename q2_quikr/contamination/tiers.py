@@ -12,13 +12,13 @@ from scipy import ndimage, sparse
 from ..runtime.threads import slices
 from .chances import log_negative_binomial
 from .scatter import Scatter
-from .tuning import DEEPEST_IN_TIER, OTHER_KIND, RESIDENT_DRIFT, TIER_RATIO, TIER_STRAY
+from .tuning import DEEPEST_IN_TIER, HALF_GAP, OTHER_KIND, RESIDENT_DRIFT, TIER_RATIO, TIER_STRAY
 from .wells import Wells
 
 # The shares, of the kit or of a sample, over which each hypothesis is summed. They go past 1, since
 # the kit may have been measured too low. A level stands for those around it, with this squared CV.
 _LEVELS, _BETWEEN_LEVELS = np.geomspace(1e-7, 4, 26), 0.15
-_STEPS = np.abs(np.log(_LEVELS[:, None] / _LEVELS))
+_RISES = np.log(_LEVELS / _LEVELS[:, None])
 _CLEANEST_TIER = 1e-4
 _FEATURES_AT_ONCE = 16_384
 
@@ -75,10 +75,12 @@ def evidence_of_following(tiers: Tiers, scatter: Scatter) -> np.ndarray:
     >>> (evidence_of_following(tiers, Scatter(1000, 0.1, 1)) > 0).tolist()
     [True, False]
     """
+    levels = np.median(tiers.kit, axis=1) / tiers.own
+    falls = levels / np.append(levels[1:], levels[-1])
     return np.concatenate(
         [
             _as_kit(tiers.counts[:, part], tiers.kit[:, part], tiers.wells, scatter)
-            - _as_resident(tiers.counts[:, part], tiers.own)
+            - _as_resident(tiers.counts[:, part], tiers.own, falls)
             for part in slices(tiers.counts.shape[1], _FEATURES_AT_ONCE)
         ]
     )
@@ -86,7 +88,7 @@ def evidence_of_following(tiers: Tiers, scatter: Scatter) -> np.ndarray:
 
 def _as_kit(counts: np.ndarray, kit: np.ndarray, wells: np.ndarray, scatter: Scatter) -> np.ndarray:
     """Return the log chance of each feature's counts, if it is one share of the kit throughout."""
-    strays = np.exp(-_STEPS / TIER_STRAY)
+    strays = np.exp(-np.abs(_RISES) / TIER_STRAY)
     strays /= strays.sum(axis=0)
     chances = np.ones((counts.shape[1], len(_LEVELS)))
     for reads, load, size in zip(counts, kit, wells, strict=True):
@@ -95,17 +97,31 @@ def _as_kit(counts: np.ndarray, kit: np.ndarray, wells: np.ndarray, scatter: Sca
     return np.log(chances.mean(axis=1) + 1e-300)
 
 
-def _as_resident(counts: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """Return the log chance of each feature's counts, if its level wanders from tier to tier."""
-    moves = np.exp(-0.5 * (_STEPS / RESIDENT_DRIFT) ** 2)
-    moves = (1 - OTHER_KIND) * moves / moves.sum(axis=1)[:, None] + OTHER_KIND / len(_LEVELS)
+def _as_resident(counts: np.ndarray, own: np.ndarray, falls: np.ndarray) -> np.ndarray:
+    """Return the log chance of each feature's counts, if its level wanders from tier to tier.
+
+    The kit `falls` by a factor after each tier.
+    """
     chances = np.full((counts.shape[1], len(_LEVELS)), 1 / len(_LEVELS))
     # That all cleaner tiers lack a feature says nothing against its living in another kind.
     goes_on = np.logical_or.accumulate(counts[::-1] > 0)[::-1]
-    for reads, depth, counted in zip(counts, own, goes_on, strict=True):
+    for reads, depth, fall, counted in zip(counts, own, falls, goes_on, strict=True):
         found, case_of = _chances(reads[counted], depth, _BETWEEN_LEVELS)
-        chances[counted] = (chances[counted] * found[case_of]) @ moves
+        chances[counted] = (chances[counted] * found[case_of]) @ _moves(fall)
     return np.log(chances.sum(axis=1) + 1e-250)
+
+
+def _moves(fall: float) -> np.ndarray:
+    """Return a resident's chances of going from each level to each in the next tier.
+
+    A wide gap between tiers likely parts two kinds of sample. The cleaner kind holds strays of the
+    other, kit and residents alike, so across it a resident may fall just as the kit does.
+    """
+    shifts = np.log([1, fall])[:, None, None]
+    near = np.exp(-0.5 * ((_RISES + shifts) / RESIDENT_DRIFT) ** 2) + 1e-300
+    stays, strays = near / near.sum(axis=2, keepdims=True)
+    as_kit = fall**2 / (fall**2 + HALF_GAP**2) / 2
+    return (1 - OTHER_KIND) * (as_kit * strays + (1 - as_kit) * stays) + OTHER_KIND / len(_LEVELS)
 
 
 def _chances(

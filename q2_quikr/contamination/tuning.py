@@ -37,6 +37,10 @@ LEAST_OWN = 0.25
 RESIDENT_DRIFT = 0.7
 # Or, with this chance, the next tier is another kind of sample, in which it may be anything.
 OTHER_KIND = 0.25
+# Where the kit falls by this factor from one tier to the next, so do a quarter of the residents.
+HALF_GAP = 30.0
+# The log likelihood ratio of following goes no higher. A kind of sample can shade into another.
+MOST_FOLLOWING = 4.0
 # With this log likelihood ratio, a feature follows the kit so firmly that it cannot have leaked.
 FIRMLY_FOLLOWS = 3.0
 # With this one, a feature that follows the DNA concentrations counts as seen in a blank.
@@ -61,8 +65,10 @@ BLANK_SCATTER = 0.5
 
 # --- Contaminants that no blank caught
 
-# However rich a contaminant is, all blanks miss it with this chance. It may enter after them.
+# A contaminant may enter after the blanks, so that all of them miss it, with this chance.
 BYPASSES_BLANKS = 0.1
+# One that is this share of the kit has half that chance, since few can be so rich.
+BYPASSING_SHARE = 0.15
 # Blanks are taken to show at least this share of the kit.
 LEAST_COVERAGE = 0.33
 # A feature is ordinary if the cleanest samples hold this share of what the mean sample does.
@@ -86,6 +92,8 @@ COST_OF_LOSS = 4.0
 
 # The chance that a sample holds one of the kit's features of its own.
 OWN_CHANCE = 0.01
+# And so much more, of one that the blanks do not account for.
+OWN_IF_UNSHOWN = 0.3
 # A feature's reads may stray by this squared CV more than the kit's commonest were seen to.
 CELL_SCATTER = 0.2
 
@@ -115,7 +123,7 @@ START_READS = 3.0
 SUSPECT_OWN_SHARE = 0.45
 # Stray reads cannot make blanks so many times as rich in a feature as the mean sample.
 ENRICHED = 2.0
-# If this share of the mean blank has leaked, all speak only for such features, or as that one does.
-LEAKY_STUDY = 0.22
+# With this share of the mean blank leaked, all speak only for such features; with less, for more.
+LEAKY_STUDY = 0.4
 # A blank with less than this share of its own counts as all leakage.
 LEAST_OWN_SHARE = 0.02

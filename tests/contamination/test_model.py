@@ -130,15 +130,33 @@ def test_soil_that_spilt_into_two_blanks_of_eight_is_not_the_kit():
     assert rightly > 0.8 and lost < 0.01
 
 
-def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing():
+@pytest.mark.parametrize(
+    ("seed", "blanks", "molecules", "most"),
+    [(16, 40, 8, 0.02), (56, 40, 8, 0.06), (28, 9, 40, 0.06)],
+)
+def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(
+    seed, blanks, molecules, most
+):
     """Each meal is of a few kinds of prey, and each blank holds a few molecules of some meals."""
-    laboratory = Laboratory(16)
+    laboratory = Laboratory(seed)
     rng, prey = laboratory.rng, laboratory.community(slice(OWN), 1.5)
     meals = rng.gamma(3 * prey + 1e-9, size=(400, len(prey)))
     samples = np.array([laboratory.well(meal / meal.sum(), 0, 2000) for meal in meals])
-    strayed = [rng.multinomial(8, rng.choice(samples, 3).sum(axis=0) / 6000) for _ in range(40)]
-    blanks = (30 * rng.gamma(np.array(strayed) + 1e-9)).astype(int)
-    assert removed_and_lost(samples, run(samples, blanks).removed)[1] < 0.02
+    strayed = [
+        rng.multinomial(molecules, rng.choice(samples, 3).sum(axis=0) / 6000) for _ in range(blanks)
+    ]
+    controls = (30 * rng.gamma(np.array(strayed) + 1e-9)).astype(int)
+    assert removed_and_lost(samples, run(samples, controls).removed)[1] < most
+
+
+def test_samples_that_are_mostly_a_kit_of_few_molecules_are_flagged():
+    """One blank shows too little of such a kit for the rest to be picked out among residents."""
+    laboratory = Laboratory(18, molecules=20)
+    samples = laboratory.skin_and_stools(np.linspace(0.55, 0.8, 12))
+    stats = run(samples, [laboratory.blank()]).stats[:-1]
+    assert stats["share-removed"][:12].mean() < 0.5
+    assert list(stats["note"][:12]).count("mostly-contamination") >= 10
+    assert stats["contamination"][12:].max() < 0.01
 
 
 @pytest.mark.parametrize("named", [False, True])
@@ -253,4 +271,17 @@ def test_soils_keep_their_reads_although_the_blanks_hold_their_commonest_organis
     kinds = metadata["design"].where(metadata["kind"] == "blank", "")
     removed, stats = decontaminate(counts.to_numpy(), list(kinds))
     assert stats["share-removed"][(metadata["design"] == "soil or litter").to_numpy()].mean() < 0.05
-    assert removed[:, counts.columns == "motu9959"].sum() < 0.02 * counts["motu9959"].sum()
+    lost, held = removed[:, counts.columns == "motu9959"].toarray().ravel(), counts["motu9959"]
+    assert lost.sum() < 0.02 * held.sum() and (lost / held).mean() < 0.02
+
+
+@pytest.mark.current_lane
+@pytest.mark.usefixtures("shared_data")
+@pytest.mark.parametrize("measured", [False, True])
+def test_no_skin_study_loses_its_commonest_resident_to_a_trace_in_the_stools(measured):
+    """That trace is as far below the skin as the stools' kit is, so it seems to follow the kit."""
+    rng = np.random.default_rng(259)
+    study = blank_studies.skin_beside_stool(rng, (0.3, 0.5), 30, 1)
+    dna = study.concentrations if measured else None
+    removed = decontaminate(study.counts, study.is_blank, concentrations=dna).removed.toarray()
+    assert removed[study.truth > 0].sum() < 0.005 * study.truth.sum()
