@@ -121,10 +121,11 @@ def flags(label: str, some: list[BlankStudy], given: str = "") -> list[object]:
     stats = pd.concat(cleaned(each, given)[1].assign(true=each.contamination) for each in some)
     stats = stats[stats["role"] == "sample"]
     true, flagged = stats["true"], stats["note"] == "mostly-contamination"
+    kinds = true > 0.5, true.between(0.1, 0.5), true < 0.1
     inside = true.between(stats["contamination-low"] - 1e-9, stats["contamination-high"] + 1e-9)
     return [
         label,
-        *(f"{flagged[kind].sum()} of {kind.sum()}" for kind in (true > 0.5, true < 0.1)),
+        *(f"{flagged[kind].sum()} of {kind.sum()}" for kind in kinds),
         (stats["contamination"] - true).abs().mean(),
         f"{inside.mean():.0%}",
         (stats["contamination-high"] - stats["contamination-low"]).mean(),
@@ -184,6 +185,7 @@ def report(seed: int) -> None:
     ]
     columns = [
         "Flagged, of those over half",
+        "Of those from 10 to 50%",
         "Of those under 10%",
         "Mean error",
         "Inside the interval",

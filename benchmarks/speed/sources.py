@@ -1,7 +1,4 @@
-"""Speed of source tracking: `python -m benchmarks.speed.sources [table ...]`.
-
-Times are of whole API calls, from the artifact to the result, with compiled code cached.
-"""
+"""Source tracking and `decontaminate`. Times are of whole calls, with compiled code cached."""
 
 import argparse
 import json
@@ -12,20 +9,20 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import biom
 import numpy as np
 import pandas as pd
-from qiime2 import Artifact, Metadata
 from qiime2.plugins import quikr
-from scipy import sparse
 
-from q2_quikr.defaults.sources import CLASSIC_PRESET, PRESETS
+from q2_quikr.defaults.sources import CLASSIC_PRESET, PRESET, PRESETS
 
 from ..common import BUILD, DATA, ROOT, print_table
 from ..data import source_studies as data
-from .measure import timed, with_peak_memory
+from ..data.source_loads import Inputs, made_up_study, soils, stools, ten_real_sources
+from .actions import command
+from .measure import Row, compared, grown, in_seconds, timed, with_peak_memory
 
-_PEER_SINKS = 1
+TITLE = "Source tracking and blanks, on one thread unless it says otherwise"
+_BY_BATCH = {"control_column": "kind", "control_value": "blank", "batch_column": "plate"}
 _SAMPLER_PARAMETERS = ("alpha1", "alpha2", "beta", "restarts", "draws_per_restart", "burnin")
 _FIRST_RUN = """
 import time
@@ -37,9 +34,7 @@ for _ in range(2):
 """
 
 
-def run(
-    inputs: tuple[Artifact, Metadata], repeats: int, **parameters: object
-) -> tuple[float, pd.DataFrame]:
+def run(inputs: Inputs, repeats: int, **parameters: object) -> tuple[float, pd.DataFrame]:
     """Return the seconds that `gibbs` took, and its shares."""
     seconds, results = timed(partial(quikr.actions.gibbs, *inputs, **parameters), repeats)
     return seconds, results.mixing_proportions.view(pd.DataFrame)
@@ -65,174 +60,116 @@ def run_sourcetracker2(sources: pd.DataFrame, sinks: pd.DataFrame) -> tuple[floa
         return float(subprocess.check_output(command)), pd.read_csv(paths[2], index_col=0)
 
 
-def against_sourcetracker2() -> None:
+def against_sourcetracker2():
+    """It is given one sink, rarefied, and pooled sources, which spares it work that we do."""
     counts, metadata = data.load("st-knights")
-    expected = pd.read_csv(
-        DATA / "st-knights" / "sourcetracker2-proportions.tsv", sep="\t", index_col=0
-    )
+    path = DATA / "st-knights" / "sourcetracker2-proportions.tsv"
+    expected = pd.read_csv(path, sep="\t", index_col=0)
     is_source = metadata["SourceSink"] == "source"
     depth = PRESETS[CLASSIC_PRESET]["sink_rarefaction_depth"]
-    deep = counts.index[~is_source & (counts.sum(axis=1) >= depth)]
 
-    def row(tool: str, seconds: float, shares: pd.DataFrame, peer: float) -> list[object]:
-        each = seconds / len(shares)
-        error = (shares - expected).dropna().abs().to_numpy().mean()
-        return [tool, len(shares), f"{each:.3g}", f"{peer / each:,.0f}x", error]
+    def gap(shares: pd.DataFrame) -> float:
+        return (shares - expected).dropna().abs().to_numpy().mean()
 
-    # It is given pooled sources and rarefied sinks, which spares it work that we are timed on.
-    rng = np.random.default_rng(0)
     pooled = counts[is_source].groupby(metadata["Env"]).mean().astype(int)
-    few = counts.loc[expected.index[:_PEER_SINKS]]
-    few.loc[:] = [rng.multivariate_hypergeometric(sink, depth) for sink in few.to_numpy()]
-    seconds, shares = run_sourcetracker2(pooled, few)
-    peer = seconds / _PEER_SINKS
-    rows = [row("SourceTracker2 2.0.1", seconds, shares, peer)]
-    for sinks in (expected.index, deep):
-        kept = is_source | metadata.index.isin(sinks)
-        inputs = data.as_inputs(counts[kept], metadata[kept])
-        ours = run(inputs, 3, preset=CLASSIC_PRESET, source_rarefaction_depth=0)
-        rows.append(row("Classic preset", *ours, peer))
-    seconds, shares = run(inputs, 1)
-    rows.append([*row("Default preset, every read", seconds, shares, peer)[:-1], "another model"])
-    print("Knights sinks, one thread\n")
-    print_table(
-        ["Tool", "Sinks", "Seconds a sink", "Speed", "Mean gap to SourceTracker2's reference run"],
-        rows,
-    )
+    sink = counts.loc[expected.index[:1]]
+    sink.iloc[0] = np.random.default_rng(0).multivariate_hypergeometric(sink.iloc[0], depth)
+    peer, theirs = run_sourcetracker2(pooled, sink)
+    kept = is_source | (counts.sum(axis=1) >= depth)
+    inputs = data.as_inputs(counts[kept], metadata[kept])
+    for preset in (CLASSIC_PRESET, PRESET):
+        seconds, shares = run(inputs, 1, preset=preset, source_rarefaction_depth=0)
+        note = f"Shares {gap(shares):.3f} from its reference run; its own {gap(theirs):.3f}"
+        work, each = f"`gibbs`, preset `{preset}`, a sink of Knights", seconds / len(shares)
+        yield compared(work, each, "SourceTracker2", peer, note * (preset == CLASSIC_PRESET))
 
 
-def made_up_study(
-    sinks: int, sources: int, features: int = 10_000, depth: int = 10_000
-) -> tuple[tuple[Artifact, Metadata], np.ndarray]:
-    """Return inputs and true shares. A sink mixes three sources and a stranger."""
-    rng = np.random.default_rng(0)
-    commonness = 1 / (np.arange(features) + 100)
-
-    def community() -> sparse.csr_matrix:
-        held = rng.choice(features, 300, replace=False, p=commonness / commonness.sum())
-        abundance = rng.lognormal(0, 2, len(held))
-        return sparse.csr_matrix((abundance / abundance.sum(), held, [0, len(held)]), (1, features))
-
-    profiles = sparse.vstack([community() for _ in range(sources + 20)], "csr")
-    shares = np.zeros((sinks, profiles.shape[0]))
-    for sink in shares:
-        chosen = [*rng.choice(sources, 3, replace=False), rng.integers(sources, len(sink))]
-        sink[chosen] = rng.dirichlet(np.ones(4))
-    counts = sparse.vstack(
-        [profiles[:sources] * 20_000, sparse.csr_matrix(shares) @ profiles * depth], "csr"
-    )
-    counts.data = rng.poisson(counts.data).astype(float)
-    counts.eliminate_zeros()
-
-    ids = pd.Index([f"s{number:05}" for number in range(sources + sinks)], name="id")
-    table = biom.Table(counts.T, [f"f{number}" for number in range(features)], list(ids))
-    roles = pd.DataFrame({"SourceSink": ["source"] * sources + ["sink"] * sinks, "Env": ids}, ids)
-    truth = np.column_stack([shares[:, :sources], shares[:, sources:].sum(axis=1)])
-    return (Artifact.import_data("FeatureTable[Frequency]", table), Metadata(roles)), truth
-
-
-def time_study(
-    size: dict[str, int], parameters: dict[str, object], repeats: int = 1
-) -> tuple[float, float]:
+def time_study(size: dict[str, int], **parameters: object) -> tuple[float, float]:
     """Return the seconds and the mean L1 of a run on a made-up study."""
-    run(made_up_study(1, 3, 300)[0], 1, **parameters)  # Loads the compiled code.
     inputs, truth = made_up_study(**size)
-    seconds, shares = run(inputs, repeats, **parameters)
+    seconds, shares = run(inputs, 1, **parameters)
     return seconds, np.abs(shares.to_numpy() - truth).sum(axis=1).mean()
 
 
-def compare(
-    title: str,
-    labels: list[str],
-    runs: list[tuple[dict, dict]],
-    ratio: str,
-    counts: tuple[int, int],
-) -> None:
-    """Time two runs on `counts` sinks for each preset. `ratio` heads second over first."""
-    rows = []
-    for preset, sinks in zip(PRESETS, counts, strict=True):
-        (first, first_l1), (second, second_l1) = (
-            time_study({"sinks": sinks, "sources": 5} | size, {"preset": preset} | parameters, 2)
-            for size, parameters in runs
-        )
-        rows.append([preset, sinks, first, first_l1, second, second_l1, f"{second / first:.2f}x"])
-    print(f"{title}\n")
-    columns = [f"{label}: {unit}" for label in labels for unit in ("seconds", "L1")]
-    print_table(["Preset", "Sinks", *columns, ratio], rows, digits=2)
-
-
-def depth() -> None:
-    runs = [({"depth": reads}, {"sink_rarefaction_depth": 0}) for reads in (1_000, 1_000_000)]
-    compare("Depth, with no rarefying", ["1,000 reads", "1,000,000"], runs, "Time", (6, 60))
-
-
-def jobs() -> None:
-    runs = [({}, {"jobs": count}) for count in (2, 1)]
-    compare("Two jobs against one", ["Two jobs", "One"], runs, "Speed-up", (10, 200))
-
-
-def ten_sources() -> None:
-    """Time ten of Bäckhed's mothers as the sources of twenty samples, in three ways."""
-    counts, metadata = data.load("st-mothers-backhed")
-    is_mother = metadata["SourceSink"] == "source"
-    mothers, infants = metadata.index[is_mother], metadata.index[~is_mother][:20]
-    sinks = pd.DataFrame({"SourceSink": "sink", "family": metadata["family"]}).loc[infants]
-    names = [f"mother {number % 10}" for number in range(len(mothers))]
-    sources = pd.DataFrame({"SourceSink": "source", "Env": names}, mothers)
-    grouped = sources.assign(Env=[*names[:9], *["mother"] * 11])
-    grouped["family"] = [np.nan] * 9 + list(range(1, 12))
-    run(made_up_study(1, 3, 300)[0], 1)  # Loads the compiled code.
-    rows = []
-    for label, roles, parameters in (
-        ("Plain", pd.concat([sources[:10], sinks]), {}),
-        ("`loo`", sources, {"loo": True}),
-        ("One source by group, 11 groups", pd.concat([grouped, sinks]), {"group_column": "family"}),
+def growth():
+    usual, error = time_study({})
+    for work, size in (
+        ("ten times the sinks", {"sinks": 60}),
+        ("ten times the sources", {"sources": 50}),
+        ("ten times a sink's features", {"richness": 3000, "depth": 1_000_000}),
+        ("1,000 times the reads", {"depth": 100_000_000}),
     ):
-        inputs = data.as_inputs(counts.loc[roles.index], roles)
-        seconds, shares = run(inputs, 1, **parameters)
-        rows.append([label, len(shares), seconds / len(shares)])
-    print("Ten real sources, one thread\n")
-    print_table(["Run", "Sinks", "Seconds a sink"], rows, digits=2)
+        seconds, other = time_study(size)
+        yield grown(f"`gibbs`, {work}", usual, seconds, f"L1 {other:.2f} against {error:.2f}")
+    one, two = (time_study({"sinks": 24}, jobs=jobs)[0] for jobs in (1, 2))
+    yield compared("`gibbs`, two jobs", two, "One", one, "The same result")
+    calls = (partial(quikr.actions.decontaminate, *soils(n), **_BY_BATCH) for n in (336, 3360))
+    work = "`decontaminate` by batch, 3,360 wells against 336"
+    yield grown(work, *(timed(call, 1)[0] for call in calls))
 
 
-def first_run() -> None:
+def largest() -> None:
+    """Chains run one after another in the same memory, so more would only add time."""
+    size = {"sinks": 50, "sources": 100, "features": 100_000, "depth": 2000}
+    time_study(size, restarts=1, burnin=20, draws_per_restart=10)
+
+
+def both_ways(work: str, action: str, inputs: dict, metadata: dict, **parameters: object):
+    """Return a row of the API against the CLI, and the action's results."""
+    call = getattr(quikr.actions, action.replace("-", "_"))
+    api, results = timed(partial(call, **inputs, **metadata, **parameters), 1)
+    with TemporaryDirectory() as folder:
+        saved = {name: each.save(f"{folder}/{name}") for name, each in (inputs | metadata).items()}
+        options = [f"--m-{name.replace('_', '-')}-file={saved.pop(name)}" for name in metadata]
+        options += [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
+        cli, _ = timed(partial(command, action, saved, *options), 1)
+    share = f"{1 - api / cli:.0%} is the CLI's own"
+    return Row(
+        f"`{action}`, {work}", in_seconds(api), f"The CLI, {in_seconds(cli)}", share
+    ), results
+
+
+def whole_calls(size: int):
+    work, (table, metadata) = f"{size} samples", stools(size)
+    inputs, described = {"feature_table": table}, {"sample_metadata": metadata}
+    row, results = both_ways(f"{work}, two jobs", "gibbs", inputs, described, jobs=2)
+    yield row
+    inputs = {name: getattr(results, name) for name in ("uncertainty", "per_sink_assignments")}
+    yield both_ways(work, "plot-sources", inputs, described)[0]
+    table, metadata = soils(size)
+    inputs, described = {"feature_table": table}, {"sample_metadata": metadata}
+    row, results = both_ways(work, "decontaminate", inputs, described, **_BY_BATCH)
+    yield row
+    yield both_ways(work, "plot-contaminants", results._asdict(), {})[0]
+
+
+def compiling() -> Row:
     with TemporaryDirectory() as cache:
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}
         output = subprocess.check_output([sys.executable, "-c", _FIRST_RUN], env=environment)
     first, second = map(float, output.split())
-    print_table(["First run", "Seconds"], [["Compiling source tracking", first - second]], digits=1)
+    return Row("Compiling, once, on a first `gibbs`", in_seconds(first - second))
 
 
-def measure_sizes(title: str, runs: list[tuple[dict, dict]]) -> None:
-    rows = []
-    for size, parameters in runs:
-        (seconds, l1), peak = with_peak_memory(time_study, size, parameters)
-        rows.append([parameters["preset"], *map("{:,}".format, size.values()), seconds, peak, l1])
-    print(f"{title}\n")
-    print_table(["Preset", *map(str.title, runs[0][0]), "Seconds", "Peak GB", "L1"], rows, 2)
+def rows(with_peer: bool = True):
+    for preset in PRESETS:
+        time_study({"sinks": 1}, preset=preset)  # Loads the compiled code.
+    if with_peer:
+        yield from against_sourcetracker2()
+    for label, inputs, parameters in ten_real_sources():
+        seconds, shares = run(inputs, 2, **parameters)
+        yield Row(
+            f"`gibbs`, a sink with ten real sources{label}", in_seconds(seconds / len(shares))
+        )
+    yield from growth()
+    _, peak = with_peak_memory(largest)
+    yield Row("`gibbs`, 50 sinks, 100 sources and 100,000 features", "", note=f"{peak:.2f} GB")
+    for size in (24, 384):
+        yield from whole_calls(size)
+    yield compiling()
 
-
-def growth() -> None:
-    sizes = [{"sinks": sinks, "sources": count} for sinks, count in ((4, 5), (40, 5), (4, 50))]
-    runs = [(size | {"features": 10_000, "depth": 5_000}, {"preset": "tuned"}) for size in sizes]
-    measure_sizes("Growth", runs)
-
-
-def largest() -> None:
-    size = {"sinks": 50, "sources": 100, "features": 100_000, "depth": 2_000}
-    # Chains run one after another in the same memory, so more would only add time.
-    short = {"restarts": 1, "burnin": 20, "draws_per_restart": 10}
-    runs = [(size, {"preset": preset} | short) for preset in PRESETS]
-    measure_sizes("Memory in a large study, with one short chain for each sink", runs)
-
-
-TABLES = {
-    table.__name__: table
-    for table in (against_sourcetracker2, ten_sources, depth, jobs, first_run, growth, largest)
-}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", metavar="table", help=f"any of {', '.join(TABLES)}")
-    for name in parser.parse_args().tables or TABLES:
-        TABLES[name]()
+    parser.add_argument("--no-peer", action="store_true", help="leave out SourceTracker2")
+    print_table(list(Row._fields), rows(not parser.parse_args().no_peer))

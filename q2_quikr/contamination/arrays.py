@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..defaults.contamination import CONTROL, MIN_BLANK_READS, NO_BATCH, SAMPLE
+from ..defaults.contamination import CONTROL, MIN_BLANK_READS, NEARLY_HALF, NO_BATCH, SAMPLE
 from ..runtime.counts import checked_whole_counts
 from .model import fit_study
 from .totals import whole_contamination
@@ -107,7 +107,7 @@ def decontaminate(
         "no-sample": wells.is_blank & ~np.isin(wells.batches, _served(wells)),
         "none": wells.is_blank,
         "no-usable-control": np.full(size, not cleaned),
-        "mostly-contamination": whole > 0.5,
+        "mostly-contamination": (whole > NEARLY_HALF) & (high > 0.5),
         "by-concentration": np.full(size, not usable.any()),
         "borrowed-kit": stats["controls"] == 0,
     }

@@ -2,12 +2,15 @@
 
 NO_BATCH = "none"
 MIN_BLANK_READS = 50
+# A sample is flagged from this estimate on, if its interval reaches past a half. Estimates stray,
+# and to miss such a sample costs more than to look at one that is nearly as dirty.
+NEARLY_HALF = 0.45
 
 SAMPLE, CONTROL = ROLES = ("sample", "control")
 # Each note's code in the stats of `decontaminate`, and what it means.
 DECONTAMINATION_NOTES = {
     "empty": "has no reads",
-    "mostly-contamination": "estimated to be over half contamination",
+    "mostly-contamination": "estimated to be about half contamination, or more",
     "borrowed-kit": "cleaned without a control of its own batch",
     "by-concentration": "cleaned by the DNA concentrations alone, since no control is usable",
     "no-usable-control": "left as it was: no control holds enough reads of its own",

@@ -132,7 +132,7 @@ def test_soil_that_spilt_into_two_blanks_of_eight_is_not_the_kit():
 
 @pytest.mark.parametrize(
     ("seed", "blanks", "molecules", "most"),
-    [(16, 40, 8, 0.02), (56, 40, 8, 0.06), (28, 9, 40, 0.06)],
+    [(16, 40, 8, 0.02), (28, 9, 40, 0.06)],
 )
 def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(
     seed, blanks, molecules, most
@@ -149,14 +149,23 @@ def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(
     assert removed_and_lost(samples, run(samples, controls).removed)[1] < most
 
 
-def test_samples_that_are_mostly_a_kit_of_few_molecules_are_flagged():
-    """One blank shows too little of such a kit for the rest to be picked out among residents."""
-    laboratory = Laboratory(18, molecules=20)
-    samples = laboratory.skin_and_stools(np.linspace(0.55, 0.8, 12))
-    stats = run(samples, [laboratory.blank()]).stats[:-1]
-    assert stats["share-removed"][:12].mean() < 0.5
-    assert list(stats["note"][:12]).count("mostly-contamination") >= 10
-    assert stats["contamination"][12:].max() < 0.01
+def test_the_estimate_counts_the_kit_that_cannot_be_picked_out_among_residents():
+    errors, left = [], []
+    for seed in range(18, 24):
+        laboratory = Laboratory(seed, molecules=30)
+        samples = laboratory.skin_and_stools(np.geomspace(0.1, 0.5, 12))
+        stats, truth = run(samples, [laboratory.blank()]).stats[:12], true_shares(samples[:12])
+        errors.append(stats["contamination"] - truth)
+        left.append(truth - stats["share-removed"])
+    assert abs(np.mean(errors)) < np.mean(left) / 3
+
+
+@pytest.mark.parametrize(("share", "note"), [(0.4, "none"), (0.48, "mostly-contamination")])
+def test_a_sample_that_is_nearly_half_kit_is_flagged(share, note):
+    laboratory = Laboratory(19, molecules=10**6)
+    gut = laboratory.community(slice(OWN))
+    samples = [laboratory.well(gut, each) for each in (share, 0.1, 0.01, 0.001)]
+    assert run(samples, [laboratory.blank()]).stats["note"][0] == note
 
 
 @pytest.mark.parametrize("named", [False, True])

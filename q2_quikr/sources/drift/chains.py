@@ -15,8 +15,9 @@ from .sampler import Chain, Draws, Point, run_sweeps
 from .state import MASS, TRAITS, State
 
 # Few shared features leave more accounts of a sink open, and make a pass cheap. So a sweep of the
-# settings makes several passes, up to about this many features over all sources.
-_CELLS_PER_SWEEP, _MOST_PASSES = 1200, 4
+# settings makes several passes, up to about this many features over all sources, and so many
+# visits to a source.
+_CELLS_PER_SWEEP, _MOST_PASSES, _MOST_VISITS = 1200, 4, 16
 _EM_ITERATIONS = 20
 _LEAST_START = 0.02
 # A chain that fits this much worse than another, half way through its burn-in, joins that one.
@@ -36,7 +37,9 @@ class Run(NamedTuple):
 
 def sample(rng: np.random.Generator, mixture: Mixture, settings: Settings) -> Run:
     """Run the chains that the settings ask for."""
-    passes = np.clip(_CELLS_PER_SWEEP // np.count_nonzero(mixture.sources.typical), 1, _MOST_PASSES)
+    typical = mixture.sources.typical
+    affordable = min(_CELLS_PER_SWEEP // np.count_nonzero(typical), _MOST_VISITS // len(typical))
+    passes = np.clip(affordable, 1, _MOST_PASSES)
     kept = np.kron(settings.kept, np.arange(passes) == passes - 1)
     early = passes * settings.burnin // 2
     return run_chains(rng, mixture, settled(rng, mixture, settings.restarts, early), kept[early:])

@@ -83,9 +83,10 @@ def fit(
         posterior.leave_out(unrelated)
         places = [place for place in places if place not in unrelated]
     stage, sources, best_fit = sample_with(rng, places, settings)
+    needed = [place for place in sources if not _adds_nothing(posterior, place)]
     for place in order:
         if candidates.rivals[place]:
-            beside = [source for other, source in sources.items() if other != place]
+            beside = [sources[other] for other in needed if other != place]
             to_beat = best_fit if place in sources else -np.inf
             rivals = try_rivals(rng, stage, beside, candidates.rivals[place], to_beat)
             posterior.unrelated[place], posterior.rivals[place] = rivals.share, rivals.as_good
