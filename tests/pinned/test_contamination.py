@@ -9,9 +9,9 @@ from tests.contamination.studies import Laboratory, removed_and_lost, true_share
 # The shares of the kit and of the samples' own reads that go, the mean error of the estimated
 # contamination, and the mean width of its interval.
 PINNED = {
-    "dilutions": [0.9974, 0.0, 0.0003, 0.0478],
-    "skin beside stools": [0.5842, 0.0, 0.0393, 0.1155],
-    "leakage": [0.5842, 0.0, 0.0393, 0.1155],
+    "dilutions": [0.9974, 0.0, 0.0, 0.0661],
+    "skin beside stools": [0.5429, 0.0, 0.0289, 0.1111],
+    "leakage": [0.5429, 0.0, 0.0289, 0.1115],
 }
 
 

@@ -39,9 +39,9 @@ def scores(sd, groups, preset="tuned"):
 @pytest.mark.parametrize(
     ("design", "expected"),
     [
-        ((0, False), [0.0303, 0.0569, 6, 6, 0]),
-        ((1, False), [0.2346, 0.2053, 6, 2, 0]),
-        ((1, True), [0.1743, 0.262, 6, 3, 0]),
+        ((0, False), [0.0316, 0.0435, 6, 6, 0]),
+        ((1, False), [0.1616, 0.2893, 6, 4, 0]),
+        ((1, True), [0.132, 0.2761, 6, 4, 0]),
         ((1, False, "sourcetracker2"), [0.2357, 0.0296, 0, 0, 0]),
     ],
 )

@@ -67,7 +67,7 @@ def _kept(priors: Priors, loss: float, abundance: float, variance: float) -> flo
     return np.float32(1 - priors.least_loss) * hardiness / (hardiness + odds)
 
 
-@step
+@hot_step
 def update_lacking(mixture: Mixture, state: State, source: int, terms: Terms) -> None:
     sources, size, log = mixture.sources, state.size[source], 0.0
     if size > 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ...runtime.jit import as_int, kernel_in_place, step
+from ...runtime.jit import as_int, hot_step, kernel_in_place, step
 from .likelihood import Sourced, Terms, log_likelihood, mix_in, update_lacking, update_newcomers
 from .mixture import Mixture
 from .moves import NO_MOVE, SINK_MOVES, SOURCE_MOVES, move_sink, move_source, redraw_common_drift
@@ -102,7 +102,7 @@ def run_sweeps(
             draw_reads(rng, mixture, current.state, current.terms, chain.sourced, tally, shares)
 
 
-@step
+@hot_step
 def _fit(mixture: Mixture, point: Point, sourced: Sourced) -> float:
     newcomers = log_newcomer_prior(mixture.priors, point.state)
     return newcomers + log_likelihood(mixture, point.state, point.terms, sourced)
@@ -119,7 +119,7 @@ def _mix_anew(mixture: Mixture, point: Point) -> None:
             mix_in(mixture, source, state.size[source], state.drift[source], terms)
 
 
-@step
+@hot_step
 def _follow_sink(mixture: Mixture, before: State, trial: Point) -> None:
     traits, changed = trial.state.traits, False
     if traits[MASS] != before.traits[MASS] or traits[RICHNESS] != before.traits[RICHNESS]:
@@ -130,7 +130,7 @@ def _follow_sink(mixture: Mixture, before: State, trial: Point) -> None:
         _mix_anew(mixture, trial)
 
 
-@step
+@hot_step
 def _follow_sources(mixture: Mixture, current: Point, trial: Point) -> None:
     before, state, terms = current.state, trial.state, trial.terms
     for source in range(len(state.size)):

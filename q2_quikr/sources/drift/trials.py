@@ -46,7 +46,9 @@ def try_rivals(
     shares, fits = [], []
     for chosen in rng.permutation(len(rivals))[:_MOST_RIVALS]:
         mixture = stage.mixture([stage.source(rivals[chosen]), *beside])
-        draws = run_chains(rng, mixture, settled(rng, mixture, _CHAINS, _SETTLING), _KEPT).draws
+        draws = run_chains(
+            rng, mixture, settled(rng, mixture, _CHAINS, _SETTLING), _KEPT[_SETTLING // 2 :]
+        ).draws
         shares.append(
             draw_ownership(rng, draws, mixture.sources, mixture.newcomers.holders)
             .shares[:, 0]
