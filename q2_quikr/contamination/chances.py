@@ -25,7 +25,7 @@ def chance_of_no_excess(
     counts: np.ndarray,
     means: np.ndarray,
     scatter: np.ndarray | float,
-    excess_chance: np.ndarray | float,
+    excess_chance: float,
     depths: np.ndarray | float,
     given_presence: bool = False,
 ) -> np.ndarray:

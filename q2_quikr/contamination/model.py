@@ -13,7 +13,7 @@ from .chances import chance_of_no_excess
 from .concentrations import stand_in_blank
 from .coverage import coverage_of, marker_coverage
 from .leakage import enriched_in, in_every_well, own_reads_of_blanks
-from .odds import chances_of_own, odds_by_load, odds_of_missing, odds_of_seen
+from .odds import odds_by_load, odds_of_missing, odds_of_seen
 from .scatter import Scatter, fit_scatter, shares_in_batch
 from .tiers import evidence_of_following, tiers_of
 from .tuning import (
@@ -24,9 +24,9 @@ from .tuning import (
     LEAST_AGREED,
     LEAST_OWN,
     MARKER_LEEWAY,
-    MOST_FOLLOWING,
     MOST_HIDDEN,
     MOST_LOAD_EVIDENCE,
+    OWN_CHANCE,
     ROUNDS,
     SELF_TRUST,
 )
@@ -97,7 +97,7 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
         return Fit(np.zeros(cells), np.zeros(cells), own, 0 * wells.depths, 0 * wells.depths)
     first, follows, beforehand = _fit_features(wells, own)
     blanks = pool_blanks(wells, own)
-    firm = (enriched_in(blanks, wells) & (follows > FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
+    firm = (enriched_in(blanks, wells) & (follows >= FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
     own = own_reads_of_blanks(wells, blanks, firm)
     priors = np.minimum(beforehand, 0) if pool_blanks(wells, own) else None
     stand_in = stand_in_blank(wells, concentrations, priors)
@@ -126,7 +126,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
         scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=False)
         rest = np.maximum(wells.depths - loads.found, LEAST_OWN * wells.depths)
         tiers = tiers_of(wells, loads.reads, rest, loads.parts, loads.rests)
-        follows = np.minimum(evidence_of_following(tiers, scatter), MOST_FOLLOWING)
+        follows = np.minimum(evidence_of_following(tiers, scatter), FIRMLY_FOLLOWS)
         seen = odds_of_seen(follows, tiers, blanks, scatter)
         by_load = odds_by_load(wells, expit(-seen), wells.share_of(loads.reads), loads.coverage)
         beforehand = by_load + odds_of_missing(tiers, blanks, scatter)
@@ -135,8 +135,7 @@ def _fit_features(wells: Wells, own: np.ndarray) -> tuple[Fit, np.ndarray, np.nd
 
         if wells.batches.max() > 0:
             scatter = fit_scatter(wells, known, loads.reads + blanks.totals, by_batch=True)
-        of_own = chances_of_own(tiers, blanks, by_load)
-        expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances, of_own)
+        expected, no_excess = _weigh_cells(wells, blanks, markers, loads, scatter, chances)
         weights = blanks.agreed * np.where(in_samples, chances * expit(seen + MARKER_LEEWAY), 1)
         # Half a step, since a common feature can swing the measure that it is judged by.
         weights = (weights + markers.weights) / 2 if done else weights
@@ -192,7 +191,6 @@ def _weigh_cells(
     loads: _Loads,
     scatter: Scatter,
     chances: np.ndarray,
-    of_own: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the reads that the kit leads one to expect in each cell, and the chance of no more.
 
@@ -210,8 +208,7 @@ def _weigh_cells(
     expected, spread = load * shares, scatter.at(shares) + unsure + CELL_SCATTER
     no_excess = np.ones(len(expected))
     at = wells.in_sample & (chances[wells.features] > _NEGLIGIBLE)
-    priors, depths = of_own[wells.features[at]], wells.depths[wells.rows[at]]
     no_excess[at] = chance_of_no_excess(
-        wells.reads[at], expected[at], spread[at], priors, depths, True
+        wells.reads[at], expected[at], spread[at], OWN_CHANCE, wells.depths[wells.rows[at]], True
     )
     return expected, no_excess

@@ -1,7 +1,6 @@
 """The log odds that a feature is a contaminant: one that the blanks show, or one they missed."""
 
 import numpy as np
-from scipy.special import expit
 
 from .blanks import Blanks
 from .chances import chance_of_as_many, log_negative_binomial
@@ -18,8 +17,6 @@ from .tuning import (
     MOST_FEATURES,
     MOST_LOAD_EVIDENCE,
     ORDINARY,
-    OWN_CHANCE,
-    OWN_IF_UNSHOWN,
     PLAIN_NOVELTY,
     PLAIN_SLACK,
     SAME_KIND,
@@ -67,15 +64,6 @@ def odds_of_missing(tiers: Tiers, blanks: Blanks, scatter: Scatter) -> np.ndarra
     dropout = np.exp(log_negative_binomial(0, blanks.totals.sum() * shares, spread))
     bypass = BYPASSES_BLANKS * BYPASSING_SHARE / (BYPASSING_SHARE + shares)
     return np.log(bypass + (1 - bypass) * dropout)
-
-
-def chances_of_own(tiers: Tiers, blanks: Blanks, by_load: np.ndarray) -> np.ndarray:
-    """Return the chance that a sample holds a feature of its own, even if it is the kit's too.
-
-    That is likelier the less of it the blanks account for, unless samples have little of their own.
-    """
-    unshown = 1 - np.minimum(ENOUGH_IN_BLANKS * blanks.rich / _shares_of_kit(tiers), 1)
-    return OWN_CHANCE + OWN_IF_UNSHOWN * unshown * expit(-by_load)
 
 
 def odds_by_load(

@@ -39,9 +39,8 @@ RESIDENT_DRIFT = 0.7
 OTHER_KIND = 0.25
 # Where the kit falls by this factor from one tier to the next, so do a quarter of the residents.
 HALF_GAP = 30.0
-# The log likelihood ratio of following goes no higher. A kind of sample can shade into another.
-MOST_FOLLOWING = 4.0
 # With this log likelihood ratio, a feature follows the kit so firmly that it cannot have leaked.
+# None counts for more, since one kind of sample can shade into another as the kit does.
 FIRMLY_FOLLOWS = 3.0
 # With this one, a feature that follows the DNA concentrations counts as seen in a blank.
 FOLLOWS_CONCENTRATION = 3.5
@@ -92,8 +91,6 @@ COST_OF_LOSS = 4.0
 
 # The chance that a sample holds one of the kit's features of its own.
 OWN_CHANCE = 0.01
-# And so much more, of one that the blanks do not account for.
-OWN_IF_UNSHOWN = 0.3
 # A feature's reads may stray by this squared CV more than the kit's commonest were seen to.
 CELL_SCATTER = 0.2
 

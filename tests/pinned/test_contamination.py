@@ -10,8 +10,8 @@ from tests.contamination.studies import Laboratory, removed_and_lost, true_share
 # contamination, and the mean width of its interval.
 PINNED = {
     "dilutions": [0.9974, 0.0, 0.0, 0.0661],
-    "skin beside stools": [0.5429, 0.0, 0.0289, 0.1111],
-    "leakage": [0.5429, 0.0, 0.0289, 0.1115],
+    "skin beside stools": [0.543, 0.0, 0.0292, 0.1122],
+    "leakage": [0.543, 0.0, 0.0293, 0.109],
 }
 
 

@@ -60,7 +60,7 @@ def rough_log(value: float) -> float:
 
 
 @hot_step
-def rough_exp(log: float) -> float:
+def rough_exp(log: float) -> np.float32:
     """Undo `rough_log`, to within 0.4%. The result stays far inside single precision."""
     doublings = np.minimum(np.maximum(np.float32(log) / _LOG_2, -_FARTHEST), _FARTHEST)
     between = doublings - np.floor(doublings)

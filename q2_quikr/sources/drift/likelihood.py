@@ -16,8 +16,9 @@ from .state import LOSS, MASS, RICHNESS, Priors, State
 # Less than this is what rounding leaves when a source is taken out of a sum.
 _NOTHING = np.float32(1e-14)
 _TINY = 1e-30
-# Logarithms are added as whole numbers of this part, which may be done in any order.
-_LOG_UNITS = np.float32(2**16)
+# Logarithms are added as whole numbers, this many to 1, so that their order does not matter.
+_WHOLE_LOG = 2**16
+_LOG_UNITS = np.float32(_WHOLE_LOG)
 
 
 class Terms(NamedTuple):
@@ -130,8 +131,8 @@ def log_likelihood(mixture: Mixture, state: State, terms: Terms, sourced: Source
         chances[feature] = equal * new[BELOW, feature] + at_most * new[EQUAL, feature] + _TINY
     units = 0
     for feature in range(len(chances)):
-        units += np.int32(_LOG_UNITS * counts.weight[feature] * rough_log(chances[feature]))
-    log = units / np.float64(_LOG_UNITS)
+        units += int(np.int32(_LOG_UNITS * counts.weight[feature] * rough_log(chances[feature])))
+    log = units / _WHOLE_LOG
     for each in terms.lacking:
         log += each
     return log
