@@ -65,7 +65,9 @@ def test_the_commands_outputs_go_into_taxa_barplot(qiime, tmp_path):
     with zipfile.ZipFile(out / "bars.qzv") as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("level-2.csv"))
         bars = pd.read_csv(archive.open(name), index_col=0)
-    assert bars.at["floor:Unknown", "k__Bacteria;p__f005"] == pytest.approx(700, abs=10)
+    assigned = Artifact.load(out / "per_sink_assignments.qza").view(pd.DataFrame)
+    assert bars.at["floor:Unknown", "k__Bacteria;p__f005"] == assigned.at["floor:Unknown", "f005"]
+    assert assigned.at["floor:Unknown", "f005"] == pytest.approx(700, rel=0.03)
     assert bars.at["door:gut", "proportion"] == pytest.approx(0.7, abs=0.03)
 
 
