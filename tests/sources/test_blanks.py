@@ -71,13 +71,16 @@ def test_a_blank_is_never_absent_from_a_sink_that_is_just_like_it():
     assert estimate.high[0] > 0.95
 
 
-def test_partitions_see_every_sink_that_a_blank_serves():
+def test_partitions_jobs_and_order_change_nothing_although_sinks_share_a_blank():
     roles = {"control": ("source", "blank"), "stock": ("sink", None)}
     roles |= dict.fromkeys(["dilute", "pure"], ("sink", None))
     parts = [
         gibbs_partition(table_of(COUNTS), metadata_of(roles), each, 3, **BRIEF) for each in range(3)
     ]
-    outputs_of(*collate_gibbs(parts)).assert_equals(track(COUNTS, roles))
+    expected = track(COUNTS, roles)
+    outputs_of(*collate_gibbs(parts)).assert_equals(expected)
+    counts, roles = (dict(reversed(each.items())) for each in (COUNTS, roles))
+    track(counts, roles, jobs=3).assert_equals(expected)
 
 
 def test_a_listed_blank_that_is_no_source_is_named():
