@@ -14,6 +14,8 @@ from .profiles import SourceProfile
 _MOST_RIVALS = 19
 _CHAINS, _SETTLING = 2, 16
 _KEPT = np.arange(40) >= 10
+# A rival's chains are shorter where other sources make each sweep dear.
+_RIVAL_SWEEPS, _FEW_SWEEPS, _MANY_BESIDE = 32, 12, 4
 # If a source is missing from this part of the draws, they show how the sink fits without it.
 _OFTEN = 0.05
 
@@ -44,15 +46,11 @@ def try_rivals(
 ) -> Rivals:
     """Put each rival in a source's place, `beside` the sink's other sources."""
     shares, fits = [], []
+    kept = np.arange(_RIVAL_SWEEPS if len(beside) < _MANY_BESIDE else _FEW_SWEEPS) >= 2
     for chosen in rng.permutation(len(rivals))[:_MOST_RIVALS]:
         mixture = stage.mixture([stage.source(rivals[chosen]), *beside])
-        draws = run_chains(
-            rng, mixture, settled(rng, mixture, _CHAINS, _SETTLING), _KEPT[_SETTLING // 2 :]
-        ).draws
-        shares.append(
-            draw_ownership(rng, draws, mixture.sources, mixture.newcomers.holders)
-            .shares[:, 0]
-            .mean()
-        )
+        draws = run_chains(rng, mixture, settled(rng, mixture, _CHAINS, _SETTLING), kept).draws
+        ownership = draw_ownership(rng, draws, mixture.sources, mixture.newcomers.holders)
+        shares.append(ownership.shares[:, 0].mean())
         fits.append(draws.fit.mean())
     return Rivals(len(fits), np.mean(shares), np.count_nonzero(np.array(fits) >= fit_to_beat))
