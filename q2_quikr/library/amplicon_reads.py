@@ -44,11 +44,13 @@ def describe(
         if hold_adapters(some).mean() > 0.5 and len(layout.amplicons) > 1:
             continue
         short = np.median(inserts.lengths) < tuning.SHORT_MARKER and len(amplicon.primers) == 2
+        # Of a known marker, so short a usual insert shows only that the run is mostly dimers.
+        short = (short and amplicon.marker == "unknown") or amplicon.marker == "trnL"
         amplicon = replace(
             amplicon,
             share=round(pool.share(own), 4),
             turned=round(float(trimmed.flipped[rows].mean()), 4),
-            shortest=tuning.LEAST_INSERT if short or amplicon.marker == "trnL" else MIN_READ_LENGTH,
+            shortest=tuning.LEAST_INSERT if short else MIN_READ_LENGTH,
         )
         if not amplicon.primers:
             amplicon = _with_examples(amplicon, inserts, pool.samples[rows])

@@ -20,10 +20,13 @@ _K = 13
 def hold_adapters(sequences: Sequences, least_words: int = LEAST_ADAPTER_WORDS) -> np.ndarray:
     """Mark the sequences that have a stretch of an instrument's adapter, on either strand.
 
-    >>> hold_adapters(Sequences.from_text(["ACGT" * 9, "TTTCTGTCTCTTATACACATCTCC"])).tolist()
-    [False, True]
+    >>> texts = ["ACGT" * 9, "TTTCTGTCTCTTATACACATCTCC", "TCCGAGCCCACGAG"]
+    >>> hold_adapters(Sequences.from_text(texts)).tolist()
+    [False, True, True]
     """
-    return _adapter_words().count_in(sequences) >= least_words
+    return _adapter_words().count_in(sequences) >= np.clip(
+        sequences.lengths + 1 - _K, 1, least_words
+    )
 
 
 def hold_primers(sequences: Sequences, amplicon: Amplicon) -> np.ndarray:

@@ -172,7 +172,7 @@ TIGHT = 0.9
 JITTER = 0.1
 # Fewer bases between two primers are a dimer.
 LEAST_INSERT = 11
-# Inserts of under 32 bases are kept only where the usual one is shorter than this.
+# Inserts of under 32 bases are kept for trnL, and for an unknown marker that is usually under this.
 SHORT_MARKER = 80
 # So many reads with no primer are compared for their strands,
 STRAND_READS = 96

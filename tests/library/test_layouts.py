@@ -454,3 +454,8 @@ def test_a_site_that_ragged_reads_run_through_is_no_primer():
     members = {gene[:330] + site + gene[330:500]: 400 for gene in ORGANISMS}
     reads = [each[: rng.integers(300, 420)] for each in molecules_of(members)]
     assert [each.name for each in survey({"s": scored(reads)}).amplicons] == ["no-primers"]
+
+
+def test_a_run_that_is_mostly_long_dimers_keeps_none_of_them():
+    members = members_of(253, 10)
+    assert_all_about({"s": pairs_of(members | {"GAAAGAGTTATT": 900})}, members)
