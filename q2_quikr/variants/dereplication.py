@@ -16,7 +16,7 @@ from ..runtime.threads import map_in_threads
 from ..sequences.packed import BLOCK, Packed, pack, unpack
 
 _LOOKAHEAD = 8
-_COPIED_BYTES = 1 << 28
+_MOVED_BYTES = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -135,15 +135,13 @@ class _Shelf:
 def _with_room(array: np.ndarray, length: int) -> np.ndarray:
     if length <= len(array):
         return array
-    if array.nbytes >= _COPIED_BYTES:
-        # Growing in place is slower, but never holds the array twice.
-        array.resize(length + length // 8, refcheck=False)
-        return array
-    # Pages that stay untouched take no memory.
-    grown = np.empty(
-        max(min(16 * length, _COPIED_BYTES // array.itemsize + 1), length), array.dtype
-    )
-    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
+    # Pages that stay untouched take no memory, though a cluster may count them against its limit.
+    grown = np.empty(length * (16 if array.nbytes < _MOVED_BYTES else 3), array.dtype)
+    # The old array shrinks as it is copied, so that the two are never both held.
+    while len(array):
+        start = max(len(array) - _MOVED_BYTES // array.itemsize, 0)
+        grown[start : len(array)].view(np.uint8)[:] = array[start:].view(np.uint8)
+        array.resize(start, refcheck=False)
     return grown
 
 
