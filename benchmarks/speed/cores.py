@@ -8,12 +8,14 @@ import subprocess
 import sys
 import time
 from functools import partial
+from hashlib import sha512
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from isal import igzip
 
 from q2_quikr import composition
+from q2_quikr.runtime.threads import map_in_threads
 from q2_quikr.variants import denoise
 
 from ..accuracy.variants import mouse_files, streams
@@ -23,7 +25,7 @@ from ..data.studies import novaseq_study
 from .measure import Row, in_seconds, timed
 
 TITLE = "Many cores: two jobs against one. The figures for 16 and 64 cores are projections"
-SPIED_SECONDS = 4
+SPIED_SECONDS = 3
 
 
 def work_of(action: str, folder: Path):
@@ -77,26 +79,39 @@ def serial_share(call, files: list[list[Path]]) -> float:
     return (own + time.thread_time() - unzipping) / every
 
 
+def two_against_one(work: str, call) -> Row:
+    one, two = (timed(partial(call, jobs), 2)[0] for jobs in (1, 2))
+    return Row(work, in_seconds(two), in_seconds(one), f"{one / two:.2f}× as fast")
+
+
 def row_of(work: str, action: str, folder: Path) -> Row:
     call, files = work_of(action, folder)
-    one, two = (timed(partial(call, jobs), 3)[0] for jobs in (1, 2))
+    row = two_against_one(f"`{action}`, {work}", call)
     lock, serial = lock_share(action, folder), serial_share(call, files)
     share = max(lock, serial)
     gains = " and ".join(f"{1 / (share + (1 - share) / cores):.0f}×" for cores in (16, 64))
-    note = f"Lock {lock:.0%}, serial {serial:.0%}: {gains}"
-    return Row(
-        f"`{action}`, {work}", in_seconds(two), in_seconds(one), f"{one / two:.2f}× as fast", note
-    )
+    return row._replace(note=f"Lock {lock:.0%}, serial {serial:.0%}: {gains}")
+
+
+def machine_row() -> Row:
+    """Hashing holds no lock and waits for no memory, so it shows the most that two cores give."""
+    block = bytes(1 << 20)
+
+    def hash_all(jobs: int) -> None:
+        list(map_in_threads(lambda _: sha512(block).digest(), range(1000), jobs))
+
+    return two_against_one("Hashing, which shows what this machine's two cores can give", hash_all)
 
 
 def rows():
-    study, mouse = novaseq_study(24, 50_000), mouse_files()[0][0].parent
-    reads, _ = workloads.simulated(workloads.trainset()[0], 1, 2_000_000)
+    yield machine_row()
+    study, mouse = novaseq_study(16, 50_000), mouse_files()[0][0].parent
+    reads, _ = workloads.simulated(workloads.trainset()[0], 1, 1_000_000)
     deep = next(iter(workloads.files_of(reads).values())).parent
     for action in ("denoise", "reconstruct"):
-        yield row_of("24 samples of 50,000 real pairs", action, study)
+        yield row_of("16 samples of 50,000 real pairs", action, study)
         yield row_of("the mouse study", action, mouse)
-        yield row_of("one sample of 2 million reads", action, deep)
+        yield row_of("one sample of a million reads", action, deep)
 
 
 if __name__ == "__main__":

@@ -445,7 +445,7 @@ def test_unlisted_primers_of_long_reads_that_end_inside_them_give_one_id_for_bot
     molecules = molecules_of(members, UNLISTED)
     molecules[::2] = map(other_strand, molecules[::2])
     lead = "TTGTACTTCGTTCAGTTACGTATTGCTGGTGCTGAAGAAAGTTGTCGGTGTCTTTGTGTTAACCTTTCTGTTGGTGCTGATATTGC"
-    reads = [lead[rng.integers(9) :] + each[: -rng.integers(11, 16)] for each in molecules]
+    reads = [lead[rng.integers(9) :] + each[: -rng.integers(14, 17)] for each in molecules]
     assert_within(tables_of({"s": read_by_nanopore(reads)})[0]["s"], members, 3)
 
 
