@@ -1,6 +1,8 @@
 """Print the table of docs/performance.md, or some of its parts."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from ..common import print_table
@@ -12,7 +14,14 @@ def rows(parts: list[str]):
     for part in parts:
         module = import_module(f".{part}", __package__)
         yield f"**{module.TITLE}**", "", "", "", ""
-        yield from module.rows()
+        measured = module.rows()
+        while True:
+            # What the actions print is no part of the table.
+            with redirect_stdout(sys.stderr):
+                row = next(measured, None)
+            if not row:
+                break
+            yield row
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from qiime2 import Artifact
+from qiime2 import Artifact, Metadata
 from qiime2.plugins import quikr
 
 from ..data import workloads
@@ -27,15 +27,19 @@ def command(action: str, inputs: dict[str, str], *options: str, **environment: s
         subprocess.run(words, env=os.environ | environment, capture_output=True, check=True)
 
 
-def both_ways(size: str, action: str, inputs: dict, saved: dict[str, str], repeats: int):
-    """Return a row of the table, and the action's results."""
+def both_ways(work: str, action: str, inputs: dict, saved: dict, repeats: int = 1, **parameters):
+    """Return a row of the table, and the action's results. `saved` has each input's file."""
     call = getattr(quikr.actions, action.replace("-", "_"))
-    jobs = {"jobs": 2} if "jobs" in call.signature.parameters else {}
-    api, results = timed(partial(call, **inputs, **jobs), repeats)
-    options = [f"--p-jobs={each}" for each in jobs.values()]
-    cli, _ = timed(partial(command, action, {n: saved[n] for n in inputs}, *options), 1)
+    api, results = timed(partial(call, **inputs, **parameters), repeats)
+    options = [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
+    described = [name for name, each in inputs.items() if isinstance(each, Metadata)]
+    options += [f"--m-{name.replace('_', '-')}-file={saved[name]}" for name in described]
+    artifacts = {name: saved[name] for name in inputs if name not in described}
+    cli, _ = timed(partial(command, action, artifacts, *options), 1)
     share = f"{1 - api / cli:.0%} is the CLI's own"
-    return Row(f"`{action}`, {size}", in_seconds(api), in_seconds(cli), share), results
+    return Row(
+        f"`{action}`, {work}", in_seconds(api), f"The CLI, {in_seconds(cli)}", share
+    ), results
 
 
 def study_rows(size: str, matrix: Artifact, folder: Path):
@@ -50,13 +54,14 @@ def study_rows(size: str, matrix: Artifact, folder: Path):
         known.update(artifacts)
         saved.update({name: each.save(str(folder / name)) for name, each in artifacts.items()})
 
-    def run(action: str, *names: str):
-        return both_ways(size, action, {name: known[name] for name in names}, saved, 1 + small)
+    def run(action: str, *names: str, **parameters: int):
+        inputs = {name: known[name] for name in names}
+        return both_ways(size, action, inputs, saved, 1 + small, **parameters)
 
     keep(reads=reads, kmer_matrix=matrix)
-    yield run("survey", "reads")[0]
-    yield run("denoise", "reads")[0]
-    row, results = run("reconstruct", "reads", "kmer_matrix")
+    yield run("survey", "reads", jobs=2)[0]
+    yield run("denoise", "reads", jobs=2)[0]
+    row, results = run("reconstruct", "reads", "kmer_matrix", jobs=2)
     yield row
     keep(**results._asdict())
     yield run("summarize", "table", "taxonomy", "stats")[0]

@@ -18,7 +18,7 @@ from q2_quikr.defaults.sources import CLASSIC_PRESET, PRESET, PRESETS
 from ..common import BUILD, DATA, ROOT, print_table
 from ..data import source_studies as data
 from ..data.source_loads import Inputs, made_up_study, soils, stools, ten_real_sources
-from .actions import command
+from . import actions
 from .measure import Row, compared, grown, in_seconds, timed, with_peak_memory
 
 TITLE = "Source tracking and blanks, on one thread unless it says otherwise"
@@ -115,18 +115,9 @@ def largest() -> None:
 
 
 def both_ways(work: str, action: str, inputs: dict, metadata: dict, **parameters: object):
-    """Return a row of the API against the CLI, and the action's results."""
-    call = getattr(quikr.actions, action.replace("-", "_"))
-    api, results = timed(partial(call, **inputs, **metadata, **parameters), 1)
     with TemporaryDirectory() as folder:
         saved = {name: each.save(f"{folder}/{name}") for name, each in (inputs | metadata).items()}
-        options = [f"--m-{name.replace('_', '-')}-file={saved.pop(name)}" for name in metadata]
-        options += [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
-        cli, _ = timed(partial(command, action, saved, *options), 1)
-    share = f"{1 - api / cli:.0%} is the CLI's own"
-    return Row(
-        f"`{action}`, {work}", in_seconds(api), f"The CLI, {in_seconds(cli)}", share
-    ), results
+        return actions.both_ways(work, action, inputs | metadata, saved, **parameters)
 
 
 def whole_calls(size: int):

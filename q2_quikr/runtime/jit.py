@@ -85,7 +85,7 @@ class _CompileNotice(event.Listener):
         if self.said or not compiling.data["dispatcher"].__module__.startswith("q2_quikr"):
             return
         self.said = True
-        notice = "q2-quikr is compiling for this computer, which takes up to half a minute."
+        notice = "q2-quikr is compiling for this computer, which takes up to a minute."
         print(notice, file=sys.stderr)
         if not sys.stderr.isatty():
             # Without --verbose, `qiime` sends both streams to a log.
