@@ -64,7 +64,7 @@ def map_in_threads(
         for item in items:
             stop_if_abandoned()
             pending.append(pool.submit(function, item))
-            if len(pending) > 2 * threads:
+            while pending and (pending[0].done() or len(pending) > 2 * threads):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -91,7 +91,7 @@ def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
     """Yield `items` while another thread produces the next few."""
     iterator = iter(items)
     with ThreadPoolExecutor(1) as pool:
-        pending = deque(pool.submit(next, iterator, None) for _ in range(8))
+        pending = deque(pool.submit(next, iterator, None) for _ in range(3))
         while (item := pending.popleft().result()) is not None:
             pending.append(pool.submit(next, iterator, None))
             yield item

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..runtime.bits import prefetch
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from .errors import VOTES_PER_NAT, ErrorModel
@@ -18,27 +19,29 @@ STAYS = -1
 
 _REGIONS = 64
 _GROUPS_PER_TASK = 64
-_END = -1
+_NONE = -1
+_LOOKAHEAD = 4
 
 _ALLELE = np.dtype(
     [
-        *((name, np.int64) for name in ("reads", "last", "together", "haplotype")),
+        *((name, np.int64) for name in ("reads", "first", "last", "together", "haplotype")),
         ("evidence", np.float64),
     ]
 )
-_LINK = np.dtype([("member", np.int32), ("previous", np.int32)])
 
 
 class _Workspace(NamedTuple):
     """One thread's space.
 
-    Each allele heads a chain of `links`, one for each difference that tells of it. `together`
-    counts are zero between uses, and `touched` lists those that are not.
+    `telling` marks the differences whose grade counts, and `holders[first:last]` are the members
+    that have such a one of an allele. `together` counts are zero between uses, and `touched` lists
+    those that are not.
     """
 
     alleles: np.ndarray
     sites: np.ndarray
-    links: np.ndarray
+    holders: np.ndarray
+    telling: np.ndarray
     touched: np.ndarray
     shared: np.ndarray
     chances: np.ndarray
@@ -59,7 +62,7 @@ def find_haplotypes(
     `proneness` is an error rate for each base of the pileup's centres.
     """
     leaving = np.full(len(pileup.copies), STAYS, np.int64)
-    links = np.empty(len(pileup.differences), _LINK)
+    holders, telling = (np.empty(len(pileup.differences), kind) for kind in (np.int32, bool))
     positions = np.diff(pileup.positions).max() + 1
 
     def split(part: slice) -> None:
@@ -70,7 +73,7 @@ def find_haplotypes(
             model,
             proneness,
             groups[part],
-            _Workspace(alleles, sites, links, touched, shared, chances, leaving),
+            _Workspace(alleles, sites, holders, telling, touched, shared, chances, leaving),
         )
 
     list(
@@ -87,10 +90,10 @@ def _split(
 ) -> None:
     alleles = space.alleles
     for record in alleles:
-        record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
+        record["reads"], record["last"], record["haplotype"] = 0, 0, STAYS
     for group in groups:
         members = range(pileup.first_members[group], pileup.first_members[group + 1])
-        shared = space.shared[: _link(pileup, proneness, group, space)]
+        shared = space.shared[: _list_holders(pileup, proneness, group, space)]
         for allele in shared:
             alleles[allele]["evidence"] = _weigh(
                 pileup, model, space, allele, as_int(STAYS)
@@ -125,25 +128,35 @@ def _split(
             pileup.first_differences[members.start], pileup.first_differences[members.stop]
         ):
             record = alleles[pileup.differences[i]["allele"]]
-            record["reads"], record["last"], record["haplotype"] = 0, _END, STAYS
+            record["reads"], record["last"], record["haplotype"] = 0, 0, STAYS
 
 
 @step
-def _link(pileup: Pileup, proneness: np.ndarray, group: int, space: _Workspace) -> int:
-    """Chain a group's differences to their alleles. Return how many alleles several reads share."""
-    alleles, shared = space.alleles, 0
+def _list_holders(pileup: Pileup, proneness: np.ndarray, group: int, space: _Workspace) -> int:
+    """List the members that have each allele which several reads share. Return how many do."""
+    alleles, shared, starts = space.alleles, 0, pileup.first_differences
     for position in range(describe_sites(pileup, group, space.sites)):
         space.sites[position]["proneness"] = proneness[pileup.positions[group] + position]
-    for member in range(pileup.first_members[group], pileup.first_members[group + 1]):
-        for i in range(pileup.first_differences[member], pileup.first_differences[member + 1]):
-            allele = pileup.differences[i]["allele"]
-            space.links[i]["member"] = _END
-            if pileup.differences[i]["grade"] >= space.sites[allele // KINDS]["grade"]:
-                space.links[i]["member"] = member
-                space.links[i]["previous"], alleles[allele]["last"] = alleles[allele]["last"], i
+    members = range(pileup.first_members[group], pileup.first_members[group + 1])
+    for member in members:
+        for i in range(starts[member], starts[member + 1]):
+            allele, grade = pileup.differences[i]["allele"], pileup.differences[i]["grade"]
+            space.telling[i] = grade >= space.sites[allele // KINDS]["grade"]
+            if space.telling[i]:
                 before, space.shared[shared] = alleles[allele]["reads"], allele
                 alleles[allele]["reads"] += pileup.copies[member]
+                alleles[allele]["last"] += 1
                 shared += before <= 1 < alleles[allele]["reads"]
+    used = starts[members.start]
+    for allele in space.shared[:shared]:
+        record = alleles[allele]
+        record["first"], record["last"], used = used, used, used + record["last"]
+    for member in members:
+        for i in range(starts[member], starts[member + 1]):
+            record = alleles[pileup.differences[i]["allele"]]
+            if space.telling[i] and record["reads"] > 1:
+                space.holders[record["last"]] = member
+                record["last"] += 1
     return shared
 
 
@@ -162,14 +175,14 @@ def _weigh(
     expected = space.sites[allele // KINDS]["reads"] * bound_of(model, space.sites, allele)
     reads, count = _count_together(pileup, space, allele, allele)
     alone = _Haplotype(_evidence(reads, expected), reads, as_int(1))
-    partner, most = as_int(_END), 1
+    partner, most = as_int(_NONE), 1
     for other in touched[:count]:
         together, alleles[other]["together"] = alleles[other]["together"], 0
         apart = abs(other // KINDS - allele // KINDS) >= APART
         if apart and (together > most or (together == most and other < partner)):
             partner, most = other, together
     alleles[allele]["haplotype"] = mark
-    if partner == _END:
+    if partner == _NONE:
         return alone
 
     reads, count = _count_together(pileup, space, allele, partner)
@@ -206,19 +219,27 @@ def _count_together(
     pileup: Pileup, space: _Workspace, allele: int, partner: int
 ) -> tuple[int, int]:
     """Count the alleles of the reads that have these two. Return the reads, and the alleles."""
-    alleles, links = space.alleles, space.links
-    link, reads, count = alleles[allele]["last"], 0, 0
-    while link != _END:
-        member, link = links[link]["member"], as_int(links[link]["previous"])
-        first, last = pileup.first_differences[member], pileup.first_differences[member + 1]
+    alleles, starts, reads, count = space.alleles, pileup.first_differences, 0, 0
+    holders = space.holders[alleles[allele]["first"] : alleles[allele]["last"]]
+    for place in range(len(holders)):
+        # In a deep group, each holder lies far from the last in memory.
+        later = holders[min(place + 2 * _LOOKAHEAD, len(holders) - 1)]
+        prefetch(starts, later)
+        prefetch(pileup.copies, later)
+        prefetch(space.leaving, later)
+        coming = starts[holders[min(place + _LOOKAHEAD, len(holders) - 1)]]
+        prefetch(pileup.differences, coming)
+        prefetch(space.telling, coming)
+        member = holders[place]
+        first, last = starts[member], starts[member + 1]
         holds = partner == allele
         for i in range(first, first if holds else last):
-            holds |= pileup.differences[i]["allele"] == partner and links[i]["member"] != _END
+            holds |= pileup.differences[i]["allele"] == partner and space.telling[i]
         if holds and space.leaving[member] == STAYS:
             reads += pileup.copies[member]
             for i in range(first, last):
                 other = pileup.differences[i]["allele"]
-                if links[i]["member"] != _END:
+                if space.telling[i]:
                     space.touched[count] = other
                     count += not alleles[other]["together"]
                     alleles[other]["together"] += pileup.copies[member]
