@@ -172,4 +172,4 @@ def _cross_validate_example(use: Usage) -> None:
     )
     design = {"folds": 3, "reads_per_sample": 500}
     report = visualize(use, "cross_validate", **inputs, **example_data.PRIMERS, **design)
-    report.assert_has_line_matching("means.tsv", "genus\tnovel\t.*")
+    report.assert_has_line_matching("fold-means.tsv", "genus\tnovel\t.*")
