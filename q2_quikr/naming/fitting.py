@@ -1,39 +1,51 @@
-"""Quikr for one query: the paper's read-by-read analysis (appendix C), on its candidates."""
+"""Quikr for one query: the paper's read-by-read analysis (appendix C), on its candidates.
+
+The solve needs only the products of the query's and the windows' k-mer counts with each other.
+A k-mer's counts in all of them lie side by side, each in its lane of a few words, so one pass over
+a window gives its products with all that came before it.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ..runtime.bits import prefetch
 from ..runtime.jit import as_int, kernel_in_place, step
-from .columns import Columns, list_kmers, new_columns
-from .nnls import Problem, Schedule, Solver, descend, new_solver
+from ..sequences.kmers import NO_KMER, walk
+from .nnls import Solver, new_solver, solve_products
 from .search.candidates import Candidates
 from .search.windows import Comparisons
-from .tuning import MOST_COLUMNS
 
-_BLOCK = 4
-_NO_COLUMN = -1
+_LANE_BITS, _LANES_PER_WORD, _WORDS = 16, 4, 4
+_FULL_LANE = (1 << _LANE_BITS) - 1
+# The query has the first lane, and each distinct window one more while any are left.
+_LANES = _LANES_PER_WORD * _WORDS
+_QUERY = 0
 
 
 class _Fit(NamedTuple):
-    """The matrix's k, 1 / lambda^2, and for each candidate its distance, column and weight."""
+    """The matrix's k, 1 / lambda^2, and for each candidate its distance, lane and weight."""
 
     k: int
     penalty: float
     distances: np.ndarray
-    column_of: np.ndarray
+    lanes: np.ndarray
     weights: np.ndarray
 
 
 class _Workspace(NamedTuple):
-    """`target` is zero between queries. `firsts` has the candidate that each column came from."""
+    """`counts` has `_WORDS` for each k-mer, and is zero between queries.
 
-    columns: Columns
-    target: np.ndarray
-    rows: np.ndarray
-    walked: np.ndarray
+    `kmers` lists those of every lane in turn, from its `starts`. For each lane there are also its
+    `totals` of k-mers, and the `firsts` candidate that had its window.
+    """
+
+    counts: np.ndarray
+    kmers: np.ndarray
+    starts: np.ndarray
+    products: np.ndarray
+    totals: np.ndarray
     firsts: np.ndarray
-    numbers: np.ndarray
 
 
 def fit(candidates: Candidates, k: int, regularization: float) -> np.ndarray:
@@ -42,71 +54,105 @@ def fit(candidates: Candidates, k: int, regularization: float) -> np.ndarray:
     References with the same window are one column, and share its weight.
     """
     found, count = candidates.comparisons, len(candidates.distances)
-    windows = (found.windows["end"] - found.windows["start"]).sum(axis=1).max(initial=0)
-    longest = max(windows, np.diff(found.query_offsets).max(initial=0)) + 1
+    windows = (found.windows["end"] - found.windows["start"]).ravel().max(initial=0)
+    longest = max(2 * windows, np.diff(found.query_offsets).max(initial=0))
     space = _Workspace(
-        columns=new_columns(MOST_COLUMNS, MOST_COLUMNS * longest),
-        target=np.zeros(4**k),
-        rows=np.empty(longest, np.uint16),
-        walked=np.empty(longest, np.int32),
-        firsts=np.empty(MOST_COLUMNS, np.int64),
-        numbers=np.arange(MOST_COLUMNS),
+        counts=np.zeros(4**k * _WORDS, np.int64),
+        kmers=np.empty(_LANES * longest, np.int32),
+        starts=np.zeros(_LANES + 1, np.int64),
+        products=np.empty((_LANES, _LANES)),
+        totals=np.empty(_LANES, np.int64),
+        firsts=np.empty(_LANES, np.int64),
     )
     fitted = _Fit(
-        k, regularization**-2.0, candidates.distances, np.empty(count, np.int64), np.zeros(count)
+        k, regularization**-2.0, candidates.distances, np.zeros(count, np.int64), np.zeros(count)
     )
-    _fit(found, fitted, space, new_solver(4**k, MOST_COLUMNS, MOST_COLUMNS + 1))
-    columns = candidates.queries * (MOST_COLUMNS + 1) + fitted.column_of - _NO_COLUMN
+    _fit(found, fitted, space, new_solver(0, _LANES, _LANES))
+    columns = candidates.queries * _LANES + fitted.lanes
     sharing = np.bincount(columns, candidates.stands_for)[columns]
     return fitted.weights * candidates.stands_for / sharing
 
 
 @kernel_in_place
 def _fit(found: Comparisons, fitted: _Fit, space: _Workspace, solver: Solver) -> None:
+    """A candidate that is left out keeps the query's lane, which gets no weight."""
     for query in range(len(found.parts)):
         candidates = range(found.first_candidates[query], found.first_candidates[query + 1])
-        count = as_int(0)
         for candidate in candidates:
-            column = _NO_COLUMN
-            if fitted.distances[candidate] < np.inf:
-                column = _column_for(found, candidate, fitted.k, space, count)
-            fitted.column_of[candidate], count = column, max(count, column + 1)
-        listed = 0
-        for side in range(2 if count else 0):
+            start, window = found.offsets[found.references[candidate]], found.windows[candidate, 0]
+            for base in range(window["start"], window["end"] + 63, 64):
+                prefetch(found.codes, start + base)
+        listed, lanes = as_int(0), as_int(1)
+        for side in range(2):
             part = found.parts[query, side]
             read = found.query_codes[found.query_offsets[query] + part["start"] :]
             span = read[part["span_start"] : part["span_end"]]
-            listed += list_kmers(span, fitted.k, space.walked, space.rows[listed:])
-        for row in space.rows[:listed]:
-            space.target[row] += 1 / listed
-        for column in range(count):
-            solver.weights[column] = 0.0
-        problem = Problem(space.columns, space.target, space.rows[:listed], fitted.penalty)
-        descend(
-            problem, solver, as_int(0), Schedule(space.numbers[:count], as_int(_BLOCK), 3 * count)
-        )
-        for row in space.rows[:listed]:
-            space.target[row] = 0.0
+            listed += walk(span, fitted.k, space.kmers[listed:])
+        _fill_lane(as_int(_QUERY), listed, space)
         for candidate in candidates:
-            if fitted.column_of[candidate] != _NO_COLUMN:
-                fitted.weights[candidate] = solver.weights[fitted.column_of[candidate]]
+            lane = _lane_of(found.windows, candidate, space.firsts[:lanes])
+            if fitted.distances[candidate] == np.inf or lane == _LANES:
+                continue
+            fitted.lanes[candidate] = lane
+            if lane == lanes:
+                bases = found.codes[found.offsets[found.references[candidate]] :]
+                for side in range(2):
+                    window = found.windows[candidate, side]
+                    stretch = bases[window["start"] : window["end"]]
+                    listed += walk(stretch, fitted.k, space.kmers[listed:])
+                _fill_lane(lane, listed, space)
+                space.firsts[lane], lanes = candidate, lanes + 1
+        for lane in range(lanes):
+            kmers, words = (
+                space.kmers[space.starts[lane] :],
+                space.counts[lane // _LANES_PER_WORD :],
+            )
+            for i in range(space.starts[lane + 1] - space.starts[lane]):
+                words[np.uint64(max(kmers[i], 0) * _WORDS)] = 0
+        solve_products(space.products, lanes, fitted.penalty, solver)
+        for candidate in candidates:
+            fitted.weights[candidate] = solver.weights[fitted.lanes[candidate]]
 
 
 @step
-def _column_for(found: Comparisons, candidate: int, k: int, space: _Workspace, count: int) -> int:
-    """Return the column of a candidate's window, which is added after `count` if it is new."""
-    windows, columns = found.windows, space.columns
-    for column in range(count):
-        same = windows[space.firsts[column], 0]["hash"] == windows[candidate, 0]["hash"]
-        if same and windows[space.firsts[column], 1]["hash"] == windows[candidate, 1]["hash"]:
-            return column
-    if count == MOST_COLUMNS:
-        return _NO_COLUMN
-    bases = found.codes[found.offsets[found.references[candidate]] :]
-    start = end = columns.offsets[count]
-    for side in range(2):
-        window = bases[windows[candidate, side]["start"] : windows[candidate, side]["end"]]
-        end += list_kmers(window, k, space.walked, columns.kmers[end:])
-    columns.offsets[count + 1], columns.scales[count] = end, 1 / max(end - start, 1)
-    space.firsts[count] = candidate
-    return count
+def _lane_of(windows: np.ndarray, candidate: int, firsts: np.ndarray) -> int:
+    """Return the lane that has a candidate's window, or else the first free one."""
+    for lane in range(_QUERY + 1, len(firsts)):
+        same = windows[firsts[lane], 0]["hash"] == windows[candidate, 0]["hash"]
+        if same and windows[firsts[lane], 1]["hash"] == windows[candidate, 1]["hash"]:
+            return lane
+    return len(firsts)
+
+
+@step
+def _fill_lane(lane: int, end: int, space: _Workspace) -> None:
+    """Count the `kmers` up to `end` in the next lane, and set the products of its frequencies."""
+    counts, products, total = space.counts, space.products[lane], 0
+    kmers, space.starts[lane + 1] = space.kmers[space.starts[lane] : end], end
+    word, one = lane // _LANES_PER_WORD, 1 << lane % _LANES_PER_WORD * _LANE_BITS
+    for other in range(_LANES):
+        products[other] = 0
+    # No count is larger than its lane's total, so no sum of this many overflows its lane.
+    largest = max(len(kmers), 1)
+    for other in range(lane):
+        largest = max(largest, space.totals[other])
+    at_once = max(_FULL_LANE // largest, 1)
+    for start in range(0, len(kmers), at_once):
+        some, a, b, c, d = kmers[start : start + at_once], 0, 0, 0, 0
+        for i in range(len(some)):
+            if some[i] != NO_KMER:
+                row = as_int(np.uint32(some[i])) * _WORDS
+                a, b = a + counts[row], b + counts[row + 1]
+                c, d = c + counts[row + 2], d + counts[row + 3]
+                counts[np.uint64(row + word)] += one
+                total += 1
+        for place in range(_LANES_PER_WORD):
+            for number, sums in enumerate((a, b, c, d)):
+                products[number * _LANES_PER_WORD + place] += (
+                    sums >> place * _LANE_BITS & _FULL_LANE
+                )
+    # A k-mer that comes n times met 0 + 1 + ... + (n - 1) of itself, which is (n^2 - n) / 2.
+    products[lane], space.totals[lane] = 2 * products[lane] + total, max(total, 1)
+    for other in range(lane + 1):
+        products[other] /= space.totals[lane] * space.totals[other]
+        space.products[other, lane] = products[other]

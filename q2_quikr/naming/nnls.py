@@ -102,13 +102,35 @@ def _enlarged(solver: Solver, size: int, capacity: int) -> Solver:
     return larger
 
 
+@step
+def solve_products(products: np.ndarray, count: int, penalty: float, solver: Solver) -> None:
+    """Solve a small problem from the `products` of `count` vectors with each other.
+
+    The first is s, and keeps a weight of 0. The rest are the columns.
+    """
+    weights, gains, size = solver.weights, products[0], as_int(0)
+    for column in range(count):
+        weights[column] = 0.0
+    for _ in range(3 * count):
+        steepest, slope = as_int(0), _FLAT * gains[0]
+        for column in range(1, count):
+            gradient = gains[column] if weights[column] == 0 else 0.0
+            for other in solver.active[: size if gradient else 0]:
+                gradient -= (products[column, other] + penalty) * weights[other]
+            steepest, slope = (column, gradient) if gradient > slope else (steepest, slope)
+        if not steepest:
+            break
+        for i in range(size):
+            solver.factor[size, i] = products[steepest, solver.active[i]] + penalty
+        norm = products[steepest, steepest] + penalty
+        if _extend(solver, size, steepest, norm, gains[steepest]):
+            size = _settle(solver, size + 1)
+        else:
+            gains[steepest] = 0.0
+
+
 @kernel_in_place
 def _descend(problem: Problem, solver: Solver, size: int, schedule: Schedule) -> tuple[int, float]:
-    return descend(problem, solver, size, schedule)
-
-
-@step
-def descend(problem: Problem, solver: Solver, size: int, schedule: Schedule) -> tuple[int, float]:
     """Let candidates enter an active set of `size`, until none would lower the objective.
 
     Returns the set's new size, and the objective as it was before the last round.
@@ -213,16 +235,26 @@ def _inner(x: np.ndarray, y: np.ndarray, length: int) -> float:
 
 @step
 def _admit(problem: Problem, solver: Solver, size: int, column: int) -> bool:
-    """Add a row to the factor, unless the columns that entered before this one do its work."""
     columns, target, _, penalty = problem
-    factor, row = solver.factor, solver.factor[size]
     _add(columns, column, 1.0, solver.dense)
     for i in range(size):
-        gram = _dot(columns, solver.active[i], solver.dense) + penalty
-        row[i] = (gram - _inner(factor[i], row, i)) / factor[i, i]
+        solver.factor[size, i] = _dot(columns, solver.active[i], solver.dense) + penalty
     norm = _take_column(columns, column, solver.dense) + penalty
+    return _extend(solver, size, column, norm, _dot(columns, column, target))
+
+
+@step
+def _extend(solver: Solver, size: int, column: int, norm: float, gain: float) -> bool:
+    """Add a row to the factor, unless the columns that entered before this one do its work.
+
+    The row comes with the column's products with those. `norm` is that with itself, and `gain`
+    that with s.
+    """
+    factor, row = solver.factor, solver.factor[size]
+    for i in range(size):
+        row[i] = (row[i] - _inner(factor[i], row, i)) / factor[i, i]
     pivot = norm - _inner(row, row, size)
-    gain = _dot(columns, column, target) - _inner(row, solver.projected, size)
+    gain -= _inner(row, solver.projected, size)
     if pivot <= _DEPENDENT * norm or gain <= 0:
         return False
     row[size] = np.sqrt(pivot)

@@ -40,8 +40,6 @@ LEAST_COVER = 0.4
 
 # A sequence less similar than this is tried on the other strand too.
 DOUBTFUL_SIMILARITY = 0.35
-# So many distinct windows enter the NNLS of a query.
-MOST_COLUMNS = 16
 # An unnamed reference is chosen only if it is nearer than every named one by so many differences.
 CLEARLY_NEARER = 1.5
 # And only if its window is this share of the longest.

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...defaults.composition import MIN_READ_LENGTH
 from ...runtime.bits import prefetch
-from ...runtime.jit import as_int, kernel_in_place, step
+from ...runtime.jit import as_int, hot_step, kernel_in_place, step
 from ...sequences.codes import Sequences
 from ...sequences.cutting import find_spacers
 from ...sequences.kmers import NO_KMER, OCTAMER, OCTAMERS, walk
@@ -23,6 +23,7 @@ from ..tuning import (
     LEAST_DEMANDED,
     MISMATCH_COST,
     NEARBY,
+    SHORTLIST,
     SURE_ANCHORS,
 )
 
@@ -97,7 +98,7 @@ def compare(
         initial=0
     )
     space = _Workspace(
-        where=np.zeros(OCTAMERS + 1, np.int32),
+        where=np.zeros(OCTAMERS + 1, np.uint16),
         known_before=np.zeros(longest, np.int64),
         own=np.empty(longest, np.int32),
         octamers=np.empty(longest_reference, np.int32),
@@ -112,8 +113,12 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
     offsets = found.offsets
     for query in range(len(found.parts)):
         first, last = found.first_candidates[query], found.first_candidates[query + 1]
-        for candidate in range(first, last):
+        # The next query's first reference will be searched from end to end.
+        for candidate in range(last, min(last + SHORTLIST, len(found.references))):
             prefetch(offsets, found.references[candidate])
+        for reference in found.references[last : last + 1]:
+            for base in range(offsets[reference], offsets[reference + 1], 64):
+                prefetch(found.codes, base)
         for side in range(2 if last > first else 0):
             part = found.parts[query, side]
             read = found.query_codes[found.query_offsets[query] :][part["start"] : part["end"]]
@@ -206,7 +211,7 @@ def _find_anchors(bases: np.ndarray, start: int, space: _Workspace) -> tuple[int
     """Leave the anchors in `hits`, and return how many there are and their median diagonal."""
     hits, found = space.hits, 0
     for place in range(0, walk(bases, as_int(OCTAMER), space.octamers), _STRIDE):
-        position = space.where[space.octamers[place]] - 1
+        position = _where(space.octamers[np.uint64(place)], space.where) - 1
         hit = hits[np.uint64(found)]
         hit["diagonal"], hit["position"] = start + place - position, position
         found += position >= 0
@@ -217,16 +222,26 @@ def _find_anchors(bases: np.ndarray, start: int, space: _Workspace) -> tuple[int
         near = (diagonal == before) | (diagonal == two_before)
         near |= (diagonal == hits[i + 1]["diagonal"]) | (diagonal == hits[i + 2]["diagonal"])
         before, two_before = diagonal, before
-        if near:
-            hits[kept]["diagonal"], hits[kept]["position"] = diagonal, hits[i]["position"]
-            kept, low, high = kept + 1, min(low, diagonal), max(high, diagonal)
-    # Bisecting on the value finds the median with no sort.
+        hits[np.uint64(kept)] = hits[i]
+        kept += near
+    for i in range(kept):
+        low, high = min(low, hits[i]["diagonal"]), max(high, hits[i]["diagonal"])
+    # Bisecting on the value finds the median with no sort. Few values occur, so each step is long.
     while low < high:
-        middle, below = (low + high) >> 1, 0
+        middle, below, under, over = (low + high) >> 1, 0, low, high
         for i in range(kept):
-            below += hits[i]["diagonal"] <= middle
-        low, high = (low, middle) if 2 * below >= kept else (middle + 1, high)
+            diagonal = as_int(hits[i]["diagonal"])
+            below += diagonal <= middle
+            under = max(under, diagonal if diagonal <= middle else low)
+            over = min(over, high if diagonal <= middle else diagonal)
+        low, high = (low, under) if 2 * below >= kept else (over, high)
     return kept, low
+
+
+@hot_step
+def _where(octamer: int, where: np.ndarray) -> int:
+    """Return `where[octamer]`, with no test of the index's sign."""
+    return as_int(where[np.uint64(min(np.uint32(octamer), OCTAMERS))])
 
 
 @step
@@ -253,10 +268,13 @@ def _count_shared(
     start = max(span_start + window["first"], 0)
     end = max(min(span_end + window["last"], len(reference)), start)
     shared = unknown = hashed = 0
-    for octamer in space.octamers[: walk(reference[start:end], as_int(OCTAMER), space.octamers)]:
-        shared += space.where[octamer] > 0
-        unknown += octamer == NO_KMER
-        hashed += as_int(octamer) * (as_int(octamer) + (1 << 31))
+    octamers = space.octamers[: walk(reference[start:end], as_int(OCTAMER), space.octamers)]
+    # Apart from the look-ups, these sums are vectorised.
+    for i in range(len(octamers)):
+        unknown += octamers[i] == NO_KMER
+        hashed += as_int(octamers[i]) * (as_int(octamers[i]) + (1 << 31))
+    for i in range(len(octamers)):
+        shared += _where(octamers[i], space.where) > 0
     compared = space.known_before[min(max(end - window["last"] - OCTAMER + 1, 0), count)]
     compared -= space.known_before[min(max(start - window["first"], 0), count)]
     window["start"], window["end"], window["hash"] = start, end, hashed
