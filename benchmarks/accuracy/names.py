@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -95,13 +95,19 @@ def split(name: str, seed: int) -> tuple[PublicReference, PublicReference]:
     return reference.take(np.flatnonzero(~held)), reference.take(np.flatnonzero(held))
 
 
-def trial_of(name: str, region: str, seed: int, depth: int = GENUS) -> Trial:
-    training, held = split(name, seed)
-    sequences, rows = held.sequences, np.arange(len(held.ids))
+def stretches_of(genes: PublicReference, region: str) -> tuple[list[str], np.ndarray]:
+    """Return a region of each gene that has it, and the rows of those."""
+    sequences, rows = genes.sequences, np.arange(len(genes.ids))
     if region in PRIMERS:
         sequences, rows = cut_amplicons(sequences, *PRIMERS[region])
+    return sequences.to_text(), rows
+
+
+def trial_of(name: str, region: str, seed: int, depth: int = GENUS) -> Trial:
+    training, held = split(name, seed)
+    texts, rows = stretches_of(held, region)
     present, drawn = {each[:depth] for each in training.lineages}, Counter()
-    texts, chosen = sequences.to_text(), {True: [], False: []}
+    chosen = {True: [], False: []}
     for place in np.random.default_rng(seed).permutation(len(rows)):
         taxon = held.lineages[rows[place]][:depth]
         drawn[taxon] += 1
@@ -182,6 +188,22 @@ def rows_of(name: str, seed: int, cases: tuple[tuple[str, int], ...], peers: lis
         )
 
 
+def unnamed_rows(seed: int):
+    """Most organisms of Greengenes have no genus there, and any that they are given is wrong."""
+    (training, held), matrix = split(GREENGENES, seed), trained(GREENGENES, seed)
+    share = np.mean([len(lineage) < GENUS for lineage in training.lineages])
+    rows = [row for row, lineage in enumerate(held.lineages) if len(lineage) < GENUS]
+    for region in REGIONS:
+        trial = trial_of(GREENGENES, region, seed)
+        texts = stretches_of(held.take(np.random.default_rng(seed).permutation(rows)), region)[0]
+        texts = texts[: round(len(trial.texts) * share / (1 - share))]
+        found = classify(matrix, Sequences.from_text(trial.texts + texts))
+        trial = replace(trial, truth=trial.truth + [()] * len(texts))
+        over = np.mean([len(lineage) >= GENUS for lineage in found.lineages[-len(texts) :]])
+        gap = calibration_error(trial, found.nearest, found.confidences)
+        yield region, len(texts), f"{over:.1%}", gap
+
+
 def noisy_rows(seed: int):
     """Lone reads, whose errors `reconstruct` knows of from their qualities."""
     trial, rng = trial_of(TRAINSET, "V4", seed), np.random.default_rng(seed)
@@ -251,6 +273,8 @@ def main() -> None:
             for row in rows_of(name, options.seed, special.get(name, at_genus), options.peers)
         ),
     )
+    header = ["Greengenes", "Queries added that have no genus", "Those given one"]
+    print_table([*header, "Calibration error"], unnamed_rows(options.seed))
     print_table(
         ["Errors in V4 reads", "Known of", "Calibration error", "Ours"], noisy_rows(options.seed)
     )

@@ -6,18 +6,15 @@ from scipy.sparse.csgraph import connected_components
 
 from ..library.layout import Layout
 from ..naming.classification import UNASSIGNED, Classifier
-from ..naming.search.candidates import Candidates, compare_pairs
-from ..naming.search.index import Index, build_index
-from ..naming.search.shortlist import Kinship, shortlist
+from ..naming.search.candidates import Candidates, compare_pairs, nearest_references
+from ..naming.search.index import build_index
 from ..runtime.rounding import whole_counts
-from ..runtime.threads import slices
 from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 from ..sequences.cutting import cut
 from . import tuning
 from .tables import heaviest
 from .whole_sample import Shares
 
-_VARIANTS_PER_TASK = 1000
 # A variant, a reference that it could be of, how likely that is, and their row of `Candidates`.
 _LINK = np.dtype(
     [*((name, np.int64) for name in ("variant", "column", "region", "pair")), ("fit", float)]
@@ -72,7 +69,10 @@ def _link(
     genes = classifier.indexed.reference.sequences
     references = np.union1d(placements["reference"], _held_widely(classifier, sequences, regions))
     chosen = references.searchsorted(placements["reference"])
-    listed = _listed(build_index(cut(genes, references), np.arange(len(references))), sequences)
+    index = build_index(cut(genes, references), np.arange(len(references)))
+    listed = nearest_references(index, sequences)
+    best = listed["score"][listed["query"].searchsorted(listed["query"])]
+    listed = listed[listed["score"] >= tuning.LEAST_SHARED * best]
     keys = listed["query"].astype(np.int64) << 32 | listed["slot"]
     variants, columns = np.divmod(np.union1d(keys, np.arange(len(chosen)) << 32 | chosen), 1 << 32)
     pairs = compare_pairs(
@@ -111,22 +111,11 @@ def _link(
 def _held_widely(classifier: Classifier, sequences: Sequences, regions: np.ndarray) -> np.ndarray:
     """Return the references that most regions list. Each region alone may tie them with others."""
     index, _ = classifier.indexed.searchable
-    listed, count = _listed(index, sequences), regions.max() + 1
+    listed, count = nearest_references(index, sequences), regions.max() + 1
     held = np.zeros((len(index.references), count), bool)
     held[listed["slot"], regions[listed["query"]]] = True
     slots = np.flatnonzero(np.bincount(np.flatnonzero(held) // count) >= tuning.WIDELY * count)
     return index.references[slots]
-
-
-def _listed(index: Index, sequences: Sequences) -> np.ndarray:
-    """Return the sequences' shortlists, in which no reference stands for another."""
-    unrelated, found = np.arange(len(index.references)), []
-    for part in slices(len(sequences), _VARIANTS_PER_TASK):
-        some = cut(sequences, np.arange(part.start, part.stop))
-        listed = shortlist(index, Kinship(unrelated, unrelated), some).copy()
-        listed["query"] += part.start
-        found.append(listed)
-    return np.concatenate(found)
 
 
 def _least_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -140,8 +129,8 @@ def _panels(links: np.ndarray, reads: np.ndarray, regions: np.ndarray) -> np.nda
     count = regions.max() + 1
     seen = np.zeros((links["column"].max(initial=0) + 1, count), bool)
     seen[links["column"], links["region"]] = True
-    elsewhere = np.zeros((len(reads), count), bool)
-    np.logical_or.at(elsewhere, links["variant"], seen[links["column"]])
+    linked = np.ones(len(links), bool), (links["variant"], links["column"])
+    elsewhere = sparse.csr_matrix(linked, (len(reads), len(seen))) @ seen
     depths = np.bincount(regions, reads)
     own = sparse.csr_matrix((reads / depths[regions], (regions, np.arange(len(reads)))))
     # A trace of another amplicon is likelier another library's, and must have no say.

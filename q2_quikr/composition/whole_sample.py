@@ -6,6 +6,7 @@ from scipy import sparse
 from ..naming import nnls
 from ..naming.columns import Columns, as_sparse, count_columns
 from ..naming.evidence import IndexedReference
+from ..naming.search.candidates import queries_per_task
 from ..runtime.rounding import whole_counts
 from ..runtime.threads import slices, stop_if_abandoned
 from ..sequences.codes import Sequences
@@ -70,7 +71,7 @@ def solve_windows(
 ) -> Shares:
     """As `solve_genes`, with each reference cut to its windows for the sequences it fits best."""
     k, profile, windows, links = indexed.reference.k, 0.0, [], []
-    for part in slices(len(sequences), indexed.queries_per_task(sequences)):
+    for part in slices(len(sequences), queries_per_task(sequences)):
         stop_if_abandoned()
         some = cut(sequences, np.arange(part.start, part.stop))
         findings = indexed.find_evidence(some)

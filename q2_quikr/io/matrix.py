@@ -15,8 +15,9 @@ from ..sequences.codes import AMBIGUOUS, Sequences, offsets_of
 from ..sequences.reference import Calibration, Reference, TrainingSummary
 from .stored_json import FLAG, LONG_LIST, TEXT, WHOLE, Schema, checked, list_of, record
 
-FORMAT_VERSION = 2
-_TERMS = 10
+FORMAT_VERSION = 3
+# Version 2 lacks the last two.
+_TERMS, _TERMS_IN_2 = 12, 10
 HEADER, NAMES, ARRAYS = "matrix.json", "references.json", "sequences.npz"
 
 _PRIMER = {"anyOf": [TEXT, {"type": "null"}]}
@@ -25,13 +26,9 @@ _SUMMARY = {
     **dict.fromkeys(("f_primer", "r_primer"), _PRIMER),
 }
 _HEADER = record(
-    format_version={"enum": [1, FORMAT_VERSION]},
+    format_version={"enum": [1, 2, FORMAT_VERSION]},
     k={"type": "integer", "minimum": 1, "maximum": MAX_K},
     **_SUMMARY,
-)
-_CALIBRATION = record(
-    coefficients=list_of(list_of({"type": "number"}) | {"minItems": _TERMS, "maxItems": _TERMS}),
-    fitted=FLAG,
 )
 _NAMES = record(ids=LONG_LIST, labels={"type": ["array", "null"]})
 
@@ -84,9 +81,13 @@ def read_header(folder: Path) -> tuple[int, TrainingSummary, Calibration | None]
     )
     if header.get("calibration") is None:
         return int(header["k"]), summary, None
-    stored = _checked(header["calibration"], _CALIBRATION, f"the calibration of {HEADER}")
+    terms = _TERMS_IN_2 if version == 2 else _TERMS
+    row = list_of({"type": "number"}) | {"minItems": terms, "maxItems": terms}
+    schema = record(coefficients=list_of(row), fitted=FLAG)
+    stored = _checked(header["calibration"], schema, f"the calibration of {HEADER}")
     _require(np.isfinite(stored["coefficients"]).all(), f"{HEADER} has a number that is not finite")
-    return int(header["k"]), summary, Calibration(stored["coefficients"], stored["fitted"])
+    coefficients = [each + [0.0] * (_TERMS - terms) for each in stored["coefficients"]]
+    return int(header["k"]), summary, Calibration(coefficients, stored["fitted"])
 
 
 def read(folder: Path) -> Reference:

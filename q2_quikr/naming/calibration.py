@@ -13,6 +13,7 @@ from ..sequences.reference import Calibration
 from .confidence import TERMS, cautious_coefficients, terms_of
 from .evidence import IndexedReference
 from .names import UNNAMED, NameTable
+from .search.candidates import queries_per_task
 from .tuning import (
     COPY_DISTANCE,
     EXACT_QUERIES,
@@ -20,6 +21,7 @@ from .tuning import (
     PAIRED_TRIALS,
     RIDGE,
     TRIALS,
+    TRIALS_EACH,
 )
 
 _LEAST_REFERENCES, _LEAST_LINEAGES = 200, 30
@@ -77,14 +79,12 @@ def calibrate(indexed: IndexedReference, jobs: int = 1) -> Calibration:
         )
         return terms_of(findings), findings.evidence["ties"] > 0, (given == true) & ~wrong_above
 
-    tasks = slices(len(trials.hidden), indexed.queries_per_task(trials.queries))
+    tasks = slices(len(trials.hidden), queries_per_task(trials.queries))
     terms, named, right = map(np.concatenate, zip(*map_in_threads(judge, tasks, jobs), strict=True))
     for level, prior in enumerate(coefficients):
-        # Any name is wrong for an organism that the reference itself leaves unnamed, unless it is
-        # so near a named one as to be a copy.
-        apart = terms[:, level, TERMS.index("distance")] > 3 * np.sqrt(COPY_DISTANCE)
-        unnamed = names.names[trials.lineages, level] == UNNAMED
-        weights = weigh_trials(trials, names, level) + (unnamed & apart)
+        near = terms[:, level, TERMS.index("distance")] <= 3 * np.sqrt(COPY_DISTANCE)
+        weights = weigh_trials(trials, names, level)
+        weights += weigh_unnamed(trials, names, level, near & named[:, level])
         weights *= named[:, level]
         coefficients[level] = fit_logistic(terms[:, level], right[:, level], weights, prior)
     # Rounded, so that the last digits of another machine's linear algebra change no name.
@@ -92,14 +92,13 @@ def calibrate(indexed: IndexedReference, jobs: int = 1) -> Calibration:
 
 
 def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
-    rng = generator(0, "calibration")
+    rng, count = generator(0, "calibration"), min(TRIALS, TRIALS_EACH * len(names.order))
     lineage_of_slot = names.lineage_of[names.order]
-    # Users' organisms are neither as lopsided as references, nor spread evenly over the taxa.
-    odds = np.bincount(lineage_of_slot)[lineage_of_slot] ** -0.5
-    slots = rng.choice(len(odds), TRIALS, p=odds / odds.sum())
+    odds = 1 / _passed_over(names)[lineage_of_slot]
+    slots = rng.choice(len(odds), count, p=odds / odds.sum())
     lineages, references = lineage_of_slot[slots], names.order[slots]
 
-    cases = rng.choice(len(_HIDDEN), TRIALS, p=list(_HIDDEN.values()))
+    cases = rng.choice(len(_HIDDEN), count, p=list(_HIDDEN.values()))
     hidden = np.column_stack([slots, slots + (cases > 0)])
     for case, rank in enumerate(_HIDDEN):
         if rank in names.ranks:
@@ -109,12 +108,20 @@ def draw_trials(sequences: Sequences, names: NameTable) -> Trials:
             hidden[rows] = np.searchsorted(taxa, taxa[slots[rows], None] + [0, 1])
 
     room = sequences.lengths[references]
-    lengths = np.minimum(rng.choice(np.geomspace(*_LENGTHS, 99), TRIALS).astype(np.int64), room)
+    lengths = np.minimum(rng.choice(np.geomspace(*_LENGTHS, 99), count).astype(np.int64), room)
     starts = rng.integers(room - lengths + 1)
     queries = cut(sequences, references, starts, starts + lengths)
-    for pair in np.flatnonzero((rng.random(TRIALS) < PAIRED_TRIALS) & (lengths > 30 * SPACER)):
+    for pair in np.flatnonzero((rng.random(count) < PAIRED_TRIALS) & (lengths > 30 * SPACER)):
         queries[pair][lengths[pair] // 3 : -lengths[pair] // 3] = AMBIGUOUS
     return Trials(queries, lineages, hidden)
+
+
+def _passed_over(names: NameTable) -> np.ndarray:
+    """Return how many times less often each lineage's references are drawn than a lone one.
+
+    Users' organisms are neither as lopsided as references, nor spread evenly over the taxa.
+    """
+    return np.sqrt(np.bincount(names.lineage_of))
 
 
 def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
@@ -128,6 +135,16 @@ def weigh_trials(trials: Trials, names: NameTable, level: int) -> np.ndarray:
     expected = _NOVEL.get(names.ranks[level], drawn[2])
     shares = np.array([EXACT_QUERIES, max(1 - EXACT_QUERIES - expected, 0), expected])
     return named * np.minimum(shares / np.maximum(drawn, 1e-9), MOST_TRIAL_WEIGHT)[cases]
+
+
+def weigh_unnamed(trials: Trials, names: NameTable, level: int, copies: np.ndarray) -> np.ndarray:
+    """Any name is wrong for an organism that the reference leaves unnamed, but for `copies`.
+
+    Where one reference in three has a name, such a trial counts three times.
+    """
+    named = names.names[trials.lineages, level] != UNNAMED
+    unnamed, references = ~named & ~copies, _passed_over(names)[trials.lineages]
+    return unnamed * min(1 + references @ unnamed / max(references @ named, 1), MOST_TRIAL_WEIGHT)
 
 
 def fit_logistic(

@@ -17,7 +17,7 @@ from .calibration import calibrate
 from .confidence import TERMS, confidences
 from .evidence import Findings, IndexedReference
 from .names import cut_lineage
-from .search.candidates import identities
+from .search.candidates import identities, queries_per_task
 from .search.screening import is_screening, share_long_words
 from .settings import FitSettings
 from .ties import NO_NAMES, TIES, TiedNames, candidates_of
@@ -214,7 +214,7 @@ class Classifier:
                 # Relatives searched in turn find their rows of the index still in the cache.
                 starts = cut(sequences, rows, ends=_SORTED_BASES).codes
                 rows = rows[np.argsort(starts.view(f"V{_SORTED_BASES}"))]
-                tasks = slices(len(rows), self.indexed.queries_per_task(sequences))
+                tasks = slices(len(rows), queries_per_task(sequences))
                 list(map_in_threads(place, tasks, jobs))
 
     def _placements(self, findings: Findings, error_rates: np.ndarray) -> np.ndarray:

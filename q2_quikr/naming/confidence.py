@@ -7,7 +7,7 @@ from .evidence import Findings
 
 TERMS = (
     *("constant", "distance", "margin", "votes", "weight", "length", "distance by length"),
-    *("margin to unnamed", "unnamed votes", "nearer"),
+    *("margin to unnamed", "unnamed votes", "nearer", "holders", "margin to second"),
 )
 _USUAL_LENGTH = 250
 
@@ -31,21 +31,28 @@ def terms_of(findings: Findings, error_rates: np.ndarray | float = 0.0) -> np.nd
     evidence = findings.evidence
     lengths = findings.of_chosen(findings.candidates.lengths, 1)[:, None]
     excused = np.minimum(np.reshape(error_rates, (-1, 1)), evidence["inside"])
-    inside, outside, unnamed = (
-        np.maximum(evidence[side] - excused, 0) for side in ("inside", "outside", "unnamed")
+    inside, second, outside, unnamed = (
+        np.maximum(evidence[side] - excused, 0)
+        for side in ("inside", "second", "outside", "unnamed")
     )
+
+    def margin_to(further: np.ndarray) -> np.ndarray:
+        return np.log((further + 1 / lengths) / (inside + 1 / lengths))
+
     distance, length = 3 * np.sqrt(inside), np.log(lengths / _USUAL_LENGTH)
     terms = (
         1.0,
         distance,
-        np.log((outside + 1 / lengths) / (inside + 1 / lengths)),
+        margin_to(outside),
         _log_odds(evidence["votes"]),
         _log_odds(evidence["weight"]),
         length,
         distance * length,
-        np.log((np.minimum(outside, unnamed) + 1 / lengths) / (inside + 1 / lengths)),
+        margin_to(np.minimum(outside, unnamed)),
         _log_odds(evidence["unnamed_votes"]) - _log_odds(0.0),
         np.log1p(evidence["nearer"]),
+        np.log1p(evidence["holders"]),
+        margin_to(second),
     )
     return np.stack(np.broadcast_arrays(*terms), axis=-1)
 

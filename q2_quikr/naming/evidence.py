@@ -21,16 +21,14 @@ from .tuning import CLEARLY_NEARER, COPY_DISTANCE, UNLISTED, VOTE_DECAY, WHOLE_W
 NO_CANDIDATE = -1
 # For a name: the least distance of a reference that has it, of one that has another, and of one
 # that has none; its shares of the votes, of the NNLS weight and of the references that are just as
-# near, all among those with a name; the unnamed ones' share of all votes; and how many references
-# that have it are as near as any with another.
+# near, all among those with a name; the unnamed ones' share of all votes; how many candidates have
+# it, and how many of those are as near as any with another; and the distance of the second.
 EVIDENCE = np.dtype(
     [
         *((name, float) for name in ("inside", "outside", "unnamed", "votes", "weight", "ties")),
-        *((name, float) for name in ("unnamed_votes", "nearer")),
+        *((name, float) for name in ("unnamed_votes", "holders", "nearer", "second")),
     ]
 )
-
-_BASES_PER_TASK = 200_000
 
 
 @dataclass(frozen=True)
@@ -82,10 +80,6 @@ class IndexedReference:
         genera = names.taxa[lineages, above_species - 1] if above_species else lineages
         index = build_index(self.reference.sequences, names.order, self._jobs)
         return index, Kinship(lineages, genera)
-
-    def queries_per_task(self, queries: Sequences) -> int:
-        mean = len(queries.codes) // max(len(queries), 1) + 1
-        return min(1 + _BASES_PER_TASK // mean, 1000)
 
     def find_evidence(self, queries: Sequences, hidden: np.ndarray | None = None) -> Findings:
         """A trial of the calibration has a range of slots `hidden`, and so are their copies."""
@@ -210,7 +204,9 @@ def _weigh_names(
         if own == UNNAMED:
             continue
         # A reference that missed the shortlist is further than all that made it.
-        found["inside"] = found["outside"] = found["unnamed"] = furthest + UNLISTED
+        found["inside"] = found["second"] = found["outside"] = found["unnamed"] = (
+            furthest + UNLISTED
+        )
         all_votes = all_weight = all_ties = 0.0
         for i in range(len(rivals)):
             name = ballots.names[lineages[i], level]
@@ -220,7 +216,9 @@ def _weigh_names(
             if rivals[i]:
                 found["outside"] = min(found["outside"], distances[i])
             elif name == own:
+                found["second"] = min(found["second"], max(found["inside"], distances[i]))
                 found["inside"] = min(found["inside"], distances[i])
+                found["holders"] += distances[i] < np.inf
                 found["votes"] += votes
                 found["weight"] += weight
                 found["ties"] += tied

@@ -53,8 +53,10 @@ UNLISTED = 0.01
 
 # --- Calibration
 
-# So many pieces of a reference are searched for, to calibrate it.
-TRIALS = 3000
+# So many pieces of a reference are searched for, to calibrate it,
+TRIALS = 9000
+# but at most so many for each of its sequences.
+TRIALS_EACH = 10
 # This share of them are mates that do not overlap.
 PAIRED_TRIALS = 0.15
 # This share of users' queries are taken to have their very sequence in the reference.

@@ -8,7 +8,7 @@ import scipy.optimize
 
 from q2_quikr.composition import Sequences, train
 from q2_quikr.naming import calibration, classify
-from q2_quikr.naming.calibration import draw_trials, fit_logistic, weigh_trials
+from q2_quikr.naming.calibration import draw_trials, fit_logistic, weigh_trials, weigh_unnamed
 from q2_quikr.naming.classification import Classifier
 from q2_quikr.naming.evidence import IndexedReference
 from q2_quikr.naming.settings import FitSettings
@@ -103,6 +103,7 @@ def test_the_evidence_of_a_worked_case():
     assert (genus["votes"], genus["unnamed_votes"]) == pytest.approx(
         (votes[0] / votes[:2].sum(), votes[2] / votes.sum())
     )
+    assert (genus["holders"], genus["second"]) == pytest.approx((2, distances[0]))
     assert 0.55 < genus["weight"] < 0.75
     assert (genus["ties"], genus["nearer"], family["votes"], family["weight"]) == (1, 2, 1, 1)
 
@@ -210,6 +211,18 @@ def test_trials_are_weighed_to_the_stated_mix_of_queries(world):
     # Every genus has four references.
     shares = [np.average(each, weights=weights) for each in (hidden == 0, hidden >= 4)]
     assert shares == pytest.approx([0.25, 0.35])
+
+
+def test_unnamed_trials_weigh_more_the_fewer_references_have_a_name(world):
+    labelled = [
+        (text, label if row % 3 == 0 else "D;P") for row, (text, label) in enumerate(world[0])
+    ]
+    indexed = IndexedReference(trained(labelled))
+    trials = draw_trials(indexed.reference.sequences, indexed.names)
+    unnamed = np.array([indexed.names.lineages[each] == ("D", "P") for each in trials.lineages])
+    weights = weigh_unnamed(trials, indexed.names, 5, np.zeros_like(unnamed))
+    assert weights == pytest.approx(3 * unnamed, abs=0.3)
+    assert not weigh_unnamed(trials, indexed.names, 5, unnamed).any()
 
 
 def test_a_sequence_that_was_turned_wrongly_is_found_on_its_other_strand():

@@ -1,5 +1,7 @@
 """The index, the shortlist, windows and the fit of one query, against sets and SciPy."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import scipy.optimize
@@ -129,6 +131,26 @@ def test_windows_distances_and_weights_are_those_of_the_known_stretch(indexed, g
     matrix = np.column_stack([equation_4(window, 5) for window in windows])
     weights, _ = scipy.optimize.nnls(*augmented(matrix, equation_4(query[first:last], 5), 100))
     np.testing.assert_allclose(fit(candidates, 5, 100), weights, atol=1e-8)
+
+
+@pytest.mark.parametrize("k", [1, 8])
+def test_the_fit_is_scipys_where_counts_are_large_or_bases_unknown(k):
+    def column(text):
+        counts = Counter(word for word in words(text, k) if "N" not in word)
+        return np.array([counts[word] for word in kmer_names(k)]) / counts.total()
+
+    rng = np.random.default_rng(k)
+    root = random_dna(rng, 3000)
+    genes = [mutated(rng, root, 0.02) for _ in range(3)]
+    genes = [f"{root[:50]}{gene[50:900]}N{gene[901:-50]}{root[-50:]}" for gene in genes]
+    query = genes[0][:1700] + genes[1][1700:]
+    indexed = IndexedReference(
+        select([*"abc"], Sequences.from_text(genes), None, k, (None, None), 1)
+    )
+    candidates = indexed.find_evidence(Sequences.from_text([query])).candidates
+    matrix = np.column_stack([column(genes[row]) for row in candidates.comparisons.references])
+    weights, _ = scipy.optimize.nnls(*augmented(matrix, column(query), 100))
+    np.testing.assert_allclose(fit(candidates, k, 100), weights, atol=1e-7)
 
 
 def test_identity_is_that_of_an_alignment_of_each_mate(indexed, genes):

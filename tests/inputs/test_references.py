@@ -168,7 +168,7 @@ def cut_off(name):
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (edit_json("matrix.json", format_version=3), "format version 3.*Update q2-quikr"),
+        (edit_json("matrix.json", format_version=4), "format version 4.*Update q2-quikr"),
         (edit_json("matrix.json", k=12), "k, 12 is greater than"),
         (edit_json("references.json", ids=["same"] * 36), "lacks 36 distinct ids"),
         (edit_json("references.json", labels=["few"]), "lacks 36 labels"),
@@ -185,6 +185,14 @@ def test_a_damaged_or_newer_matrix_is_refused_with_the_reason(matrix, tmp_path, 
     damage(tmp_path)
     with pytest.raises(ValidationError, match=reason):
         Artifact.import_data("KmerMatrix", str(tmp_path)).validate()
+
+
+def test_format_version_2_keeps_its_calibration_and_gives_the_newer_terms_no_say(matrix, tmp_path):
+    matrix.export_data(str(tmp_path))
+    calibration = {"coefficients": [list(range(1, 11))] * 6, "fitted": True}
+    edit_json("matrix.json", format_version=2, calibration=calibration)(tmp_path)
+    opened = Artifact.import_data("KmerMatrix", str(tmp_path)).view(Reference)
+    assert opened.calibration.coefficients == [[*range(1, 11), 0, 0]] * 6
 
 
 def test_format_version_1_as_documented_opens(tmp_path):

@@ -60,5 +60,5 @@ def test_the_names_of_known_and_novel_organisms():
         return right, len(named) - right
 
     assert len(asked) == 189
-    assert [right_and_wrong(depth) for depth in (5, 6, 7)] == [(189, 0), (108, 0), (47, 9)]
-    assert found.confidences.mean(axis=0)[4:] == pytest.approx([0.9979, 0.5878, 0.3126], abs=5e-4)
+    assert [right_and_wrong(depth) for depth in (5, 6, 7)] == [(189, 0), (107, 1), (48, 7)]
+    assert found.confidences.mean(axis=0)[4:] == pytest.approx([0.9977, 0.5795, 0.3035], abs=5e-4)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...runtime.threads import slices
 from ...sequences.alignment import edit_distances
 from ...sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
 from ...sequences.cutting import cut
@@ -13,6 +14,8 @@ from ..tuning import LEAST_COVER
 from .index import Index
 from .shortlist import Kinship, shortlist
 from .windows import Comparisons, compare
+
+_BASES_PER_TASK = 200_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,21 @@ def find_candidates(
     pairs = listed["query"].astype(np.int64), index.references[listed["slot"]]
     found = compare_pairs(sequences, queries, *pairs, min_similarity)
     return replace(found, stands_for=listed["stands_for"].astype(np.int64))
+
+
+def nearest_references(index: Index, queries: Sequences) -> np.ndarray:
+    """Return the queries' shortlists, in which no reference stands for another."""
+    unrelated, found = np.arange(len(index.references)), []
+    for part in slices(len(queries), queries_per_task(queries)):
+        some = cut(queries, np.arange(part.start, part.stop))
+        found.append(shortlist(index, Kinship(unrelated, unrelated), some).copy())
+        found[-1]["query"] += part.start
+    return np.concatenate(found)
+
+
+def queries_per_task(queries: Sequences) -> int:
+    mean = len(queries.codes) // max(len(queries), 1) + 1
+    return min(1 + _BASES_PER_TASK // mean, 1000)
 
 
 def compare_pairs(
