@@ -3,7 +3,7 @@
 import argparse
 import time
 from collections import Counter
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -46,6 +46,13 @@ def regions_of_genes() -> dict[str, dict[int, np.ndarray]]:
     }
 
 
+@lru_cache(maxsize=1)
+def trained_without(held_out: tuple[int, ...]):
+    kept = np.setdiff1d(np.arange(len(known_genes().ids)), np.array(held_out, int))
+    training = known_genes().take(kept)
+    return composition.train(list(map(str, kept)), training.sequences, training.labels)
+
+
 def sequenced(rng, members: np.ndarray, shares: np.ndarray, names: list[str]) -> Sequences:
     """Primers miss the members that they do not match, and some others. Depths differ tenfold."""
     reads = []
@@ -78,9 +85,7 @@ def trial(seed: int, count: int, held_out: int) -> dict[str, np.ndarray]:
     ]
     members = rng.choice(usable, MEMBERS, False)
     shares = rng.lognormal(0, 1.2, MEMBERS)
-    kept = np.setdiff1d(np.arange(len(known.ids)), members[:held_out])
-    training = known.take(kept)
-    trained = composition.train(list(map(str, kept)), training.sequences, training.labels)
+    trained = trained_without(tuple(members[:held_out]))
 
     def panel_of(gene: int) -> tuple:
         return tuple(regions_of_genes()[name].get(gene, np.zeros(0)).tobytes() for name in names)
@@ -117,7 +122,7 @@ def accuracy_rows(seed: int, samples: int = SAMPLES):
         chosen["Best region"] = max(singles, key=lambda name: means[name][1])
         for label, name in chosen.items():
             error, right, wrong, features = means[name]
-            yield count, held_out, label, error, f"{right:.1%}", f"{wrong:.1%}", f"{features:.0f}"
+            yield count, held_out, label, error, f"{right:.1%}", f"{wrong:.2%}", f"{features:.0f}"
 
 
 def error_free(rng, genes: Sequences, count: int) -> tuple[Sequences, np.ndarray, np.ndarray]:
@@ -161,9 +166,7 @@ def calibration_rows(seed: int):
 
 def time_rows(seed: int):
     rng, known = np.random.default_rng(seed), known_genes()
-    classifier = Classifier(
-        composition.train(known.ids, known.sequences, known.labels), FitSettings(), 1
-    )
+    classifier = Classifier(trained_without(()), FitSettings(), 1)
     members = rng.choice(len(known.ids), 3 * MEMBERS, False)
     found = [
         (region, inserts[member])
@@ -172,13 +175,15 @@ def time_rows(seed: int):
         if member in inserts
     ]
     regions, variants = np.array([r for r, _ in found]), Sequences.from_codes(v for _, v in found)
-    for _ in range(2):
+    seconds = []
+    for _ in range(9):
         classifier.forget()
         started = time.process_time()
         placed = classifier.place(variants, np.zeros(len(variants)), 1)
         named = time.process_time()
         solve_regions(classifier, variants, placed, np.full(len(variants), 100), regions)
-    yield len(variants), named - started, time.process_time() - named
+        seconds.append((named - started, time.process_time() - named))
+    yield len(variants), *np.min(seconds, axis=0)
 
 
 def card() -> dict[str, float]:

@@ -71,8 +71,6 @@ def _link(
     chosen = references.searchsorted(placements["reference"])
     index = build_index(cut(genes, references), np.arange(len(references)))
     listed = nearest_references(index, sequences)
-    best = listed["score"][listed["query"].searchsorted(listed["query"])]
-    listed = listed[listed["score"] >= tuning.LEAST_SHARED * best]
     keys = listed["query"].astype(np.int64) << 32 | listed["slot"]
     variants, columns = np.divmod(np.union1d(keys, np.arange(len(chosen)) << 32 | chosen), 1 << 32)
     pairs = compare_pairs(

@@ -2,8 +2,6 @@
 
 # A reference that no variant chose is tried if this share of the regions list it.
 WIDELY = 0.8
-# It is compared with a variant if it holds this share of the 8-mers that the best of them holds.
-LEAST_SHARED = 0.6
 # A reference is e times less likely for so many more differences than the variant's best has,
 EXACTNESS = 0.2
 # and this share of those that the best has, or that the reference has in other regions.

@@ -15,7 +15,7 @@ from ..tuning import BEST_BLOCKS, FAINT, POOL, SHORTLIST, VERY_BEST
 from .counting import DIGITS, MOST_ROWS, ROWS_AT_ONCE, count_holders, largest_counts, outside
 from .index import BLOCK_WORDS, GROUP, Index, Sampler, new_sampler, sample
 
-CANDIDATE = np.dtype([(name, np.int32) for name in ("query", "slot", "score", "stands_for")])
+CANDIDATE = np.dtype([(name, np.int32) for name in ("query", "slot", "stands_for")])
 MAX_SHORTLIST = 256
 
 
@@ -259,21 +259,19 @@ def _word_of(counted: int, space: _Workspace) -> int:
 @step
 def _choose(kinship: Kinship, ranked: np.ndarray, chosen: np.ndarray) -> int:
     """Slots are in order of lineage, so those that one candidate stands for come just after it."""
-    count = 0
+    count = last_score = 0
     for place in range(len(ranked)):
         slot, score = ranked[place]["slot"], ranked[place]["score"]
         wanted = count < VERY_BEST
         if not wanted:
             kin = kinship.lineages if count < MAX_SHORTLIST // 2 else kinship.genera
-            last = chosen[count - 1]
-            if score == last["score"] and kin[last["slot"]] == kin[slot]:
-                last["stands_for"] += 1
+            if score == last_score and kin[chosen[count - 1]["slot"]] == kin[slot]:
+                chosen[count - 1]["stands_for"] += 1
                 continue
             wanted = count < (MAX_SHORTLIST if score == ranked[0]["score"] else SHORTLIST)
             for earlier in range(count if wanted and score < ranked[0]["score"] else 0):
                 wanted &= kin[chosen[earlier]["slot"]] != kin[slot]
         if wanted:
-            new = chosen[count]
-            new["slot"], new["score"], new["stands_for"] = slot, score, 1
+            chosen[count]["slot"], chosen[count]["stands_for"], last_score = slot, 1, score
             count += 1
     return count
