@@ -1,3 +1,4 @@
+# On Apple Silicon, put CONDA_SUBDIR=osx-64 before `conda env create`: see docs/install.md.
 channels:
   - https://packages.qiime2.org/qiime2/2026.4/qiime2/released
   - conda-forge
