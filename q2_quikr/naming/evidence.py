@@ -204,9 +204,8 @@ def _weigh_names(
         if own == UNNAMED:
             continue
         # A reference that missed the shortlist is further than all that made it.
-        found["inside"] = found["second"] = found["outside"] = found["unnamed"] = (
-            furthest + UNLISTED
-        )
+        unlisted = furthest + UNLISTED
+        found["inside"] = found["second"] = found["outside"] = found["unnamed"] = unlisted
         all_votes = all_weight = all_ties = 0.0
         for i in range(len(rivals)):
             name = ballots.names[lineages[i], level]

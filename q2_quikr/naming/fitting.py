@@ -102,13 +102,7 @@ def _fit(found: Comparisons, fitted: _Fit, space: _Workspace, solver: Solver) ->
                     listed += walk(stretch, fitted.k, space.kmers[listed:])
                 _fill_lane(lane, listed, space)
                 space.firsts[lane], lanes = candidate, lanes + 1
-        for lane in range(lanes):
-            kmers, words = (
-                space.kmers[space.starts[lane] :],
-                space.counts[lane // _LANES_PER_WORD :],
-            )
-            for i in range(space.starts[lane + 1] - space.starts[lane]):
-                words[np.uint64(max(kmers[i], 0) * _WORDS)] = 0
+        _empty_lanes(lanes, space)
         solve_products(space.products, lanes, fitted.penalty, solver)
         for candidate in candidates:
             fitted.weights[candidate] = solver.weights[fitted.lanes[candidate]]
@@ -148,11 +142,19 @@ def _fill_lane(lane: int, end: int, space: _Workspace) -> None:
                 total += 1
         for place in range(_LANES_PER_WORD):
             for number, sums in enumerate((a, b, c, d)):
-                products[number * _LANES_PER_WORD + place] += (
-                    sums >> place * _LANE_BITS & _FULL_LANE
-                )
+                product = sums >> place * _LANE_BITS & _FULL_LANE
+                products[number * _LANES_PER_WORD + place] += product
     # A k-mer that comes n times met 0 + 1 + ... + (n - 1) of itself, which is (n^2 - n) / 2.
     products[lane], space.totals[lane] = 2 * products[lane] + total, max(total, 1)
     for other in range(lane + 1):
         products[other] /= space.totals[lane] * space.totals[other]
         space.products[other, lane] = products[other]
+
+
+@step
+def _empty_lanes(lanes: int, space: _Workspace) -> None:
+    for lane in range(lanes):
+        kmers = space.kmers[space.starts[lane] : space.starts[lane + 1]]
+        words = space.counts[lane // _LANES_PER_WORD :]
+        for i in range(len(kmers)):
+            words[np.uint64(max(kmers[i], 0) * _WORDS)] = 0

@@ -113,7 +113,7 @@ def _compare(found: Comparisons, min_similarity: float, space: _Workspace) -> No
     offsets = found.offsets
     for query in range(len(found.parts)):
         first, last = found.first_candidates[query], found.first_candidates[query + 1]
-        # The next query's first reference will be searched from end to end.
+        # The next query's references are fetched meanwhile: its first will be searched whole.
         for candidate in range(last, min(last + SHORTLIST, len(found.references))):
             prefetch(offsets, found.references[candidate])
         for reference in found.references[last : last + 1]:
