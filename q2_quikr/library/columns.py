@@ -34,7 +34,7 @@ def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bo
     room = np.sort(reads.lengths - starts)[len(reads) // 4] if len(reads) else 0
     widths = [each for each in _TWIN_STRETCHES if each <= room] or [_TWIN_STRETCHES[-1]]
     for width in widths:
-        kinds, numbers = np.unique(_hashes(reads, starts, width), return_inverse=True)
+        kinds, numbers = np.unique(hashes_of(reads, starts, width), return_inverse=True)
         if len(numbers) - len(kinds) >= min(tuning.ENOUGH_TWINS, len(numbers) / 3):
             break
     return numbers, width >= min(tuning.SURE_TWINS, widths[0])
@@ -75,7 +75,8 @@ def _shared(groups: np.ndarray) -> np.ndarray:
     return np.where(several, np.cumsum(several) - 1, -1)[groups]
 
 
-def _hashes(reads: Sequences, starts: np.ndarray | int, width: int) -> np.ndarray:
+def hashes_of(reads: Sequences, starts: np.ndarray | int, width: int) -> np.ndarray:
+    """Hash `width` bases of each read."""
     words = cut(Sequences(reads.codes, reads.offsets), None, starts, starts + width).codes
     hashes = np.empty(len(reads), np.int64)
     _hash(words.reshape(-1, width), _HASH_WEIGHTS, hashes)
@@ -218,7 +219,7 @@ class Columns:
         """Whether twins start in different places: their first bases agree far less than others."""
 
         def agreement(starts: np.ndarray | int) -> float:
-            return 1 - disagreement(_hashes(self.reads, starts, _WORD), self.twins)
+            return 1 - disagreement(hashes_of(self.reads, starts, _WORD), self.twins)
 
         inside = agreement(self.leads + tuning.USUAL_PRIMER - _WORD)
         return agreement(0) < tuning.RAGGED_AGREEMENT * inside

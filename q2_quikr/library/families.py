@@ -6,20 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..runtime.jit import kernel_in_place
 from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences
 from ..sequences.cutting import cut
-from ..sequences.kmers import NO_KMER, kmers_of
 from ..sequences.primer_sites import NO_SITE, find_sites
 from ..sequences.strands import spread
 from . import tuning
 from .columns import AFTER, BEFORE, Columns
+from .held_words import held_words
 from .layout import Primer
 from .lost_bases import last_lost_base
 from .primer_list import unlisted
 
 _SEED = 12
-_HELD_WORD = np.dtype([(name, np.int32) for name in ("word", "reads", "places", "last_read")])
 
 
 @dataclass(frozen=True)
@@ -97,10 +95,10 @@ class Family:
         known = min(max(min(self.divergence, sure), first + tuning.SHORTEST_UNLISTED), self.last)
         return unlisted(self.columns.spell(first, known) + "N" * (self.last - known))
 
-    @property
-    def whole_primer(self) -> Primer:
-        """For noisy reads, which may hold no more of it than its last bases."""
-        return unlisted(self.columns.spell(self.last - len(self.primer), self.last))
+    def whole_primer(self, shift: int = 0) -> Primer:
+        """Spell all of it, with its end moved. Noisy reads may hold no more than its last bases."""
+        last = min(self.last + shift, BEFORE + AFTER)
+        return unlisted(self.columns.spell(max(self.first, last - tuning.LONGEST_SPELLED), last))
 
     @cached_property
     def is_surely_primed(self) -> bool:
@@ -188,37 +186,12 @@ def _seed_of(starts: Sequences) -> np.ndarray:
 
     It comes as the bases that each of its places accepts, which are none if there is no word.
     """
-    kmers = kmers_of(starts.codes, _SEED).reshape(-1, BEFORE)
-    words = np.empty(kmers.size, _HELD_WORD)
-    words = words[: _count_words(kmers, np.zeros(2 << kmers.size.bit_length(), np.int32), words)]
+    words = held_words(starts, BEFORE, _SEED)
     if not len(words):
         return np.zeros((_SEED, AMBIGUOUS + 1), bool)
     words = words[words["reads"] >= tuning.NEARLY * words["reads"].max()]
     seed = words["word"][np.lexsort((words["word"], words["places"] / words["reads"]))[0]]
     return (seed >> 2 * np.arange(_SEED)[::-1, None] & 3) == np.arange(AMBIGUOUS + 1)
-
-
-@kernel_in_place
-def _count_words(kmers: np.ndarray, table: np.ndarray, words: np.ndarray) -> int:
-    """List each word, the reads that hold it, and the sum of its first places in those."""
-    count = 0
-    for row in range(len(kmers)):
-        for place in range(BEFORE + 1 - _SEED):
-            kmer = kmers[row, place]
-            if kmer == NO_KMER:
-                continue
-            slot = kmer * 0x9E3779B1 >> 16 & len(table) - 1
-            while table[slot] and words[table[slot] - 1]["word"] != kmer:
-                slot = slot + 1 & len(table) - 1
-            if not table[slot]:
-                new, table[slot], count = words[count], count + 1, count + 1
-                new["word"], new["reads"], new["places"], new["last_read"] = kmer, 0, 0, -1
-            word = words[table[slot] - 1]
-            if word["last_read"] != row:
-                word["reads"] += 1
-                word["places"] += place
-                word["last_read"] = row
-    return count
 
 
 def _of_the_usual_lead(leads: np.ndarray, samples: np.ndarray) -> np.ndarray:

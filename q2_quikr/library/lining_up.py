@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..runtime.jit import as_int, kernel_in_place, step
-from ..sequences.codes import AMBIGUOUS, ScoredSequences
+from ..sequences.codes import AMBIGUOUS, COMPLEMENT, ScoredSequences
 from ..sequences.cutting import cut
 from .tuning import STEP_BASES
 
@@ -30,7 +30,7 @@ def in_step(reads: ScoredSequences, leads: np.ndarray, before: int, after: int) 
         )
         sides.append(lined_up)
     left, right = sides[0][..., ::-1], sides[1]
-    left[0] = np.where(left[0] == AMBIGUOUS, AMBIGUOUS, 3 - left[0])
+    left[0] = COMPLEMENT[left[0]]
     codes, qualities = np.concatenate([left, right], axis=2).reshape(2, -1)
     return ScoredSequences(codes, np.arange(len(leads) + 1) * (before + after), qualities)
 

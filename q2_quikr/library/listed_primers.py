@@ -77,6 +77,7 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         for a, b in partners
         if b in sure and frozenset((chosen[a], chosen[b])) in listed
         if sites[a].is_steady or (sites[a].deep and chosen[a] in outer)
+        if chosen[a] in outer or not _could_follow_a_trimmed_primer(sites[a])
         if not sites[a].columns.show_a_gene(BEFORE)
     }
     # Noisy reads show the sites behind a primer wherever they miss the primer itself.
@@ -98,6 +99,16 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
     return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD)
 
 
+def _could_follow_a_trimmed_primer(site: Site) -> bool:
+    """Say whether short reads start with more bases before a site than a barcode has.
+
+    A far primer says nothing of those: reads run through it, even if they never held a near one.
+    """
+    ends = site.ends
+    near = ends.paired or np.mean(site.rows < len(ends) // 2) > tuning.TIGHT
+    return bool(near and not ends.long_reads and np.median(site.starts) > tuning.USUAL_BARCODE)
+
+
 def _is_a_chance_stop(site: Site) -> bool:
     """Say whether single reads stop at every place around a site, and so a few exactly at it."""
     ends, half = site.ends, len(site.ends) // 2
@@ -108,7 +119,7 @@ def _is_a_chance_stop(site: Site) -> bool:
     ):
         return False
     starts = find_primers(ends.sequences, [site.best], tuning.LEAD, False).starts[half:]
-    starts = starts[starts > 0]
+    starts = starts[(starts > 0) & ends.seen[half:]]
     return len(starts) > 2 * len(site.rows) and len(np.unique(starts)) > tuning.STEADY_SPREAD
 
 

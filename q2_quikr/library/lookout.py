@@ -13,8 +13,8 @@ from scipy.special import bdtr
 from ..runtime.threads import map_in_threads, stop_if_abandoned
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
-from ..sequences.kmers import NO_KMER, kmers_of
 from .batches import Batch, Reads, checked_batches
+from .held_words import held_words
 from .sampling import Pool
 from .tuning import POOLED_READS, SURPRISING_CHANCE, SURPRISING_GAIN
 
@@ -33,15 +33,15 @@ class Lookout:
 
     def __init__(self, samples: Mapping[str, Reads], pool: Pool, width: int) -> None:
         self._pool, self._width, self._unchecked = pool, width, set(pool.unfinished)
-        watched = {name: partial(self._watch, name, samples[name]) for name in pool.unfinished}
+        self._watched = {n: partial(self._watch, n, samples[n]) for n in pool.unfinished}
         held = {name: batches.__iter__ for name, batches in pool.held.items()}
-        self.samples: Mapping[str, Reads] = {**samples, **watched, **held}
+        self.samples: Mapping[str, Reads] = {**samples, **self._watched, **held}
 
     def finish(self, jobs: int) -> None:
         """Read those through that the work has not."""
 
         def read_through(name: str) -> None:
-            for _ in checked_batches(self.samples[name]):
+            for _ in self._watched[name]():
                 stop_if_abandoned()
 
         list(map_in_threads(read_through, sorted(self._unchecked), jobs))
@@ -78,7 +78,6 @@ def _compare(pooled_holders: np.ndarray, pooled: int, later: Sequences, width: i
 
 
 def _holders(starts: Sequences, width: int) -> np.ndarray:
-    """Count the reads that hold each word, however often a repeat gives it to them."""
-    words = np.sort(kmers_of(starts.codes, _WORD).reshape(-1, width)[:, : 1 - _WORD])
-    firsts = np.diff(words, prepend=NO_KMER) > 0
-    return np.bincount(words[firsts], minlength=4**_WORD)
+    held, holders = held_words(starts, width, _WORD), np.zeros(4**_WORD, np.int64)
+    holders[held["word"]] = held["reads"]
+    return holders

@@ -25,9 +25,11 @@ def pair_up(
     """
     real = [each for each in found.primers if not (noisy and _is_a_stop(each, ends, found))]
     primers: list[Primer | None] = [*real, None]
-    numbers = primers_at(ends, real, found.lead, noisy).primers
+    numbers, _, stops = primers_at(ends, real, found.lead, noisy)
     count = len(ends) // 2
-    usable = ends.seen[:count] & (ends.seen[count:] | (not ends.paired))
+    # In a read that is one primer alone, that passes for its other strand's at the other end.
+    apart = stops[:count] + stops[count:] < ends.sequences.lengths[:count] + tuning.LEAST_OVERLAP
+    usable = ends.seen[:count] & (ends.seen[count:] if ends.paired else apart | ends.long_reads)
     near, far = numbers[:count], np.where(ends.seen[count:], numbers[count:], -1)
     molecules = Counter(
         (primers[a], primers[b]) for a, b in zip(near[usable], far[usable], strict=True) if a != b
@@ -58,9 +60,9 @@ def pair_up(
     kept = list(two_sided)
     for both, seen in either_way.most_common():
         primer = both[0] or both[1]
-        # A single read may stop short of its other primer. A mate has none only if most have none.
-        partnered = any(primer in each for each in two_sided)
-        alone = 2 * seen > totals[primer] if ends.paired else not partnered
+        # A single read may stop short of its other primer. A start has none only if most have none.
+        partnered = ends.paired or any(primer in each for each in two_sided)
+        alone = not partnered or (2 * seen > totals[primer] and (ends.paired or not both[0]))
         if primer and not all(both) and seen >= ends.least_seen and alone:
             starting = near == primers.index(primer)
             unread = not (ends.paired or ends.long_reads) and both[0]

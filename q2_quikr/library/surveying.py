@@ -9,18 +9,16 @@ import numpy as np
 
 from .. import defaults as common
 from ..defaults.composition import MIN_READ_LENGTH
-from ..runtime.messages import first_few
 from . import tuning
 from .amplicon_reads import describe
 from .batches import Reads
-from .columns import twins_of
 from .families import Family
+from .faults import fault_of
 from .layout import Amplicon, Layout
 from .listed_primers import Found, recognise
 from .lookout import Lookout, SurpriseError
 from .molecule_ends import MoleculeEnds, ends_of, primers_at
 from .pairing import pair_up
-from .phix import is_phix
 from .primer_list import PrimerPair, given_pairs, published_pairs
 from .sampling import Pool, draw_pool
 from .trimming import Recipe, trim
@@ -150,8 +148,7 @@ def _learn(
     cut_well = trimmed.primed & (trimmed.groups >= 0)
     given = dict.fromkeys(p for pair in pairs if pair.given for p in pair.primers)
     notes = [f"The primer {p.sequence} was not found." for p in given if p not in found.primers]
-    # Primers that were given and found are the user's word on what is wanted.
-    fault = "" if len(notes) < len(given) else _fault(pool, ends, cut_well, layout)
+    fault = fault_of(pool, ends, cut_well, layout, wanted=len(notes) < len(given))
     return replace(layout, notes=tuple(notes), fault=fault), cut_well
 
 
@@ -198,27 +195,4 @@ def _has_bare_molecules(
     # Ragged ones among primed reads are pieces of those.
     return pool.share(molecules & steady[: len(pool)]) >= tuning.LEAST_BARE_SHARE or bool(
         own_sample.any()
-    )
-
-
-def _fault(pool: Pool, ends: MoleculeEnds, cut_well: np.ndarray, layout: Layout) -> str:
-    """Say so if most reads that are like others, and so no junk, would be lost."""
-    if pool.share(cut_well) > 0.5:
-        return ""
-    first = pool.mates[0]
-    twins, _ = twins_of(first, tuning.LEAD)
-    real = ends.seen[: len(pool)] & (np.bincount(twins)[twins] > 2) & ~is_phix(first)
-    real &= ~trim(pool.mates, Recipe(layout, exact=False)).is_dimer
-    # A read that broke off still counts, if others of its organism did not.
-    lost = real & ~cut_well & ~(layout.noisy & (np.bincount(twins, cut_well)[twins] > 0))
-    if np.count_nonzero(lost) < tuning.LEAST_POOLED or 2 * pool.share(lost) <= pool.share(real):
-        return ""
-    concerned = 2 * pool.shares_by_sample(lost) > pool.shares_by_sample(real)
-    names = sorted(name for name, is_so in zip(pool.names, concerned, strict=True) if is_so)
-    way = "import the first mates alone" if layout.paired else "give trunc_len"
-    return (
-        f"{pool.share(lost) / pool.share(real):.0%} of the run's amplicon reads cannot be cut as "
-        f"the rest are ({', '.join(each.name for each in layout.amplicons[:5])}), in samples "
-        f"{first_few(names, len(names))}. They lack a primer, or stop too soon. Give f_primer and "
-        f"r_primer, {way}, or use `reconstruct`, which needs no exact ends."
     )

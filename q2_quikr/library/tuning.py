@@ -64,6 +64,8 @@ PANEL = 48
 CLIPPED_BASES = 4
 # So many bases before a listed primer could be another, and so need a sign of a library.
 ROOM_FOR_ANOTHER = 20
+# So many could be a barcode and its linker, though every read has the same.
+USUAL_BARCODE = 14
 # Sites within so many bases of the starts of both mates are primers.
 EARLY_START = 2
 # A site has no spacers if this share of its reads start with some primer.
@@ -143,6 +145,8 @@ USUAL_PRIMER = 22
 UNSURE_BASES = 4
 # Only its last so many bases are matched, since a barcode may hide among the first.
 LONGEST_SPELLED = 26
+# It ends where a listed primer does, if the same bases follow within so many of its guessed end.
+COCKTAIL_SHIFT = 8
 # A start that lacks single bases at so many places is a primer.
 LEAST_LOSSES = 5
 # So are the two ends of a molecule, if right after both two reads differ this often.
@@ -152,6 +156,10 @@ RAGGED_AGREEMENT = 0.5
 
 # --- Ends and strands
 
+# So many ragged reads are compared, to see whether they start all along their gene.
+FRAGMENT_READS = 400
+# A run of which a greater share do has no exact ends.
+MOST_FRAGMENTS = 0.35
 # Runs have a multiple of so many cycles, or one more.
 ROUND_CYCLES = 25
 # The sequencer stopped reads if this share have such a length,

@@ -7,11 +7,11 @@ import numpy as np
 from ..sequences.cutting import cut
 from . import tuning
 from .artefacts import hold_adapters
-from .columns import BEFORE
+from .columns import BEFORE, hashes_of
 from .families import Family, find_families
 from .layout import Primer
 from .listed_primers import Found, is_a_remnant
-from .matching import NO_PRIMER, find_primers
+from .matching import NO_PRIMER, Hits, find_primers
 from .molecule_ends import MoleculeEnds, after_flanks, after_twin_tags, primers_at
 from .phix import is_phix
 
@@ -67,7 +67,8 @@ def discover(ends: MoleculeEnds, listed: Found, noisy: bool) -> Discovery:
         elif not (
             _is_known(family, primers, ends, noisy or wide) or _is_a_break(family, ends, primers)
         ):
-            primers[family.whole_primer if wide else family.primer] = family.rows
+            shift = _shift_to_a_listed_end(family, ends, hits)
+            primers[family.whole_primer(shift) if wide or shift else family.primer] = family.rows
     return Discovery(Found(primers, tuning.WIDE_LEAD if wide else listed.lead), bare)
 
 
@@ -89,6 +90,20 @@ def _primed_by_its_company(
         return ends.paired or family.diverges_soon or ends.at_adapter[rows].mean() > 0.5
     at_an_end = ends.opposite(sharp) | ends.at_adapter
     return bool(sharp[rows].all() and at_an_end[rows].mean() > 0.5)
+
+
+def _shift_to_a_listed_end(family: Family, ends: MoleculeEnds, listed: Hits) -> int:
+    """Return how far its end must move, if it shares a listed primer's place in a cocktail.
+
+    Both then amplify the same organisms, which must have one id.
+    """
+    rows, columns = np.flatnonzero(listed.ends > 0), family.columns
+    genes = hashes_of(cut(ends.sequences, rows), listed.ends[rows], tuning.USUAL_PRIMER)
+    shifts = np.arange(-tuning.COCKTAIL_SHIFT, tuning.COCKTAIL_SHIFT + 1)
+    starts = (columns.leads + family.last - BEFORE + shift for shift in shifts)
+    own = (hashes_of(columns.reads, each, tuning.USUAL_PRIMER) for each in starts)
+    shared = np.array([np.isin(each, genes).mean() for each in own])
+    return int(shifts[shared.argmax()]) if shared.max() > tuning.FLANKED else 0
 
 
 def _is_a_break(family: Family, ends: MoleculeEnds, primers: dict[Primer, np.ndarray]) -> bool:

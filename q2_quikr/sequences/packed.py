@@ -73,6 +73,15 @@ def concatenated(parts: Sequence[Packed]) -> Packed:
     return Packed(np.concatenate(blocks), offsets_of(-(-lengths // WORD)), lengths)
 
 
+def with_qualities_up_to(packed: Packed, ceilings: np.ndarray) -> Packed:
+    """Lower each base's grade to that of a quality for its place, but no further than poor."""
+    ends = np.array([0, len(ceilings)])
+    ceiling = pack(ScoredSequences(np.zeros(len(ceilings), np.uint8), ends, ceilings))
+    lowered = packed._replace(blocks=packed.blocks.view(np.int64).copy().view(BLOCK))
+    _lower_grades(lowered, ceiling.blocks)
+    return lowered
+
+
 def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
     """Return a hash of each sequence and its grades, and how many bases of each grade it has."""
     hashes = np.empty(len(packed.lengths), np.int64)
@@ -152,9 +161,23 @@ def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed:
             good = last_bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
             packed.blocks[block]["low"] = last_bytes_between(codes, base, 1, 1, 1) & known
             packed.blocks[block]["high"] = last_bytes_between(codes, base, 2, 2, 2) & known
-            # Poor and good are the odd grades: those that pass one or three of the tests.
-            packed.blocks[block]["odd"], packed.blocks[block]["fair"] = known ^ fair ^ good, fair
+            _set_grades(packed.blocks[block], known, fair, good)
             block += 1
+
+
+@hot_step
+def _set_grades(block: np.void, known: int, fair: int, good: int) -> None:
+    # Poor and good are the odd grades: those that pass one or three of the tests.
+    block["odd"], block["fair"] = known ^ fair ^ good, fair
+
+
+@kernel_in_place
+def _lower_grades(packed: Packed, ceiling: np.ndarray) -> None:
+    for row in range(len(packed.lengths)):
+        for number in range(packed.starts[row + 1] - packed.starts[row]):
+            own, most = packed.blocks[packed.starts[row] + number], ceiling[number]
+            fair = own["fair"] & most["fair"]
+            _set_grades(own, own["odd"] | own["fair"], fair, fair & own["odd"] & most["odd"])
 
 
 @kernel_in_place

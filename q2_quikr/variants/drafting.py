@@ -43,6 +43,13 @@ class Draft(NamedTuple):
     moved: np.ndarray
     model: ErrorModel
 
+    def groups(self, joined: Clusters) -> Groups:
+        """Return the reads around their centres, once those have `joined` each other."""
+        members, own = members_of(self.clusters), self.clusters.of_read
+        members["shift"] += (joined.shifts - self.moved)[own].astype(np.int32)
+        members["group"] = joined.of_read[own]
+        return Groups(cut(self.centres, joined.founders), by_group(members))
+
 
 def first_draft(reads: DistinctReads, long_reads: bool, jobs: int) -> Draft:
     """Qualities may be absent or too kind, so reads that prove worse are gathered again."""
@@ -61,7 +68,9 @@ def first_draft(reads: DistinctReads, long_reads: bool, jobs: int) -> Draft:
         other = _draft(reads, noisy, jobs)
         if gappy or gathered(other) > MOSTLY_GATHERED:
             assumed, draft = noisy, other
-    for _ in range(RATE_RETRIES):
+    # Each retry lets in more relatives, whose differences then pass for errors. So where there are
+    # qualities, the rates that the gathered reads show must do.
+    for _ in range(RATE_RETRIES if gappy or are_flat(reads.qualities) else 0):
         if not (worse := _if_worse(draft.model, assumed, reads)):
             break
         assumed, draft = worse, _draft(reads, worse, jobs)
@@ -76,9 +85,8 @@ def with_true_grades(reads: DistinctReads) -> DistinctReads:
     if not (worse := _if_worse(_draft(pilot, assumed, 1).model, assumed, pilot)):
         return reads
     draft = _draft(pilot, worse, 1)
-    members = members_of(draft.clusters)
-    members["shift"] -= draft.moved[members["group"]].astype(np.int32)
-    groups = Groups(draft.centres, by_group(members))
+    each = np.arange(len(draft.centres))
+    groups = draft.groups(Clusters(each, 0 * each, each))
     return regraded(reads, pile_up(groups, pilot.packed, pilot.copies, draft.model))
 
 

@@ -7,16 +7,13 @@ import numpy as np
 
 from ..library.preparation import tallies_of
 from ..sequences.codes import ScoredSequences
-from ..sequences.cutting import cut
 from ..sequences.packed import pack, unpack
 from .clustering import cluster
 from .consensus import find_consensus
 from .dereplication import DistinctReads
 from .drafting import first_draft
-from .errors import (
-    ErrorModel,
-)
-from .groups import Groups, by_group, members_of, priorities_of, select
+from .errors import ErrorModel
+from .groups import Groups, by_group, priorities_of, select
 from .haplotypes import STAYS, find_haplotypes
 from .hot_spots import learn_motifs, proneness_of
 from .pileup import Pileup, pile_up
@@ -39,21 +36,19 @@ class Refined:
 
 def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
     """Cluster the reads, polish the clusters, cluster those, and split them into haplotypes."""
-    first, centres, moved, model = first_draft(reads, long_reads, jobs)
-    members = members_of(first)
+    draft = first_draft(reads, long_reads, jobs)
+    packed, model = pack(draft.centres), draft.model
 
     # Without their own errors, the centres of one sequence's clusters find each other.
-    packed, sizes = pack(centres), np.bincount(first.of_read, reads.copies).astype(np.int64)
+    sizes = np.bincount(draft.clusters.of_read, reads.copies).astype(np.int64)
     ranks = priorities_of(sizes, tallies_of(packed)[0])
     # Gaps recur at the same places, so however many such reads there are, they leave some errors.
     worth = np.minimum(sizes, max(int(RECURRING_GAPS / (model.gap_rate + 1e-9)), 2))
     second = cluster(packed, worth, ranks, model, jobs, lone_reads_gather=False)
-    members["shift"] += (second.shifts - moved)[first.of_read].astype(np.int32)
-    members["group"] = second.of_read[first.of_read]
-    groups = Groups(cut(centres, second.founders), by_group(members))
-    patience = PATIENCE * (np.bincount(members["group"], reads.copies, len(groups.centres)) > 1)
-    # These are as long as the sample, and the rounds that follow need the memory.
-    del first, members
+    groups = draft.groups(second)
+    patience = PATIENCE * (np.bincount(second.of_read, sizes) > 1)
+    # It is as long as the sample, and the rounds that follow need the memory.
+    del draft
 
     closed, of_read, count = [], np.empty(len(reads.copies), np.int32), 0
     motifs = None

@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..runtime.jit import kernel_in_place
-from ..sequences.codes import ScoredSequences
-from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR, Packed, pack
+from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR, with_qualities_up_to
 from .dereplication import DistinctReads
 from .pileup import KINDS, PAD, Pileup
 from .tuning import LEAST_RATE, SMOOTHED_CYCLES, WORSE_CYCLE
 
 
 def regraded(reads: DistinctReads, pileup: Pileup) -> DistinctReads:
-    """Lower the grades, in place, at the cycles where a pileup of some reads is far the worst."""
+    """Lower the grades at the cycles where a pileup of some reads is far the worst."""
     longest = int(reads.packed.lengths.max())
     rates, depths = _errors_by_cycle(pileup, longest)
     qualities = np.clip(-10 * np.log10(rates), LEAST_QUALITY[POOR], None).astype(np.uint8)
@@ -22,10 +20,9 @@ def regraded(reads: DistinctReads, pileup: Pileup) -> DistinctReads:
     if not (qualities[bad] < LEAST_QUALITY[FAIR]).any():
         return reads
     qualities[~bad] = np.maximum(qualities[~bad], LEAST_QUALITY[GOOD])
-    ceiling = pack(ScoredSequences(np.zeros(longest, np.uint8), np.array([0, longest]), qualities))
-    _lower_grades(reads.packed, ceiling.blocks)
     histogram = np.bincount(qualities, depths, len(reads.qualities))
-    return replace(reads, qualities=np.rint(histogram).astype(np.int64))
+    packed = with_qualities_up_to(reads.packed, qualities)
+    return replace(reads, packed=packed, qualities=np.rint(histogram).astype(np.int64))
 
 
 def _errors_by_cycle(pileup: Pileup, cycles: int) -> tuple[np.ndarray, np.ndarray]:
@@ -42,13 +39,3 @@ def _errors_by_cycle(pileup: Pileup, cycles: int) -> tuple[np.ndarray, np.ndarra
     errors, depths = errors[PAD : PAD + cycles], depths[PAD : PAD + cycles]
     rates = median_filter(errors / np.maximum(depths, 1), SMOOTHED_CYCLES, mode="nearest")
     return np.maximum(rates, LEAST_RATE), depths
-
-
-@kernel_in_place
-def _lower_grades(reads: Packed, ceiling: np.ndarray) -> None:
-    for row in range(len(reads.lengths)):
-        for number in range(reads.starts[row + 1] - reads.starts[row]):
-            own, most = reads.blocks[reads.starts[row] + number], ceiling[number]
-            known, fair = own["odd"] | own["fair"], own["fair"] & most["fair"]
-            good = fair & own["odd"] & most["odd"]
-            own["odd"], own["fair"] = known ^ fair ^ good, fair
