@@ -50,6 +50,7 @@ def describe(
             amplicon,
             share=round(pool.share(own), 4),
             turned=round(float(trimmed.flipped[rows].mean()), 4),
+            insert_length=_one_length(inserts.lengths[trimmed.primed[rows]]),
             shortest=tuning.LEAST_INSERT if short else MIN_READ_LENGTH,
         )
         if not amplicon.primers:
@@ -88,6 +89,12 @@ def describe(
     )
     noisy = layout.noisy and any(each.primers for each in ordered)
     return replace(layout, amplicons=tuple(ordered) or (rest,), noisy=noisy)
+
+
+def _one_length(lengths: np.ndarray) -> int:
+    usual = int(np.bincount(lengths, minlength=1).argmax())
+    near = np.count_nonzero(np.abs(lengths - usual) <= 1)
+    return usual if near > tuning.ONE_LENGTH * len(lengths) else 0
 
 
 def _mate_length(pool: Pool, rows: np.ndarray) -> int:

@@ -100,8 +100,12 @@ def with_ends(
     starts_primed = len(amplicon.primers) > amplicon.starts_bare
     if starts_primed and stopped and (cycles or reaching):
         return cut_to(fixed_length(top), reach)
+    if stopped and cycles and reads.ended.mean() > tuning.REACHING:
+        return replace(amplicon, length=cycles, whole_up_to=reach)
     if reaching and not stopped:
         return amplicon
+    if amplicon.starts_at_both_primers and not long_reads:
+        return cut_to(fixed_length(top), reach)
     if long_reads or (anchored and not len(reads.tidy)):
         return _without_far_primer(amplicon)
     if not len(reads.tidy):

@@ -12,30 +12,51 @@ from .layout import Layout
 from .molecule_ends import MoleculeEnds
 from .phix import is_phix
 from .sampling import Pool
-from .trimming import Recipe, trim
+from .trimming import Recipe, Trimmed, trim
 
 
-def fault_of(
-    pool: Pool, ends: MoleculeEnds, cut_well: np.ndarray, layout: Layout, wanted: bool
-) -> str:
+def fault_of(pool: Pool, ends: MoleculeEnds, trimmed: Trimmed, layout: Layout, wanted: bool) -> str:
     """Primers that were given and found are the user's word on what is `wanted`."""
-    return _fragmented(pool, ends, layout) or (
-        "" if wanted else _uncut(pool, ends, cut_well, layout)
+    return (
+        _fragmented(pool, ends, layout)
+        or _read_from_either_end(pool, trimmed, layout)
+        or ("" if wanted else _uncut(pool, ends, trimmed.is_cut_well, layout))
     )
+
+
+def _samples_with(pool: Pool, marked: np.ndarray) -> str:
+    names = sorted(pool.names[each] for each in np.unique(pool.samples[marked]))
+    return first_few(names, len(names))
+
+
+def _read_from_either_end(pool: Pool, trimmed: Trimmed, layout: Layout) -> str:
+    """Say so if single reads start at either primer, and mostly stop before the other."""
+    for number, amplicon in enumerate(() if layout.paired else layout.amplicons):
+        own = trimmed.is_cut_well & (trimmed.groups == number)
+        own &= (trimmed.inserts.lengths == amplicon.length) & (not amplicon.insert_length)
+        mixed = len(amplicon.primers) == 2 and tuning.FLANKED < amplicon.turned < 1 - tuning.FLANKED
+        if mixed and pool.share(own) > 0.5:
+            return (
+                f"The reads of {amplicon.name} start at either primer and stop "
+                f"before the other, in samples {_samples_with(pool, own)}. Each organism would "
+                "have two variants. Import both mates, or use `reconstruct` or `profile`, which "
+                "need no exact ends."
+            )
+    return ""
 
 
 def _fragmented(pool: Pool, ends: MoleculeEnds, layout: Layout) -> str:
     """Say so if reads start too raggedly for any word to cut them alike."""
     if not any(each.anchors for each in layout.amplicons):
         return ""
-    rows = np.flatnonzero(ends.seen[: len(pool)] & ~is_phix(pool.mates[0]))
+    real = ends.seen[: len(pool)] & ~is_phix(pool.mates[0])
+    rows = np.flatnonzero(real)
     share = share_of_fragments(cut(pool.mates[0], rows[spread(len(rows), tuning.FRAGMENT_READS)]))
     if share <= tuning.MOST_FRAGMENTS:
         return ""
-    names = sorted(pool.names[each] for each in np.unique(pool.samples[rows]))
     return (
         f"{share:.0%} of the run's reads start somewhere inside their gene, in samples "
-        f"{first_few(names, len(names))}. So do those of a library that was sheared or tagmented, "
+        f"{_samples_with(pool, real)}. So do those of a library that was sheared or tagmented, "
         "as by Nextera XT or Nanopore's rapid kits. Such pieces would give one organism many "
         "variants. Use `reconstruct` or `profile`, which need no exact ends."
     )

@@ -63,10 +63,7 @@ def _misfit(saved: Layout, own: Layout, pool: Pool) -> str:
     ):
         return f"they have {own.longest} bases, and it is for {saved.longest}"
     theirs, ours = (trim(pool.mates, Recipe(layout)) for layout in (saved, own))
-    good = [
-        each.primed & (each.groups >= 0) & (each.inserts.lengths >= each.shortest)
-        for each in (theirs, ours)
-    ]
+    good = [each.is_cut_well & (each.inserts.lengths >= each.shortest) for each in (theirs, ours)]
     # A layout with no primers would take any read, and leave on it whatever primers it has.
     bare = np.array([not each.primers for each in saved.amplicons])[theirs.groups * good[0]]
     primed = np.array([bool(each.primers) for each in own.amplicons])[ours.groups * good[1]]

@@ -59,6 +59,8 @@ class Amplicon:
         Whether a single read that stops short of `length` needs a primer to show that it is whole.
     usual_length
         Where nearly all single reads end, if no primer marks that. A ragged sample follows it.
+    insert_length
+        That of most whole inserts, if they have about one, as a coding gene's do.
     shortest
         A shorter insert is a primer dimer.
     anchors
@@ -76,6 +78,7 @@ class Amplicon:
     whole_up_to: int = 0
     needs_end: bool = False
     usual_length: int = 0
+    insert_length: int = 0
     shortest: int = MIN_READ_LENGTH
     anchors: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
@@ -89,6 +92,10 @@ class Amplicon:
     def starts_bare(self) -> bool:
         """Whether it has one primer, and most reads start at the other end."""
         return len(self.primers) == 1 and (self.forward is None) == (self.turned < 0.5)
+
+    @property
+    def starts_at_both_primers(self) -> bool:
+        return len(self.primers) == 2 and self.strand == "both"
 
     @property
     def strand(self) -> str:

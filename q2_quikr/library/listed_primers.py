@@ -23,10 +23,14 @@ _NO_SITE = -1
 
 @dataclass(frozen=True)
 class Found:
-    """Primers, each with the molecule ends that showed it, and the most bases before one."""
+    """Primers, each with the molecule ends that showed it, and the most bases before one.
+
+    `doubtful` are the listed ones that match some ends, but may be a part of their gene.
+    """
 
     primers: dict[Primer, np.ndarray] = field(default_factory=dict)
     lead: int = tuning.LEAD
+    doubtful: tuple[Primer, ...] = ()
 
 
 def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
@@ -68,10 +72,11 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
             site, [s for s in sites if (s.best in forward) != (site.best in forward)]
         )
     }
-    # The reads of a trimmed run can start at a listed site, but hardly both mates of a pair.
+    # The reads of a trimmed run can start at a listed site, but hardly both ends of a molecule.
     flush = {number for number, site in enumerate(sites) if site.flush}
     early = {n for n, site in enumerate(sites) if np.median(site.starts) <= tuning.EARLY_START}
-    sure |= flush if not ends.paired else {a for a, b in partners if {a, b} <= flush | early | sure}
+    sure |= set() if ends.paired else flush
+    sure |= {a for a, b in partners if {a, b} <= flush | early | sure}
     sure |= {
         a
         for a, b in partners
@@ -79,6 +84,13 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         if sites[a].is_steady or (sites[a].deep and chosen[a] in outer)
         if chosen[a] in outer or not _could_follow_a_trimmed_primer(sites[a])
         if not sites[a].columns.show_a_gene(BEFORE)
+    }
+    started = {a for a, b in partners if b in sure}
+    sure -= {
+        number
+        for number in sure
+        if chosen[number] not in given
+        and _is_the_genes(sites[number], chosen[number], outer, number in started)
     }
     # Noisy reads show the sites behind a primer wherever they miss the primer itself.
     for number in sorted((n for n in sure if sites[n].deep), key=lambda n: len(sites[n].rows)):
@@ -96,7 +108,21 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         if primer in primers or primer in given or not is_a_remnant(ends, primer, rows, others):
             primers[primer] = np.append(primers.get(primer, rows[:0]), rows)
     wide = any(sites[number].deep for number in sure)
-    return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD)
+    doubtful = tuple(chosen[number] for number in sorted(chosen.keys() - sure))
+    return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD, doubtful)
+
+
+def _is_the_genes(site: Site, primer: Primer, outer: set[Primer], partnered: bool) -> bool:
+    """Say whether a site is more likely where trimmed single reads happen to start or stop."""
+    ends = site.ends
+    if ends.paired or ends.gappy or ends.at_adapter[site.rows].mean() > tuning.FLANKED:
+        return False
+    if site.is_far and not partnered:
+        # Molecules of many lengths do not all end at one site by chance.
+        alike = 2 * np.bincount(ends.read_lengths[site.rows]).max() > len(site.rows)
+        return not site.flush or (alike and not site.shows_a_library(primer))
+    misspelt = outer.isdisjoint(site.rivals) and site.is_misspelt(primer)
+    return misspelt and not site.shows_a_library(primer)
 
 
 def _could_follow_a_trimmed_primer(site: Site) -> bool:
@@ -104,19 +130,14 @@ def _could_follow_a_trimmed_primer(site: Site) -> bool:
 
     A far primer says nothing of those: reads run through it, even if they never held a near one.
     """
-    ends = site.ends
-    near = ends.paired or np.mean(site.rows < len(ends) // 2) > tuning.TIGHT
-    return bool(near and not ends.long_reads and np.median(site.starts) > tuning.USUAL_BARCODE)
+    short = not (site.is_far or site.ends.long_reads)
+    return bool(short and np.median(site.starts) > tuning.USUAL_BARCODE)
 
 
 def _is_a_chance_stop(site: Site) -> bool:
     """Say whether single reads stop at every place around a site, and so a few exactly at it."""
     ends, half = site.ends, len(site.ends) // 2
-    if (
-        ends.paired
-        or not (site.flush or site.is_steady)
-        or np.mean(site.rows >= half) < tuning.TIGHT
-    ):
+    if not site.is_far or not (site.flush or site.is_steady):
         return False
     starts = find_primers(ends.sequences, [site.best], tuning.LEAD, False).starts[half:]
     starts = starts[(starts > 0) & ends.seen[half:]]
@@ -208,7 +229,7 @@ def _follows_a_library(site: Site, opposed: list[Site]) -> bool:
     if not site.is_steady or np.median(site.starts) >= tuning.ROOM_FOR_ANOTHER:
         return False
     primer = cut(columns.reads, None, columns.leads, columns.reads.lengths)
-    return columns.show_a_library(BEFORE, BEFORE + len(site.best)) or last_lost_base(primer) > 0
+    return site.shows_a_library(site.best) or last_lost_base(primer) > 0
 
 
 def _words_before(site: Site) -> set[int]:

@@ -58,9 +58,13 @@ class Site:
     @property
     def is_steady(self) -> bool:
         """Whether it starts near one place, as it does behind spacers and barcodes."""
-        far = self.rows.min() >= len(self.ends) // 2 and not self.ends.paired
         spread = np.ptp(np.percentile(self.starts, [10, 90]))
-        return not self.deep and bool(spread <= tuning.STEADY_SPREAD * (1 if far else 2))
+        return not self.deep and bool(spread <= tuning.STEADY_SPREAD * (1 if self.is_far else 2))
+
+    @property
+    def is_far(self) -> bool:
+        """Whether single reads only end at it."""
+        return not self.ends.paired and np.mean(self.rows >= len(self.ends) // 2) > tuning.TIGHT
 
     @cached_property
     def columns(self) -> Columns:
@@ -68,13 +72,26 @@ class Site:
         rows = self.rows[some]
         return Columns(cut(self.ends.sequences, rows), self.starts[some], self.ends.samples[rows])
 
+    def columns_of(self, primer: Primer) -> slice:
+        first = BEFORE + self.rivals[primer].offset
+        return slice(first, first + len(primer))
+
+    def shows_a_library(self, primer: Primer) -> bool:
+        own = self.columns_of(primer)
+        return self.columns.show_a_library(own.start, own.stop)
+
+    def is_misspelt(self, primer: Primer) -> bool:
+        """Say whether most reads have a base that a rival lacks. A primer overwrites those."""
+        wrong = self.columns.shares[self.columns_of(primer)] * ~primer.allowed[:, :4]
+        return bool(wrong.sum(axis=1).max() > 0.5)
+
     def doubt_of(self, primer: Primer) -> float:
         """Count what speaks against a rival: misses, mixed bases that never vary, and a constant
         base that lies between it and a spacer or barcode.
         """
         if len(self.rivals) == 1:
             return 0.0
-        first, variety = BEFORE + self.rivals[primer].offset, self.columns.variety
+        first, variety = self.columns_of(primer).start, self.columns.variety
         constant = variety < tuning.LEAST_VARIETY + self.columns.noise
         unmixed = constant[first : first + len(primer)] & (primer.allowed[:, :4].sum(axis=1) > 1)
         apart = constant[first - 1] and self.columns.covered[first - 1] > tuning.LEAST_COVERED

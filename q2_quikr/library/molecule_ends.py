@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..sequences.cutting import cut
 from ..sequences.primer_sites import NO_SITE, find_sites_with_gaps
 from ..sequences.strands import spread
 from .artefacts import hold_adapters
+from .gaps import gap_rate
 from .layout import Primer
 from .matching import Hits, find_primers
 from .primer_list import adapters
@@ -20,13 +21,17 @@ from .tuning import (
     END_WIDTH,
     FLANK_GLIMPSE,
     FLANKED,
+    GAP_READS,
     LEAD,
     LEAST_LIVE_BASES,
     LEAST_SHARE,
     LEAST_SIGHTINGS,
     LEAST_TWIN_TAG,
     LONG_READ,
+    NOISY_GAPS,
+    PILED,
     ROUND_CYCLES,
+    TRIMMED_BY_CHANCE,
     WIDE_LEAD,
 )
 
@@ -52,6 +57,7 @@ class MoleculeEnds:
 
     sequences: ScoredSequences
     samples: np.ndarray
+    read_lengths: np.ndarray
     seen: np.ndarray
     at_adapter: np.ndarray
     adapter: str
@@ -67,6 +73,13 @@ class MoleculeEnds:
         """How many ends must show a primer. Those of one sample of a large study are enough."""
         fullest = np.bincount(self.samples).max(initial=0) // 2
         return int(max(LEAST_SIGHTINGS, min(LEAST_SHARE * len(self) / 2, fullest / 4)))
+
+    @cached_property
+    def gappy(self) -> bool:
+        """Whether its instrument may be one that puts gaps in primers, and breaks reads off."""
+        if self.long_reads or not self.any_length:
+            return self.long_reads
+        return gap_rate(cut(self.sequences, spread(len(self) // 2, GAP_READS))) > NOISY_GAPS
 
     @staticmethod
     def opposite(values: np.ndarray) -> np.ndarray:
@@ -91,11 +104,12 @@ def ends_of(pool: Pool) -> MoleculeEnds:
         sequences = ScoredSequences.concatenate([sequences, far])
         at_adapter[len(pool) :] = stops < lives["end"]
         cycles = 0 if long_reads else cycles_of(reads.lengths)
-        seen = np.append(seen, seen & ((stops < cycles - 2) | (cycles == 0)))
-    samples = np.tile(pool.samples, 2)
+        stopped = cycles > 0 and np.mean(reads.lengths >= cycles) > PILED
+        seen = np.append(seen, seen & ((stops < cycles - TRIMMED_BY_CHANCE) | (not stopped)))
+    samples, lengths = np.tile(pool.samples, 2), np.resize(reads.lengths, len(seen))
     any_length = not paired and 2 * np.bincount(reads.lengths).max() < len(reads)
     return MoleculeEnds(
-        sequences, samples, seen, at_adapter, adapter, paired, long_reads, bool(any_length)
+        sequences, samples, lengths, seen, at_adapter, adapter, paired, long_reads, bool(any_length)
     )
 
 

@@ -145,31 +145,31 @@ def _learn(
     )
 
     trimmed = trim(pool.mates, Recipe(layout))
-    cut_well = trimmed.primed & (trimmed.groups >= 0)
     given = dict.fromkeys(p for pair in pairs if pair.given for p in pair.primers)
     notes = [f"The primer {p.sequence} was not found." for p in given if p not in found.primers]
-    fault = fault_of(pool, ends, cut_well, layout, wanted=len(notes) < len(given))
-    return replace(layout, notes=tuple(notes), fault=fault), cut_well
+    fault = fault_of(pool, ends, trimmed, layout, wanted=len(notes) < len(given))
+    return replace(layout, notes=tuple(notes), fault=fault), trimmed.is_cut_well
 
 
 def _is_noisy(ends: MoleculeEnds, found: Found) -> bool:
-    if ends.paired or not found.primers:
+    if not (found.primers and (ends.any_length or ends.long_reads)):
         return False
     if ends.any_length and found.lead == tuning.WIDE_LEAD:
         return True
-    strict, lenient = (
-        (primers_at(ends, list(found.primers), found.lead, noisy).ends > 0) & ends.seen
-        for noisy in (False, True)
-    )
+
+    def primed(noisy: bool) -> np.ndarray:
+        return (primers_at(ends, list(found.primers), found.lead, noisy).ends > 0) & ends.seen
+
+    strict = primed(False)
     if strict.sum() < tuning.REMNANT_SHARE * ends.seen.sum():
         return False
-    whole = (strict & ends.opposite(strict)).sum() / max((strict | ends.opposite(strict)).sum(), 1)
-    broken = (
-        ends.any_length
-        and tuning.REACHING < whole < tuning.TIGHT
-        and ends.seen.mean() > tuning.TIGHT
-    )
-    return bool(broken or lenient.sum() > (1 + tuning.NOISY_GAIN) * strict.sum())
+    near, far = strict.reshape(2, -1)
+    whole = (near & far).sum() / max((near | far).sum(), 1)
+    broken = tuning.REACHING < whole < tuning.TIGHT and ends.seen.mean() > tuning.TIGHT
+    if not ends.gappy:
+        # Reads that were trimmed by quality lack only their far primer.
+        return bool(broken and near.mean() > tuning.TIGHT)
+    return bool(broken or primed(True).sum() > (1 + tuning.NOISY_GAIN) * strict.sum())
 
 
 def _has_bare_molecules(

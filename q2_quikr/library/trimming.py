@@ -113,6 +113,10 @@ class Trimmed(NamedTuple):
     shortest: np.ndarray
 
     @property
+    def is_cut_well(self) -> np.ndarray:
+        return self.primed & (self.groups >= 0)
+
+    @property
     def is_dimer(self) -> np.ndarray:
         return self.primed & (self.inserts.lengths < LEAST_INSERT)
 

@@ -51,6 +51,10 @@ LEAST_NOISY_OVERLAP = 5
 NOISY_BASES_PER_EDIT = 4
 # A run is noisy if that finds this share more primers.
 NOISY_GAIN = 0.04
+# Short reads must also show this many gaps a base, as Nanopore's and Ion Torrent's do,
+NOISY_GAPS = 0.0012
+# in a look at so many.
+GAP_READS = 300
 # So many ends are searched for every known adapter.
 FLANK_GLIMPSE = 60
 
@@ -162,6 +166,8 @@ FRAGMENT_READS = 400
 MOST_FRAGMENTS = 0.35
 # Runs have a multiple of so many cycles, or one more.
 ROUND_CYCLES = 25
+# A sequencer takes up to so many bases off a read whose end happens to look like an adapter.
+TRIMMED_BY_CHANCE = 6
 # The sequencer stopped reads if this share have such a length,
 STOPPED = 0.3
 # or if this share have the greatest length and no far primer.
@@ -178,6 +184,8 @@ LOST_TO_LENGTH = 0.2
 TIGHT = 0.9
 # Twins that differ by a base this often were stopped, not merged.
 JITTER = 0.1
+# An amplicon has one length if this share of its inserts are within a base of it.
+ONE_LENGTH = 0.5
 # Fewer bases between two primers are a dimer.
 LEAST_INSERT = 11
 # Inserts of under 32 bases are kept for trnL, and for an unknown marker that is usually under this.

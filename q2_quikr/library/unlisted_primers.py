@@ -68,7 +68,8 @@ def discover(ends: MoleculeEnds, listed: Found, noisy: bool) -> Discovery:
             _is_known(family, primers, ends, noisy or wide) or _is_a_break(family, ends, primers)
         ):
             shift = _shift_to_a_listed_end(family, ends, hits)
-            primers[family.whole_primer(shift) if wide or shift else family.primer] = family.rows
+            own = family.whole_primer(shift) if wide or shift else family.primer
+            primers[_listed_as(family, listed.doubtful) or own] = family.rows
     return Discovery(Found(primers, tuning.WIDE_LEAD if wide else listed.lead), bare)
 
 
@@ -77,9 +78,12 @@ def _primed_by_its_company(
 ) -> bool:
     """A start that all organisms share may be their gene's. It is a primer if nothing was trimmed.
 
-    Mates are trimmed together, as a sample's reads are. The two ends of a single read are not.
+    Mates are trimmed together, as a sample's reads are. The two ends of a single read are not,
+    and it may run into a far primer though it never held the near one.
     """
     rows, seen = family.rows, ends.seen
+    if not (ends.paired or ends.gappy) and np.mean(rows < len(ends) // 2) > tuning.TIGHT:
+        return False
     if not family.may_be_primed or len(rows) < tuning.LEAST_DOUBTFUL_SHARE * len(ends) / 2:
         return False
     in_sample = np.bincount(ends.samples, primed & seen) / np.maximum(
@@ -90,6 +94,15 @@ def _primed_by_its_company(
         return ends.paired or family.diverges_soon or ends.at_adapter[rows].mean() > 0.5
     at_an_end = ends.opposite(sharp) | ends.at_adapter
     return bool(sharp[rows].all() and at_an_end[rows].mean() > 0.5)
+
+
+def _listed_as(family: Family, doubtful: tuple[Primer, ...]) -> Primer | None:
+    """Return the listed primer that starts where it does, and so tells where it ends."""
+    columns = family.columns
+    hits = find_primers(columns.reads, doubtful, tuning.LEAD, False)
+    there = np.abs(hits.starts - (columns.leads + family.first - BEFORE)) <= tuning.EARLY_START
+    counts = np.bincount(hits.primers[there & (hits.primers != NO_PRIMER)], minlength=1)
+    return doubtful[counts.argmax()] if counts.max() > tuning.NEARLY * len(there) else None
 
 
 def _shift_to_a_listed_end(family: Family, ends: MoleculeEnds, listed: Hits) -> int:

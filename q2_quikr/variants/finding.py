@@ -1,6 +1,6 @@
 """A sample's prepared reads to the distinct sequences behind them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .drafting import with_true_grades
 from .errors import ErrorModel, mean_rate
 from .jackpots import find_jackpots
 from .refinement import refine
+from .slippage import with_usual_ends
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,9 @@ def find_variants(
     if recipe.layout.paired and recipe.merge:
         centres = _merge_mates(centres)
     if amplicon:
+        centres = with_usual_ends(
+            replace(refined, centres=centres), distinct, amplicon.insert_length
+        )
         open_ended = recipe.layout.long_reads and len(amplicon.primers) < 2
         centres = cut_to_anchors(
             without_flanks(centres) if open_ended else centres, amplicon.anchors

@@ -128,6 +128,13 @@ MOST_PCR_ERRORS = 1e-4
 # So many true neighbours are allowed for at each abundance, however few organisms have it.
 SPARE_ORGANISMS = 0.3
 
+# --- Primers that slip
+
+# A primer may sit so many bases from its place.
+MOST_SLIP = 2
+# A variant has its amplicon's usual length if more than this share of its reads do.
+LEAST_UNSLIPPED = 0.1
+
 # --- Chimeras
 
 # A parent has this many times its chimera's reads,

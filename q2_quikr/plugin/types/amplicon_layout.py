@@ -39,6 +39,7 @@ _AMPLICON = record(
     whole_up_to=_LENGTH,
     needs_end=FLAG,
     usual_length=_LENGTH,
+    insert_length=_LENGTH,
     shortest=_LENGTH | {"minimum": 1},
     anchors=list_of(_WORD),
     examples=list_of(_bases("ACGTN", 1, MAX_SEQUENCE_LENGTH)),
