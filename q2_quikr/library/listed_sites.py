@@ -64,7 +64,8 @@ class Site:
     @property
     def is_far(self) -> bool:
         """Whether single reads only end at it."""
-        return not self.ends.paired and np.mean(self.rows >= len(self.ends) // 2) > tuning.TIGHT
+        far = np.mean(self.rows >= len(self.ends) // 2)
+        return not self.ends.paired and bool(far > tuning.TIGHT)
 
     @cached_property
     def columns(self) -> Columns:

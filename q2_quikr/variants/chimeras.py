@@ -23,9 +23,9 @@ from .tuning import (
     LEAST_BOUND,
     LINKED,
     LONE_ERRORS,
+    MOST_CROSSING,
     MOST_PARENTS,
     SKEW,
-    SKEW_WHEN_CLOSE,
     UNRELATED_GLIMPSE,
 )
 
@@ -36,7 +36,7 @@ _COUNTED = 7
 _PAIRS_PER_TASK = 2_000_000
 
 _FINDING = np.dtype(
-    [(name, np.int64) for name in ("nearest", "alone", "covered", "major", "together")]
+    [(name, np.int64) for name in ("nearest", "alone", "covered", "major", "together", "crossings")]
 )
 _BEST = np.dtype([("reach", np.int64), ("parent", np.int64)])
 
@@ -52,18 +52,23 @@ class Parentage(NamedTuple):
 
 
 class _Strands(NamedTuple):
-    """The sequences, and the same read from their ends, and how many fair bases each has."""
+    """The sequences, and the same read from their ends, and each one's fair bases and reads."""
 
     forward: Packed
     backward: Packed
     fair: np.ndarray
+    reads: np.ndarray
 
 
 class _Workspace(NamedTuple):
-    """By end and by mismatches allowed: how far this parent matches, and the `_BEST` so far."""
+    """By end and by mismatches allowed: how far this parent matches, and the `_BEST` so far.
+
+    `spelling` has, by end, the reads of the parents that match for each number of bases.
+    """
 
     reaches: np.ndarray
     best: np.ndarray
+    spelling: np.ndarray
 
 
 def find_parents(
@@ -72,39 +77,38 @@ def find_parents(
     """`sequences` are in order of `reads`, most first."""
     forward = pack(sequences)
     fair = summaries(forward)[1][:, FAIR:].sum(axis=1)
-    strands = _Strands(forward, pack(cut(sequences, flipped=True)), fair)
+    strands = _Strands(forward, pack(cut(sequences, flipped=True)), fair, reads)
 
-    def findings_at(skew: int, rows: np.ndarray) -> np.ndarray:
-        parents = np.minimum(np.searchsorted(-reads, -skew * reads, "right"), MOST_PARENTS)
-        findings = np.zeros(len(reads), _FINDING)
+    parents = np.minimum(np.searchsorted(-reads, -SKEW * reads, "right"), MOST_PARENTS)
+    found = np.zeros(len(reads), _FINDING)
 
-        def compare(part: slice) -> None:
-            space = _Workspace(np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST))
-            _compare(strands, rows[part], parents, space, findings)
+    def compare(part: slice) -> None:
+        spelling = np.empty((2, forward.lengths.max() + 1), np.int64)
+        reaches, best = np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST)
+        rows = np.arange(part.start, part.stop)
+        _compare(strands, rows, parents, _Workspace(reaches, best, spelling), found)
 
-        list(map_in_threads(compare, slices(len(rows), _PAIRS_PER_TASK // MOST_PARENTS), jobs))
-        return findings
-
-    def two_explain(findings: np.ndarray) -> np.ndarray:
-        alone, together = findings["alone"], findings["together"]
-        return (together <= allowed) & (alone > together * (1 + GAIN_PER_ERROR))
-
-    allowed = np.where(reads > 1, 1, LONE_ERRORS)
-    found = findings_at(SKEW, np.arange(len(reads)))
-    close = (found["alone"] <= CLOSE_PARENT) & (reads > 1)
-    stricter = findings_at(SKEW_WHEN_CLOSE, np.flatnonzero(close))
-    chimeras = np.where(close, two_explain(stricter), two_explain(found))
+    list(map_in_threads(compare, slices(len(reads), _PAIRS_PER_TASK // MOST_PARENTS), jobs))
+    allowed, alone = np.where(reads > 1, 1, LONE_ERRORS), found["alone"]
+    chimeras = (found["together"] <= allowed) & (alone > found["together"] * (1 + GAIN_PER_ERROR))
+    # Some relative or other has the base or two by which a true variant differs from its neighbour.
+    close = (alone <= CLOSE_PARENT) & (reads > 1)
+    chimeras &= ~close | _are_within(reads, MOST_CROSSING * found["crossings"] / reads.sum())
 
     # A true variant may differ by a gap alone, but mates that fit one parent just failed to merge.
-    copies = (found["covered"] > 0) | (joined & (found["alone"] < allowed))
+    copies = (found["covered"] > 0) | (joined & (alone < allowed))
     # Reads that strayed into other clusters were never weighed against their own sequence's errors.
-    errors = reads[found["nearest"]] * share_of_errors(found["alone"])
-    copies |= (close | (found["alone"] == 1)) & (reads <= errors + 2 * np.sqrt(errors) + 2)
+    errors = reads[found["nearest"]] * share_of_errors(alone)
+    copies |= (close | (alone == 1)) & _are_within(reads, errors)
     return Parentage(
         np.where(copies, found["nearest"], NO_PARENT),
-        np.where(chimeras & ~copies, np.where(close, stricter["major"], found["major"]), NO_PARENT),
+        np.where(chimeras & ~copies, found["major"], NO_PARENT),
         np.where(close, found["nearest"], NO_PARENT),
     )
+
+
+def _are_within(reads: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return reads <= expected + 2 * np.sqrt(expected) + 2
 
 
 def share_of_errors(differences: np.ndarray) -> np.ndarray:
@@ -129,6 +133,8 @@ def _compare(
         length, finding = strands.forward.lengths[row], findings[row]
         finding["nearest"], finding["alone"], finding["covered"] = NO_PARENT, _COUNTED + 2, 0
         for end in range(2):
+            for bases in range(length + 1):
+                space.spelling[end, bases] = 0
             for allowed in range(_COUNTED):
                 best[end, allowed]["reach"], best[end, allowed]["parent"] = 0, NO_PARENT
         for parent in range(parents[row]):
@@ -154,10 +160,13 @@ def _compare(
                             finding["nearest"], finding["alone"] = parent, left + right
                             break
             for end in range(2):
+                space.spelling[end, reaches[end, 0]] += strands.reads[parent]
                 for allowed in range(LONE_ERRORS + 1):
                     if reaches[end, allowed] > best[end, allowed]["reach"]:
                         best[end, allowed]["reach"] = reaches[end, allowed]
                         best[end, allowed]["parent"] = parent
+        if finding["alone"] <= CLOSE_PARENT:
+            finding["crossings"] = _crossings(space.spelling, length)
         finding["major"], finding["together"] = NO_PARENT, _COUNTED
         for left in range(LONE_ERRORS + 1):
             for right in range(min(LONE_ERRORS + 1, finding["together"] - left)):
@@ -166,6 +175,18 @@ def _compare(
                     finding["major"] = a["parent"] if a["reach"] >= b["reach"] else b["parent"]
                     finding["together"] = left + right
                     break
+
+
+@step
+def _crossings(spelling: np.ndarray, length: int) -> int:
+    """Count the pairs of reads that would spell a sequence, on average over where they cross."""
+    for bases in range(length - 1, -1, -1):
+        spelling[1, bases] += spelling[1, bases + 1]
+    starts, pairs = 0, 0.0
+    for place in range(length - 1, 0, -1):
+        starts += spelling[0, place]
+        pairs += starts / length * spelling[1, length - place]
+    return int(pairs)
 
 
 @hot_step

@@ -137,12 +137,12 @@ LEAST_UNSLIPPED = 0.1
 
 # --- Chimeras
 
-# A parent has this many times its chimera's reads,
+# A parent has this many times its chimera's reads.
 SKEW = 2
-# and this many if the chimera could as well be a true variant of one parent,
-SKEW_WHEN_CLOSE = 8
-# from which it differs by at most so many bases.
+# A chimera could as well be a true variant of a parent from which it differs by so many bases.
 CLOSE_PARENT = 2
+# It is taken for one if it has more reads than if this share of all molecules had crossed once.
+MOST_CROSSING = 1.0
 # Chimeras form in proportion to their parents' reads, so only the commonest are parents.
 MOST_PARENTS = 512
 # A lone read may have so many errors and still be a chimera.
