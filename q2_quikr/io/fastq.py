@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from ..runtime.threads import map_in_threads, read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 
 _BLOCK_BYTES = 1 << 22
-# A survey reads only the first block of most files.
-_FIRST_BLOCK_BYTES = 1 << 16
+# A survey reads only the first block or two of most files.
+_FIRST_BLOCKS_BYTES = 1 << 16, 1 << 19
 _LONGEST_RECORD = 4 * MAX_SEQUENCE_LENGTH
 _NEWLINE, _RETURN, _AT, _PLUS, _SPACE, _SLASH, _DOT, _ONE, _TWO = b"\n\r@+ /.12"
 _A, _C, _G, _T, _U = b"ACGTU"
@@ -160,10 +160,9 @@ def _at_records(blocks: Iterator[bytes]) -> Iterator[list[np.ndarray]]:
 def _blocks(sample: str, path: Path) -> Iterator[bytes]:
     try:
         with igzip.open(path) as file:
-            size = min(_FIRST_BLOCK_BYTES, _BLOCK_BYTES)
-            while block := file.read(size):
+            sizes = chain(_FIRST_BLOCKS_BYTES, repeat(_BLOCK_BYTES))
+            while block := file.read(min(next(sizes), _BLOCK_BYTES)):
                 yield block
-                size = _BLOCK_BYTES
     except (EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         raise _damaged(sample, path, error) from error
 
