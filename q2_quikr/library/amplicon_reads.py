@@ -65,7 +65,7 @@ def describe(
         marked = np.append(own, own & both_ends) & (hits.ends == 0)
         starts = [f for f in ragged if marked[f.rows].mean() > 0.5 and len(amplicon.primers) < 2]
         usual = sum(len(family.rows) for family in starts) > tuning.RAGGED_READS * len(rows)
-        anchors = [family.anchor for family in starts if usual]
+        anchors = [family.anchor for family in starts if usual and family.anchor]
         amplicon = replace(amplicon, anchors=tuple(dict.fromkeys(anchors)))
         if layout.paired:
             amplicon = replace(amplicon, length=trunc_len or _mate_length(pool, rows))

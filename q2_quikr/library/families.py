@@ -122,9 +122,9 @@ class Family:
         after = self.columns.variety[self.divergence : self.divergence + _SEED]
         return self.diverges_soon and after.mean() > tuning.SHARP_VARIETY
 
-    @property
+    @cached_property
     def anchor(self) -> str:
-        """Return bases that every read holds, however late it starts."""
+        """Return bases that every read holds, however late it starts; none if they tell little."""
         outer, inner = np.percentile(self.columns.leads, [96, 4]).astype(int)
         step = max(8, 1 << int(max(outer - inner - 1, 1)).bit_length())
         first = int(np.clip(BEFORE - outer + step, 0, BEFORE + AFTER - tuning.USUAL_PRIMER))
@@ -132,7 +132,8 @@ class Family:
         places = [*range(first, BEFORE, 8), max(first, BEFORE)]
         words = [unlisted(self.columns.spell(at, at + tuning.USUAL_PRIMER)) for at in places]
         best = max(word.telling_bases for word in words)
-        return next(w.sequence for w in words if w.telling_bases >= tuning.NEARLY * best)
+        least = max(tuning.NEARLY * best, tuning.LEAST_OVERLAP)
+        return next((word.sequence for word in words if word.telling_bases >= least), "")
 
 
 def find_families(

@@ -7,11 +7,11 @@ from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
 from .tuning import END_WIDTH, LEAD, LEAST_SIGHTINGS
 
-_WORD = 15
+_WORD, _NEAR = 15, LEAD // 2
 
 
 def share_of_fragments(reads: Sequences) -> float:
-    """Return the share of reads whose first words mostly lie far deeper in the others.
+    """Return the share of reads whose first words mostly lie deeper in the others.
 
     Those whose first words no others hold are left out.
 
@@ -24,12 +24,12 @@ def share_of_fragments(reads: Sequences) -> float:
     kmers = kmers_of(cut(reads, ends=END_WIDTH).codes, _WORD).reshape(-1, END_WIDTH)[:, :-_WORD]
     rows, places = np.nonzero(kmers != NO_KMER)
     words = kmers[rows, places].astype(np.int64) * 2 * END_WIDTH
-    ordered, first = np.sort(words + places), places < LEAD // 2
+    ordered, first = np.sort(words + places), places < _NEAR
 
     def others_before(limits: np.ndarray | int) -> np.ndarray:
         holders = ordered.searchsorted(words[first] + limits) - ordered.searchsorted(words[first])
         return np.bincount(rows[first], holders - 1, len(reads))
 
-    near, every = others_before(places[first] + LEAD), others_before(END_WIDTH)
-    telling = every >= LEAST_SIGHTINGS * LEAD // 2
+    near, every = others_before(places[first] + _NEAR), others_before(END_WIDTH)
+    telling = every >= LEAST_SIGHTINGS * _NEAR
     return float(np.count_nonzero(telling & (2 * near < every)) / max(telling.sum(), 1))

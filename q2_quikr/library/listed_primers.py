@@ -154,7 +154,9 @@ def is_a_remnant(
             reads = cut(ends.sequences, theirs[: tuning.FLANK_GLIMPSE])
             inside = find_primers(reads, [primer], 2 * tuning.LEAD, False).ends > 0
             around = find_primers(own, [other], tuning.LEAD, False).ends > 0
-            if max(inside.mean(), around.mean()) > tuning.FLANKED:
+            # Even a site that few genes have shows in the reads whose real primer is damaged.
+            behind = (inside.sum() - 1) / len(inside) * len(theirs)
+            if behind > len(rows) or around.mean() > tuning.FLANKED:
                 return True
     return False
 

@@ -81,11 +81,21 @@ def test_an_organism_on_which_the_primer_slips_has_one_id():
     assert_all_about(samples, members)
 
 
-@pytest.mark.parametrize("instrument", ["Nanopore", "Illumina"])
-def test_a_tagmented_run_stops_and_gives_the_way_out(instrument):
+def test_a_site_in_a_few_genes_is_no_primer_where_their_real_one_is_damaged():
+    members = members_of(400, 100)
+    members["TCGAGAAT" + ORGANISMS[1][500:892]] = 150
+    molecules = molecules_of(members, ("CCTACGGGGCGCAGCAG", V3_V4[1]))
+    molecules[-20:] = ["CACGG" + each[8:] for each in molecules[-20:]]
+    assert [each.name for each in survey({"s": read_as_pairs(molecules)}).amplicons[1:]] == []
+
+
+@pytest.mark.parametrize(
+    ("instrument", "length"), [("Nanopore", 700), ("Nanopore", 240), ("Illumina", 700)]
+)
+def test_a_tagmented_run_stops_and_gives_the_way_out(instrument, length):
     rng = np.random.default_rng(0)
-    genes = [each[:700] for each in ORGANISMS[:2] for each in (each, other_strand(each))]
-    pieces = [gene[rng.integers(500) :] for gene in genes for _ in range(150)]
+    genes = [each[:length] for each in ORGANISMS[:2] for each in (each, other_strand(each))]
+    pieces = [gene[rng.integers(length - 90) :] for gene in genes for _ in range(150)]
     reads = read_by_nanopore(pieces) if instrument == "Nanopore" else read_as_pairs(pieces, 150)
     with pytest.raises(ValueError, match=r"inside their gene, in samples 's'.*`reconstruct`"):
         tables_of({"s": reads})
