@@ -17,10 +17,8 @@ from .trimming import Recipe, Trimmed, trim
 
 def fault_of(pool: Pool, ends: MoleculeEnds, trimmed: Trimmed, layout: Layout, wanted: bool) -> str:
     """Primers that were given and found are the user's word on what is `wanted`."""
-    return (
-        _fragmented(pool, ends, layout)
-        or _read_from_either_end(pool, trimmed, layout)
-        or ("" if wanted else _uncut(pool, ends, trimmed.is_cut_well, layout))
+    return _read_from_either_end(pool, trimmed, layout) or (
+        "" if wanted else _uncut(pool, ends, trimmed.is_cut_well, layout)
     )
 
 
@@ -45,7 +43,7 @@ def _read_from_either_end(pool: Pool, trimmed: Trimmed, layout: Layout) -> str:
     return ""
 
 
-def _fragmented(pool: Pool, ends: MoleculeEnds, layout: Layout) -> str:
+def fragmented(pool: Pool, ends: MoleculeEnds, layout: Layout) -> str:
     """Say so if reads start too raggedly for any word to cut them alike."""
     if not any(each.anchors for each in layout.amplicons):
         return ""

@@ -13,7 +13,7 @@ from . import tuning
 from .amplicon_reads import describe
 from .batches import Reads
 from .families import Family
-from .faults import fault_of
+from .faults import fault_of, fragmented
 from .layout import Amplicon, Layout
 from .listed_primers import Found, recognise
 from .lookout import Lookout, SurpriseError
@@ -143,6 +143,11 @@ def _learn(
     layout = describe(
         replace(layout, amplicons=tuple(amplicons)), pool, ends, bare, settings.trunc_len, votes
     )
+
+    if fault := fragmented(pool, ends, layout):
+        # Whatever looked like a primer is a place where some pieces start.
+        plain = replace(layout, amplicons=(Amplicon(),), noisy=False, fault=fault)
+        return plain, np.ones(len(pool), bool)
 
     trimmed = trim(pool.mates, Recipe(layout))
     given = dict.fromkeys(p for pair in pairs if pair.given for p in pair.primers)
