@@ -5,15 +5,15 @@ import numpy as np
 from ..sequences.codes import Sequences
 from ..sequences.cutting import cut
 from ..sequences.kmers import NO_KMER, kmers_of
-from .tuning import END_WIDTH, LEAD, LEAST_SIGHTINGS
+from .tuning import END_WIDTH, LEAST_SIGHTINGS, RAGGED_START
 
-_WORD, _NEAR = 15, LEAD // 2
+_WORD = 15
 
 
 def share_of_fragments(reads: Sequences) -> float:
-    """Return the share of reads whose first words mostly lie deeper in the others.
+    """Return the share of reads whose words mostly lie at other places in the other reads.
 
-    Those whose first words no others hold are left out.
+    Those that share no word with several others are left out.
 
     >>> gene = "".join(np.random.default_rng(0).choice(list("ACGT"), 600))
     >>> share_of_fragments(Sequences.from_text(gene[start % 9 :] for start in range(50)))
@@ -24,12 +24,14 @@ def share_of_fragments(reads: Sequences) -> float:
     kmers = kmers_of(cut(reads, ends=END_WIDTH).codes, _WORD).reshape(-1, END_WIDTH)[:, :-_WORD]
     rows, places = np.nonzero(kmers != NO_KMER)
     words = kmers[rows, places].astype(np.int64) * 2 * END_WIDTH
-    ordered, first = np.sort(words + places), places < _NEAR
+    ordered = np.sort(words + places)
 
-    def others_before(limits: np.ndarray | int) -> np.ndarray:
-        holders = ordered.searchsorted(words[first] + limits) - ordered.searchsorted(words[first])
-        return np.bincount(rows[first], holders - 1, len(reads))
+    def others_within(distance: int) -> np.ndarray:
+        first, last = np.maximum(places - distance, 0), places + distance
+        return ordered.searchsorted(words + last, "right") - ordered.searchsorted(words + first) - 1
 
-    near, every = others_before(places[first] + _NEAR), others_before(END_WIDTH)
-    telling = every >= LEAST_SIGHTINGS * _NEAR
-    return float(np.count_nonzero(telling & (2 * near < every)) / max(telling.sum(), 1))
+    others = others_within(END_WIDTH)
+    shared = others >= LEAST_SIGHTINGS
+    astray = shared & (2 * others_within(RAGGED_START) < others)
+    shared, astray = (np.bincount(rows, each, len(reads)) for each in (shared, astray))
+    return np.count_nonzero(2 * astray > shared) / max(np.count_nonzero(shared), 1)

@@ -162,8 +162,10 @@ RAGGED_AGREEMENT = 0.5
 
 # So many ragged reads are compared, to see whether they start all along their gene.
 FRAGMENT_READS = 400
+# Whole amplicons start within so many bases of each other, however ragged their adapters are.
+RAGGED_START = 30
 # A run of which a greater share do has no exact ends.
-MOST_FRAGMENTS = 0.25
+MOST_FRAGMENTS = 0.4
 # Runs have a multiple of so many cycles, or one more.
 ROUND_CYCLES = 25
 # A sequencer takes up to so many bases off a read whose end happens to look like an adapter.

@@ -6,6 +6,16 @@ import pytest
 from q2_quikr.composition import ScoredSequences, Sequences
 from q2_quikr.library.surveying import SurveySettings, survey
 from q2_quikr.sequences.cutting import cut
+from tests.library.libraries import (
+    ITS1,
+    PLAIN_UNLISTED,
+    TRNL,
+    UNLISTED,
+    V3_V4,
+    V4,
+    assert_all_about,
+    pairs_of,
+)
 from tests.library.made_runs import (
     ADAPTER,
     ORGANISMS,
@@ -21,24 +31,6 @@ from tests.library.made_runs import (
 )
 from tests.synthetic import mutated, other_strand, random_dna
 from tests.variants.plain import scored
-
-V4 = "GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"
-V3_V4 = "CCTACGGGNGGCWGCAG", "GACTACHVGGGTATCTAATCC"
-ITS1 = "CTTGGTCATTTAGAGGAAGTAA", "GCTGCGTTCTTCATCGATGC"
-TRNL = "GGGCAATCCTGAGCCAA", "CCATTGAGTCTCTGCACCTATC"
-UNLISTED = "ACTGGYATTAGCTRCACCTG", "TTGACWAGCATTCAGGNATC"
-PLAIN_UNLISTED = "ACTGGCATTAGCTACACCTG", "TTGACTAGCATTCAGGCATC"
-
-
-def pairs_of(members, primers=V4, cycles=250, seed=0, **ends):
-    return read_as_pairs(molecules_of(members, primers, seed=seed, **ends), cycles, seed)
-
-
-def assert_all_about(samples, members, **options):
-    tables, stats = tables_of(samples, **options)
-    for table in tables.values():
-        assert_about(table, members)
-    return stats
 
 
 def assert_within(table, members, slack):

@@ -7,6 +7,7 @@ import pytest
 
 from q2_quikr.library.surveying import survey
 from q2_quikr.sequences.cutting import cut
+from tests.library.libraries import ITS1, V3_V4, V4, assert_all_about, pairs_of
 from tests.library.made_runs import (
     ORGANISMS,
     joined,
@@ -17,7 +18,6 @@ from tests.library.made_runs import (
     read_singly,
     tables_of,
 )
-from tests.library.test_layouts import ITS1, V3_V4, V4, assert_all_about, pairs_of
 from tests.synthetic import other_strand, random_dna
 from tests.variants.plain import scored
 

@@ -249,3 +249,9 @@ def test_noisy_reads_with_no_qualities_give_their_variants_and_their_error_rate(
     )
     assert table == pytest.approx(members, rel=0.02 if rate < 0.05 else 0.15)
     assert stats["error-rate"] == pytest.approx(rate, rel=0.15)
+
+
+def test_a_near_variant_is_no_chimera_if_its_parents_could_hardly_have_crossed():
+    a = GENES["r0"][:240]
+    b, variant = substituted(a, 10, 40, 70, 215, 220), substituted(a, 220)
+    assert variant in found(Sequences.from_text([a] * 300 + [b] * 280 + [variant] * 30))[0]
