@@ -33,5 +33,5 @@ def share_of_fragments(reads: Sequences) -> float:
     others = others_within(END_WIDTH)
     shared = others >= LEAST_SIGHTINGS
     astray = shared & (2 * others_within(RAGGED_START) < others)
-    shared, astray = (np.bincount(rows, each, len(reads)) for each in (shared, astray))
-    return np.count_nonzero(2 * astray > shared) / max(np.count_nonzero(shared), 1)
+    of_read, astray_of_read = (np.bincount(rows, each, len(reads)) for each in (shared, astray))
+    return np.count_nonzero(2 * astray_of_read > of_read) / max(np.count_nonzero(of_read), 1)

@@ -80,7 +80,7 @@ def find_parents(
     strands = _Strands(forward, pack(cut(sequences, flipped=True)), fair, reads)
 
     parents = np.minimum(np.searchsorted(-reads, -SKEW * reads, "right"), MOST_PARENTS)
-    found = np.zeros(len(reads), _FINDING)
+    found: np.ndarray = np.zeros(len(reads), _FINDING)
 
     def compare(part: slice) -> None:
         spelling = np.empty((2, forward.lengths.max() + 1), np.int64)

@@ -66,9 +66,7 @@ def test_the_errors_of_a_pcr_of_few_templates_are_no_variants():
     codes = Sequences.from_text(templates.elements())
     rows = np.concatenate([amplified(rng, codes[row], 300) for row in range(len(codes))])
     (table,) = tables_of({"s": Sequences.from_codes(rows)})[0].values()
-    assert templates.keys() <= table.keys()
-    # Only the first cycle's are too few to show what they are. Each has half a template's reads.
-    assert [table[each] for each in table.keys() - templates] == pytest.approx([150, 150], abs=15)
+    assert table.keys() == templates.keys()
 
 
 def test_gene_copies_and_rich_samples_are_not_taken_for_a_pcrs_errors():
