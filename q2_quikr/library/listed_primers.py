@@ -121,8 +121,10 @@ def _is_the_genes(site: Site, primer: Primer, outer: set[Primer], partnered: boo
         # Molecules of many lengths do not all end at one site by chance.
         alike = 2 * np.bincount(ends.read_lengths[site.rows]).max() > len(site.rows)
         return not site.flush or (alike and not site.shows_a_library(primer))
-    misspelt = outer.isdisjoint(site.rivals) and site.is_misspelt(primer)
-    return misspelt and not site.shows_a_library(primer)
+    imperfect = outer.isdisjoint(site.rivals) and (
+        site.starts.max() < 0 or site.is_misspelt(primer)
+    )
+    return imperfect and not site.shows_a_library(primer)
 
 
 def _could_follow_a_trimmed_primer(site: Site) -> bool:

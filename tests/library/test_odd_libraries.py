@@ -33,7 +33,12 @@ def test_an_unlisted_primer_of_a_cocktail_ends_where_the_listed_one_does():
 
 
 @pytest.mark.parametrize(
-    "start", ["AAGTCGTAACAAGGTTTCCGTAGGTGAACCTGCGGAAGGATCATTA", "CACCGCGGTTATACGAGAG"]
+    "start",
+    [
+        "AAGTCGTAACAAGGTTTCCGTAGGTGAACCTGCGGAAGGATCATTA",
+        "GTAGGTGAACCTGCGGAAGGATCATTA",
+        "CACCGCGGTTATACGAGAG",
+    ],
 )
 def test_a_genes_start_stays_on_where_reads_hold_only_their_far_primer(start):
     members = {start + member: reads for member, reads in members_of(150).items()}
