@@ -1,9 +1,9 @@
 """`decontaminate` beside decontam and SCRuB: `python -m benchmarks.accuracy.blanks`."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,22 @@ SKIN = {
     "30 to 50%": ((0.3, 0.5), 30, 1),
     "50 to 90%": ((0.5, 0.9), 10, 3),
 }
-SKIN_DRAWS = 100
+SKIN_DRAWS, MISLEADING_DRAWS = 100, 12
+_CLEAN = 0.01
+MISLEADING = {
+    **{
+        f"{blanks} of {molecules} stray molecules": partial(
+            studies.stray_molecules, blanks=blanks, molecules=molecules
+        )
+        for blanks, molecules in [(1, 8), (3, 8), (6, 8), (3, 30), (3, 100)]
+    },
+    **{
+        f"4 of {reads:,} reads, 60% a positive control": partial(
+            studies.spilt_control, part=0.6, reads=reads
+        )
+        for reads in (300, 5000)
+    },
+}
 
 
 def cleaned(study: BlankStudy, given: str = "") -> tuple[np.ndarray, pd.DataFrame]:
@@ -46,13 +61,19 @@ def removed_and_lost(study: BlankStudy, removed: np.ndarray) -> np.ndarray:
     return np.array([rightly / dirt.sum(), (removed.sum() - rightly) / study.truth.sum()])
 
 
+def lost_by_clean(study: BlankStudy, removed: np.ndarray) -> float:
+    clean = study.contamination < _CLEAN
+    return (study.truth - study.counts + removed).clip(0)[clean].sum() / study.truth[clean].sum()
+
+
 def errors(study: BlankStudy, removed: np.ndarray) -> np.ndarray:
     """Return the mean L1 of the contaminated samples, and the share that the cleanest ones lose."""
     kept = study.counts - removed
     shares, truth = (each / each.sum(axis=1, keepdims=True).clip(1) for each in (kept, study.truth))
-    clean = study.contamination < 0.01
-    lost = (study.truth - kept).clip(0)[clean].sum() / study.truth[clean].sum()
-    return np.array([np.abs(shares - truth).sum(axis=1)[~clean & ~study.is_blank].mean(), lost])
+    dirty = (study.contamination >= _CLEAN) & ~study.is_blank
+    return np.array(
+        [np.abs(shares - truth).sum(axis=1)[dirty].mean(), lost_by_clean(study, removed)]
+    )
 
 
 def spiked_designs(rng: np.random.Generator, count: int) -> dict[tuple, list[BlankStudy]]:
@@ -117,9 +138,15 @@ def losses(name: str, kinds: tuple[str, ...], feature: str | None = None) -> Ite
         yield row(f"`{feature}`", ~study.is_blank, counts.columns == feature)
 
 
-def flags(label: str, some: list[BlankStudy], given: str = "") -> list[object]:
-    stats = pd.concat(cleaned(each, given)[1].assign(true=each.contamination) for each in some)
-    stats = stats[stats["role"] == "sample"]
+def judged(study: BlankStudy, given: str = "") -> pd.DataFrame:
+    """Return the samples' stats, their `true` contamination, and all genuine reads `lost`."""
+    removed, stats = cleaned(study, given)
+    stats = stats.assign(true=study.contamination, lost=removed_and_lost(study, removed)[1])
+    return stats[~study.is_blank]
+
+
+def flags(label: str, some: Iterable[pd.DataFrame]) -> list[object]:
+    stats = pd.concat(some)
     true, flagged = stats["true"], stats["note"] == "mostly-contamination"
     kinds = true > 0.5, true.between(0.1, 0.5), true < 0.1
     inside = true.between(stats["contamination-low"] - 1e-9, stats["contamination-high"] + 1e-9)
@@ -143,11 +170,19 @@ def all_leakage(rng: np.random.Generator) -> float:
     return worst
 
 
-def skin_losses(rng: np.random.Generator, name: str) -> tuple[str, ...]:
+def misled(rng: np.random.Generator, name: str, draws: int) -> list[float]:
+    """Return the share of their own reads that clean samples lose in each draw."""
+    drawn = (MISLEADING[name](rng) for _ in range(draws))
+    return [lost_by_clean(each, ours(each)) for each in drawn]
+
+
+def print_losses(label: str, lost: dict[str, list[float]]) -> None:
     """A rare draw loses far more than the rest, so a few draws do not show the risk."""
-    drawn = (studies.skin_beside_stool(rng, *SKIN[name]) for _ in range(SKIN_DRAWS))
-    lost = [removed_and_lost(each, ours(each))[1] for each in drawn]
-    return name, *(f"{summary(lost):.2%}" for summary in (np.median, np.mean, np.max))
+    summaries = {"Median": np.median, "Mean": np.mean, "Worst": np.max}
+    rows = (
+        [name, *(f"{of(each):.2%}" for of in summaries.values())] for name, each in lost.items()
+    )
+    print_table([label, *summaries], rows)
 
 
 def report(seed: int) -> None:
@@ -174,14 +209,16 @@ def report(seed: int) -> None:
     ]
     print_table(["Samples", *methods()], rows)
 
-    series, spiked, skin = (
-        [each for some in kind.values() for each in some] for kind in (dilutions, spiked, skin)
-    )
+    series, spiked = ([*chain(*kind.values())] for kind in (dilutions, spiked))
+    skin = {
+        name: [judged(studies.skin_beside_stool(rng, *plan)) for _ in range(SKIN_DRAWS)]
+        for name, plan in SKIN.items()
+    }
     rows = [
-        flags("Dilutions", series),
-        flags("Dilutions, with concentrations", series, WITH_DNA),
-        flags("Spiked", spiked),
-        flags("Skin beside stools", skin),
+        flags("Dilutions", map(judged, series)),
+        flags("Dilutions, with concentrations", (judged(each, WITH_DNA) for each in series)),
+        flags("Spiked", map(judged, spiked)),
+        *(flags(f"Skin of {name}, beside stools", some) for name, some in skin.items()),
     ]
     columns = [
         "Flagged, of those over half",
@@ -193,8 +230,10 @@ def report(seed: int) -> None:
     print_table(["Whole contamination", *columns, "Its mean width"], rows)
     print(f"To a blank that is all leakage, no clean stool loses over {all_leakage(rng):.1%}.\n")
     print(f"Genuine reads lost, over {SKIN_DRAWS} draws\n")
-    rows = [skin_losses(rng, name) for name in SKIN]
-    print_table(["Kit on skin, beside stools", "Median", "Mean", "Worst"], rows)
+    lost = {name: [each["lost"].iloc[0] for each in some] for name, some in skin.items()}
+    print_losses("Kit on skin, beside stools", lost)
+    print(f"Own reads lost, over {MISLEADING_DRAWS} draws\n")
+    print_losses("Blanks", {name: misled(rng, name, MISLEADING_DRAWS) for name in MISLEADING})
     if len(decontaminators.available()) < 3:
         print("Point DECONTAM_SOURCE and SCRUB_SOURCE to checkouts of those tools to compare.\n")
 
@@ -217,7 +256,8 @@ def card() -> dict[str, float]:
     found["Skin: removed, %"], found["Skin: lost, %"] = 100 * np.mean(scores, axis=0)
     spiked = [errors(each, ours(each)) for (each,) in spiked_designs(rng, 1).values()]
     found["Spiked: L1"], found["Spiked: lost"] = np.mean(spiked, axis=0)
-    return found | {"All leakage: lost": all_leakage(rng)}
+    found["All leakage: lost"] = all_leakage(rng)
+    return found | {"Misled: lost": np.mean([misled(rng, name, 1) for name in MISLEADING])}
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
 from ..common import DATA
 from . import source_studies as data
@@ -94,6 +95,29 @@ def stools_and_kit(rng: np.random.Generator, study: str) -> tuple[np.ndarray, np
     places[shared] = rng.choice(len(prevalence), shared.sum(), False, prevalence / prevalence.sum())
     stools = np.pad(stools, ((0, 0), (0, len(blank))))
     return stools, np.bincount(places, blank, stools.shape[1]).astype(int)[None]
+
+
+def stray_molecules(rng: np.random.Generator, blanks: int, molecules: int) -> BlankStudy:
+    """Each blank holds a few molecules of three stools, unevenly amplified. There is no kit."""
+    samples = rng.choice(data.load("series-crohns")[0].to_numpy(), 40, replace=False)
+    strayed = [data.draw(rng, rng.choice(samples, 3).sum(axis=0), molecules) for _ in range(blanks)]
+    return BlankStudy.of(samples, (60 * rng.gamma(strayed)).astype(int), samples)
+
+
+def spilt_control(rng: np.random.Generator, part: float, reads: int) -> BlankStudy:
+    """Put two wells of a mock beside 30 stools. It is this `part` of four blanks of so many reads.
+
+    The stools hold 2 to 20% of what the blanks do, so the mock follows their kit.
+    """
+    stools, (kit,) = stools_and_kit(rng, "series-cafe")
+    mock = rng.dirichlet(np.full(8, 5.0))
+    own = [data.draw(rng, each, _DEPTH) for each in rng.choice(stools, 30, replace=False)]
+    truth = block_diag(own, rng.multinomial(_DEPTH, mock, 2))
+    dirt = np.append((1 - part) * kit / kit.sum(), part * mock)
+    added = (_DEPTH * np.append(np.geomspace(0.02, 0.25, len(own)), [0, 0])).astype(int)
+    return BlankStudy.of(
+        truth + rng.multinomial(added, dirt), rng.multinomial(reads, dirt, 4), truth
+    )
 
 
 def knights_and_water(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

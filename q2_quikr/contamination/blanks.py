@@ -8,6 +8,7 @@ from ..defaults.contamination import MIN_BLANK_READS
 from .scatter import weight_of
 from .tuning import (
     AGREEING_BLANKS,
+    CLEARLY_RICHER,
     LEAST_AGREED,
     RICH_BLANKS,
     START_RICHER,
@@ -25,6 +26,8 @@ class Blanks(NamedTuple):
     ----------
     cells, totals
         Those reads, by cell and by well.
+    holders
+        How many of them hold each feature.
     profile, rich
         Each feature's mean share, with every kind of blank counting alike; and its share in the
         kind, or the part of the blanks, that is richest in it.
@@ -36,6 +39,7 @@ class Blanks(NamedTuple):
 
     cells: np.ndarray
     totals: np.ndarray
+    holders: np.ndarray
     profile: np.ndarray
     rich: np.ndarray
     richer: np.ndarray
@@ -65,10 +69,12 @@ def pool_blanks(wells: Wells, own: np.ndarray) -> Blanks | None:
     profile = np.average(means, axis=0, weights=weights)
     in_samples = wells.by_feature(np.sqrt(wells.shares) * wells.in_sample) / wells.is_sample.sum()
     richer, agreed = np.max(roots, axis=0) > START_RICHER * in_samples, _agreed(wells, cells, used)
+    holders = wells.by_feature(cells > 0)
+    agreed |= _of_one_lot(wells, cells, totals, holders, agreed)
     if (agreed & richer) @ profile < LEAST_AGREED:
         # Blanks that share next to nothing may have a kit each.
         agreed |= (profile > 0) & _widespread(wells, cells)
-    return Blanks(cells, totals, profile, np.max(rich, axis=0), richer, agreed)
+    return Blanks(cells, totals, holders, profile, np.max(rich, axis=0), richer, agreed)
 
 
 def _agreed(wells: Wells, cells: np.ndarray, used: np.ndarray) -> np.ndarray:
@@ -84,10 +90,33 @@ def _agreed(wells: Wells, cells: np.ndarray, used: np.ndarray) -> np.ndarray:
     return agreed
 
 
+def _of_one_lot(
+    wells: Wells, cells: np.ndarray, totals: np.ndarray, holders: np.ndarray, agreed: np.ndarray
+) -> np.ndarray:
+    """Mark what a few odd blanks of many hold, as they would a kit that only some plates met.
+
+    No sample is nearly as rich in it, so it has not spilt. And about as large a part of the samples
+    holds it as of the blanks. A fair part of the blanks must show it, or one whose batch does.
+    """
+    odd = 2 * wells.by_well(cells * agreed[wells.features]) < totals
+    richest = wells.most(wells.shares * wells.in_sample)[wells.features]
+    rich = odd[wells.rows] & (cells > CLEARLY_RICHER * richest * totals[wells.rows])
+    of_blanks = holders / np.count_nonzero(totals)
+    of_samples = wells.by_feature(wells.in_sample) / wells.is_sample.sum()
+    several = (holders > 1) & (of_blanks >= WIDESPREAD)
+    shown = rich & (several[wells.features] | _in_most_of_batch(wells))
+    alike = (of_samples <= 2 * of_blanks) & (of_blanks <= 2 * of_samples)
+    return alike & (wells.by_feature(shown) > 0)
+
+
 def _widespread(wells: Wells, cells: np.ndarray) -> np.ndarray:
     """Mark the features that a fair part of the samples hold, or most of their blank's batch."""
-    marks = wells.by_feature(wells.in_sample) >= WIDESPREAD * wells.is_sample.sum()
+    common = wells.by_feature(wells.in_sample) >= WIDESPREAD * wells.is_sample.sum()
+    return common | (wells.by_feature((cells > 0) & _in_most_of_batch(wells)) > 0)
+
+
+def _in_most_of_batch(wells: Wells) -> np.ndarray:
+    """Mark the cells whose feature most samples of their batch hold."""
     holders = np.bincount(wells.batch_features, wells.in_sample)[wells.batch_features]
     sizes = np.bincount(wells.batches + 1, wells.is_sample)[wells.batches + 1][wells.rows]
-    marks[wells.features[(cells > 0) & (2 * holders > sizes)]] = True
-    return marks
+    return 2 * holders > sizes

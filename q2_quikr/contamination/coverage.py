@@ -17,10 +17,9 @@ _STAND_INS = 3
 
 def coverage_of(blanks: Blanks, wells: Wells, kit_reads: np.ndarray) -> float:
     """Return the share that is in features which the blanks hold at all."""
-    holders = wells.by_feature(blanks.cells > 0)
 
     def shown(row: int) -> np.ndarray:
-        return (holders + (wells.counts[row].toarray().ravel() > 0) > 1)[wells.features]
+        return (blanks.holders + (wells.counts[row].toarray().ravel() > 0) > 1)[wells.features]
 
     return _averaged(blanks.cells, wells, kit_reads, shown)
 

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from ..defaults.contamination import MIN_BLANK_READS
 from .blanks import Blanks
 from .chances import chance_of_no_excess
+from .strays import beyond_strays
 from .tuning import (
-    AGREEING_BLANKS,
-    BEYOND_LEAKAGE,
+    CLEARLY_RICHER,
     DIRTIEST_DONOR,
     DONORS,
-    ENRICHED,
     IN_KIT_TOO,
     LEAK_SCATTER,
-    LEAKY_STUDY,
     LEAST_OWN_SHARE,
-    MAJOR_SHARE,
     PLAINLY,
     SHALLOWEST_DONOR,
     START_READS,
@@ -28,11 +24,9 @@ from .tuning import (
 from .wells import EVERY_BATCH, Wells
 
 _STEPS = 25
-# It takes so many blanks to say what they share, and what is usual for them.
-_SEVERAL, _FEW = 4, 5
 
 
-def own_reads_of_blanks(wells: Wells, blanks: Blanks | None, firmly_kit: np.ndarray) -> np.ndarray:
+def own_reads_of_blanks(wells: Wells, blanks: Blanks, firmly_kit: np.ndarray) -> np.ndarray:
     """Return by cell the reads that are a blank's own. `blanks` are pooled as they were sequenced.
 
     Features that are `firmly_kit` say nothing of which sample leaked.
@@ -40,10 +34,12 @@ def own_reads_of_blanks(wells: Wells, blanks: Blanks | None, firmly_kit: np.ndar
     own = np.zeros(len(wells.reads))
     firm = firmly_kit[wells.features]
     leaking = wells.table(wells.shares)
-    # A failed well is all kit, and would seem to be the origin of every blank.
+    # A failed well is all kit, and would seem to be the origin of every blank. A sample that is
+    # just richer than the blanks in one of their features is no such well.
     deep = wells.depths >= SHALLOWEST_DONOR * np.median(wells.depths[wells.is_sample])
     deep &= wells.is_sample
-    able = deep & (wells.by_well(wells.shares * firm) < DIRTIEST_DONOR)
+    as_blanks = np.minimum(wells.shares, CLEARLY_RICHER * blanks.rich[wells.features])
+    able = deep & (wells.by_well(as_blanks * firm) < DIRTIEST_DONOR)
     for members, of_batch in _batches(wells, able):
         donors = leaking[members]
         mean = sparse.csr_matrix(np.full((1, len(members)), 1 / max(len(members), 1))) @ donors
@@ -63,73 +59,14 @@ def own_reads_of_blanks(wells: Wells, blanks: Blanks | None, firmly_kit: np.ndar
             leaked = given @ shares[:, places] + 1e-9
             only_leak = _only_leak(counts, leaked, counts.sum())
             own[cells] = (1 - only_leak) * np.maximum(counts - leaked, 0)
-    richest = leaking[deep].max(axis=0).toarray().ravel()[wells.features]
+    richest = wells.most(wells.shares * deep[wells.rows])[wells.features]
     trusted = ~_suspect(wells, own, wells.shares > richest)[wells.rows]
-    filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
-    leaked = 1 - wells.share_of(wells.by_well(own))[filled]
-    if blanks is not None:
-        trusted &= _beyond_strays(wells, blanks, firmly_kit, deep, leaked)[wells.features]
-    own *= trusted | (wells.shares > UNDERSTATED * richest)
+    leaked = 1 - wells.share_of(wells.by_well(own))[wells.is_filled_blank]
+    borne_out, stray = beyond_strays(wells, blanks, firmly_kit, leaked)
+    own *= trusted & borne_out[wells.features] | (wells.shares > CLEARLY_RICHER * richest)
+    own *= ~stray[wells.features]
     # What little is left of a blank that is nearly all leakage is the error of the fit.
     return own.round() * (wells.share_of(wells.by_well(own)) >= LEAST_OWN_SHARE)[wells.rows]
-
-
-def _beyond_strays(
-    wells: Wells, blanks: Blanks, firmly_kit: np.ndarray, deep: np.ndarray, leaked: np.ndarray
-) -> np.ndarray:
-    """Mark the features that the blanks are trusted for, given the share that `leaked` into each.
-
-    The more has been found to stray, the more has that was not. So the more blanks must hold a
-    feature, and the richer they must be in it. Few blanks say little of that.
-    """
-    strayed = leaked.sum() + len(leaked) * _scattered(wells, blanks, firmly_kit, deep)
-    doubt = min((strayed / (len(leaked) + _FEW) / LEAKY_STUDY) ** 2, 1)
-    quorum = int(doubt * AGREEING_BLANKS * len(leaked))
-    agreed = blanks.agreed | (wells.by_feature(blanks.cells > 0) >= quorum)
-    return firmly_kit | agreed & (blanks.profile >= doubt * ENRICHED * _mean_sample(wells))
-
-
-def _scattered(wells: Wells, blanks: Blanks, firmly_kit: np.ndarray, deep: np.ndarray) -> float:
-    """Return the share of the blanks that may be a few molecules of each of many samples.
-
-    No one blank shows that, but together they then hold what nearly every sample does. So does a
-    kit that fills the samples, but its features are in most of them.
-    """
-    doubtful = ~(enriched_in(blanks, wells) | firmly_kit)
-    shares = wells.shares * doubtful[wells.features]
-    ratios = blanks.profile / (_mean_sample(wells) + 1e-300)
-    echoes = wells.by_well(shares * wells.in_sample * ratios[wells.features])
-    echoes /= wells.by_well(shares) + 1e-9
-    holders, of_blanks = wells.by_feature(deep[wells.rows]) / deep.sum(), blanks.profile * doubtful
-    return np.quantile(echoes[deep], 0.25) * max(of_blanks @ (1 - 2 * holders), 0)
-
-
-def _mean_sample(wells: Wells) -> np.ndarray:
-    return wells.by_feature(wells.shares * wells.in_sample) / wells.is_sample.sum()
-
-
-def enriched_in(blanks: Blanks | None, wells: Wells) -> np.ndarray:
-    """Mark the features that blanks agree on, and hold more of than stray reads would bring."""
-    if blanks is None:
-        return np.zeros(wells.counts.shape[1], bool)
-    return blanks.agreed & (blanks.profile > ENRICHED * _mean_sample(wells))
-
-
-def in_every_well(wells: Wells, blanks: Blanks | None) -> np.ndarray:
-    """Mark the features that blanks and the median sample share, beyond what leakage explains.
-
-    Where most samples are mostly kit, some are all kit, and look like the origin of any blank. But
-    a leak would have brought the median sample's other features along.
-    """
-    marks = np.zeros(wells.counts.shape[1], bool)
-    if blanks is None or np.count_nonzero(blanks.totals) < _SEVERAL:
-        return marks
-    shares = wells.table(wells.shares)[wells.is_sample]
-    common = np.flatnonzero(2 * shares.getnnz(axis=0) > shares.shape[0])
-    usual, rich = np.median(shares[:, common].toarray(), axis=0), blanks.rich[common]
-    most_leaked = (rich / usual)[usual > MAJOR_SHARE].min(initial=1)
-    marks[common] = (rich > BEYOND_LEAKAGE * most_leaked * usual) & (BEYOND_LEAKAGE * usual > rich)
-    return marks & (usual @ marks[common] > DIRTIEST_DONOR)
 
 
 def _suspect(wells: Wells, own: np.ndarray, richer: np.ndarray) -> np.ndarray:
@@ -138,7 +75,7 @@ def _suspect(wells: Wells, own: np.ndarray, richer: np.ndarray) -> np.ndarray:
     One that is mostly leakage keeps a good part of it, whatever the fit. And where nearly all
     blanks are empty the reagents are clean, so the one that is not has met with an accident.
     """
-    filled = wells.is_blank & (wells.depths >= MIN_BLANK_READS)
+    filled = wells.is_filled_blank
     are_few = filled.sum() <= min(2, wells.is_blank.sum() / 3)
     owned, unlike = wells.share_of(wells.by_well(own)), wells.by_well(wells.shares * richer)
     leaky = np.maximum(owned, unlike) < SUSPECT_OWN_SHARE

@@ -12,11 +12,13 @@ from .blanks import Blanks, pool_blanks
 from .chances import chance_of_no_excess
 from .concentrations import stand_in_blank
 from .coverage import coverage_of, marker_coverage
-from .leakage import enriched_in, in_every_well, own_reads_of_blanks
+from .firm import firmly_kit
+from .leakage import own_reads_of_blanks
 from .odds import odds_by_load, odds_of_missing, odds_of_seen
 from .scatter import Scatter, fit_scatter, shares_in_batch
 from .tiers import evidence_of_following, tiers_of
 from .tuning import (
+    BEYOND_KIT,
     CELL_SCATTER,
     COST_OF_LOSS,
     FIRMLY_FOLLOWS,
@@ -96,9 +98,8 @@ def fit_study(wells: Wells, concentrations: np.ndarray) -> Fit:
     if not wells.is_sample.any():
         return Fit(np.zeros(cells), np.zeros(cells), own, 0 * wells.depths, 0 * wells.depths)
     first, follows, beforehand = _fit_features(wells, own)
-    blanks = pool_blanks(wells, own)
-    firm = (enriched_in(blanks, wells) & (follows >= FIRMLY_FOLLOWS)) | in_every_well(wells, blanks)
-    own = own_reads_of_blanks(wells, blanks, firm)
+    if blanks := pool_blanks(wells, own):
+        own = own_reads_of_blanks(wells, blanks, firmly_kit(wells, blanks, follows))
     priors = np.minimum(beforehand, 0) if pool_blanks(wells, own) else None
     stand_in = stand_in_blank(wells, concentrations, priors)
     fit, *_ = _fit_features(wells.with_stand_in(stand_in), np.append(own, stand_in[stand_in > 0]))
@@ -199,9 +200,11 @@ def _weigh_cells(
     of_kit = wells.reads * wells.in_sample * markers.no_excess + blanks.cells
     shares = shares_in_batch(wells, of_kit, loads.reads + blanks.totals, scatter.borrowed)
     rests = loads.rests[wells.features]
-    load = (loads.reads[wells.rows] - loads.parts) / rests + 1e-9
+    vouches = _vouching(wells, blanks, loads)
+    doubted = wells.by_well(loads.parts * ~vouches)
+    load = ((loads.reads - doubted)[wells.rows] - loads.parts * vouches) / rests + 1e-9
     # The markers may drop out where the other contaminants show that the sample is dirty.
-    sure = of_kit * (chances[wells.features] > 0.5)
+    sure = of_kit * (chances[wells.features] > 0.5) * vouches
     load = np.maximum(load, wells.by_well(sure)[wells.rows] - sure)
     others = rests * _share(markers)
     unsure = 1 / (load * others * loads.coverage + 1) + 1 / (scatter.molecules * others)
@@ -212,3 +215,15 @@ def _weigh_cells(
         wells.reads[at], expected[at], spread[at], OWN_CHANCE, wells.depths[wells.rows[at]], True
     )
     return expected, no_excess
+
+
+def _vouching(wells: Wells, blanks: Blanks, loads: _Loads) -> np.ndarray:
+    """Mark the cells that may show how dirty their sample is, when its other cells are judged.
+
+    A positive control is far richer than the blanks in a few of their features, and lacks the rest.
+    Those few would vouch for each other.
+    """
+    rich = blanks.rich[wells.features]
+    modest = (wells.shares <= BEYOND_KIT * rich) | (rich == 0)
+    lopsided = BEYOND_KIT * wells.by_well(loads.marked * modest) < loads.found
+    return modest | ~lopsided[wells.rows]

@@ -112,6 +112,8 @@ LEAK_SCATTER = 0.3
 IN_KIT_TOO = 0.2
 # Counts differ plainly when their square roots differ by this much: three standard deviations.
 PLAINLY = 1.5
+# A well is clearly richer in a feature than another if it has so many times the share.
+CLEARLY_RICHER = 1.5
 # Features chosen for being scarce in a blank understate its leakage by up to this factor.
 UNDERSTATED = 1.5
 # A shallow blank has too few of them, so the fit on all features counts as so many reads.
@@ -120,6 +122,14 @@ START_READS = 3.0
 SUSPECT_OWN_SHARE = 0.45
 # Stray reads cannot make blanks so many times as rich in a feature as the mean sample.
 ENRICHED = 2.0
+# Blanks with so many features each have half the risk of being a few stray molecules.
+FEW_FEATURES = 50
+# That risk goes with this power of how far they look like a draw from the samples.
+STRAY_POWER = 3.0
+# A feature of the blanks is put down to strays if those would bring as much with this chance.
+STRAY_CHANCE = 0.01
+# A sample that holds so many times what other wells show of a feature may be its origin.
+BEYOND_KIT = 5.0
 # With this share of the mean blank leaked, all speak only for such features; with less, for more.
 LEAKY_STUDY = 0.4
 # A blank with less than this share of its own counts as all leakage.

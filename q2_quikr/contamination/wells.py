@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ..defaults.contamination import MIN_BLANK_READS
 from ..runtime.counts import rows_of_cells
 
 NO_BLANK = EVERY_BATCH = -1
@@ -64,6 +65,14 @@ class Wells:
         return ~self.is_blank & (self.depths > 0)
 
     @cached_property
+    def is_filled_blank(self) -> np.ndarray:
+        return self.is_blank & (self.depths >= MIN_BLANK_READS)
+
+    @cached_property
+    def mean_sample(self) -> np.ndarray:
+        return self.by_feature(self.shares * self.in_sample) / self.is_sample.sum()
+
+    @cached_property
     def least_count(self) -> float:
         """About the fewest reads that the table shows: 1, or more if a denoiser made it."""
         # A table of a few common features shows nothing of that.
@@ -81,6 +90,10 @@ class Wells:
 
     def by_feature(self, cells: np.ndarray) -> np.ndarray:
         return np.bincount(self.features, cells, self.counts.shape[1])
+
+    def most(self, cells: np.ndarray) -> np.ndarray:
+        """Return each feature's largest value."""
+        return self.table(cells).max(axis=0).toarray().ravel()
 
     def share_of(self, reads: np.ndarray) -> np.ndarray:
         return reads / np.maximum(self.depths, 1)

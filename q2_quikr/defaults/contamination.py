@@ -4,7 +4,7 @@ NO_BATCH = "none"
 MIN_BLANK_READS = 50
 # A sample is flagged from this estimate on, if its interval reaches past a half. Estimates stray,
 # and to miss such a sample costs more than to look at one that is nearly as dirty.
-NEARLY_HALF = 0.45
+NEARLY_HALF = 0.42
 
 SAMPLE, CONTROL = ROLES = ("sample", "control")
 # Each note's code in the stats of `decontaminate`, and what it means.

@@ -131,12 +131,10 @@ def test_soil_that_spilt_into_two_blanks_of_eight_is_not_the_kit():
 
 
 @pytest.mark.parametrize(
-    ("seed", "blanks", "molecules", "most"),
-    [(16, 40, 8, 0.02), (28, 9, 40, 0.06)],
+    ("seed", "blanks", "molecules"),
+    [(16, 40, 8), (28, 9, 40), (22, 6, 8), (19, 3, 8), (20, 6, 3)],
 )
-def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(
-    seed, blanks, molecules, most
-):
+def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(seed, blanks, molecules):
     """Each meal is of a few kinds of prey, and each blank holds a few molecules of some meals."""
     laboratory = Laboratory(seed)
     rng, prey = laboratory.rng, laboratory.community(slice(OWN), 1.5)
@@ -146,7 +144,58 @@ def test_blanks_that_hold_only_what_strayed_from_samples_take_nothing(
         rng.multinomial(molecules, rng.choice(samples, 3).sum(axis=0) / 6000) for _ in range(blanks)
     ]
     controls = (30 * rng.gamma(np.array(strayed) + 1e-9)).astype(int)
-    assert removed_and_lost(samples, run(samples, controls).removed)[1] < most
+    assert removed_and_lost(samples, run(samples, controls).removed)[1] < 0.02
+
+
+@pytest.mark.parametrize("blanks", [3, 6, 12])
+def test_stray_molecules_of_what_every_stool_holds_take_nothing(blanks):
+    laboratory = Laboratory(23)
+    rng, gut = laboratory.rng, laboratory.community(slice(OWN))
+    samples = [laboratory.well(laboratory.person(gut), 0) for _ in range(30)]
+    strayed = rng.multinomial(8, np.mean(samples, axis=0) / 20_000, blanks)
+    controls = (60 * rng.gamma(strayed)).astype(int)
+    assert removed_and_lost(samples, run(samples, controls).removed)[1] < 0.02
+
+
+@pytest.mark.parametrize(
+    ("parts", "reads"),
+    [([1] * 5 + [0] * 7, 300), ([1, 1, 0, 0], 300), ([0.6] * 4, 300), ([0.6] * 4, 10_000)],
+)
+def test_a_positive_control_that_spilt_into_the_blanks_keeps_its_reads(parts, reads):
+    """The stools hold a little of it too, in step with their kit."""
+    laboratory = Laboratory(2)
+    gut, mock = laboratory.community(slice(8, OWN)), laboratory.community(slice(8), 0.5)
+    samples = [laboratory.well(mock, 0.001) for _ in range(2)] + [
+        laboratory.well(laboratory.person(gut) + share / 10 * mock, share)
+        for share in np.geomspace(0.001, 0.2, 30)
+    ]
+    removed, _ = run(samples, [laboratory.well(mock, 1 - part, reads) for part in parts])
+    assert removed[:2].sum() < 200
+    assert removed_and_lost(samples, removed)[0] > 0.5
+
+
+def test_a_positive_control_that_is_a_trace_in_every_well_keeps_its_reads():
+    """Its features follow the kit, but it lacks the rest of the kit."""
+    laboratory = Laboratory(3, molecules=20)
+    gut, mock = laboratory.community(slice(4, OWN)), laboratory.community(slice(4), 0.3)
+    samples = [laboratory.well(0.35 * mock + 0.65 * gut, 0.001) for _ in range(2)] + [
+        laboratory.well(laboratory.person(gut) + 0.04 * share * mock, share)
+        for share in np.geomspace(0.001, 0.5, 100)
+    ]
+    removed, _ = run(samples, [laboratory.well(mock, 0.96) for _ in range(10)])
+    assert removed[:2].sum() < 400
+
+
+@pytest.mark.parametrize(("odd_plates", "named"), [(2, False), (1, True)])
+def test_a_kit_that_only_a_few_plates_met_goes_too(odd_plates, named):
+    laboratory = Laboratory(0, molecules=100)
+    usual = laboratory.community(slice(OWN, OWN + 60), 1.5)
+    odd, gut = laboratory.community(slice(OWN + 60, None), 1), laboratory.community(slice(OWN))
+    kits, shares = [odd] * odd_plates + [usual] * (10 - odd_plates), np.geomspace(0.005, 0.5, 8)
+    samples = [laboratory.well(laboratory.person(gut), c, kit=kit) for kit in kits for c in shares]
+    batches = [*np.repeat(range(10), 8), *range(10)] if named else None
+    removed, _ = run(samples, [laboratory.blank(kit=kit) for kit in kits], batches=batches)
+    assert removed_and_lost(samples, removed) == pytest.approx([1, 0], abs=0.02)
 
 
 def test_the_estimate_counts_the_kit_that_cannot_be_picked_out_among_residents():

@@ -11,7 +11,7 @@ from tests.contamination.studies import Laboratory, removed_and_lost, true_share
 PINNED = {
     "dilutions": [0.9974, 0.0, 0.0, 0.0661],
     "skin beside stools": [0.543, 0.0, 0.0292, 0.1122],
-    "leakage": [0.543, 0.0, 0.0293, 0.109],
+    "leakage": [0.5742, 0.0, 0.0293, 0.1093],
 }
 
 
