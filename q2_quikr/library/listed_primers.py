@@ -55,7 +55,28 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
     sites = [s for s in sites if s.best in given or not _is_a_chance_stop(s)]
     partners = _partners(sites, len(ends))
     chosen = _choose(sites, partners, pairs)
+    sure = _sure_sites(sites, partners, chosen, pairs)
 
+    primers: dict[Primer, np.ndarray] = {}
+    kit_of = {primer: pair.kit for pair in pairs for primer in pair.primers}
+    for number in sorted(sure, key=lambda number: -len(sites[number].rows)):
+        primer, rows = chosen[number], sites[number].rows
+        others = {p: r for p, r in primers.items() if not kit_of[p] or kit_of[p] != kit_of[primer]}
+        if primer in primers or primer in given or not is_a_remnant(ends, primer, rows, others):
+            primers[primer] = np.append(primers.get(primer, rows[:0]), rows)
+    wide = any(sites[number].deep for number in sure)
+    doubtful = tuple(chosen[number] for number in sorted(chosen.keys() - sure))
+    return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD, doubtful)
+
+
+def _sure_sites(
+    sites: list[Site],
+    partners: Counter[tuple[int, int]],
+    chosen: dict[int, Primer],
+    pairs: Sequence[PrimerPair],
+) -> set[int]:
+    """Return the numbers of the sites that are primers, and not parts of the gene."""
+    given = _primers_of([pair for pair in pairs if pair.given])
     outer = {p for pair in pairs for p in pair.primers if p not in pair.inner}
     forward = {pair.forward for pair in pairs}
     listed = {frozenset(pair.primers) for pair in pairs}
@@ -75,7 +96,7 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
     # The reads of a trimmed run can start at a listed site, but hardly both ends of a molecule.
     flush = {number for number, site in enumerate(sites) if site.flush}
     early = {n for n, site in enumerate(sites) if np.median(site.starts) <= tuning.EARLY_START}
-    sure |= set() if ends.paired else flush
+    sure |= {number for number in flush if not sites[number].ends.paired}
     sure |= {a for a, b in partners if {a, b} <= flush | early | sure}
     sure |= {
         a
@@ -85,12 +106,12 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         if chosen[a] in outer or not _could_follow_a_trimmed_primer(sites[a])
         if not sites[a].columns.show_a_gene(BEFORE)
     }
-    started = {a for a, b in partners if b in sure}
+    partnered = {a for a, b in partners if b in sure}
     sure -= {
         number
         for number in sure
         if chosen[number] not in given
-        and _is_the_genes(sites[number], chosen[number], outer, number in started)
+        and _is_the_genes(sites[number], chosen[number], outer, number in partnered)
     }
     # Noisy reads show the sites behind a primer wherever they miss the primer itself.
     for number in sorted((n for n in sure if sites[n].deep), key=lambda n: len(sites[n].rows)):
@@ -99,17 +120,7 @@ def recognise(ends: MoleculeEnds, pairs: Sequence[PrimerPair]) -> Found:
         )
         if any(_lies_behind(chosen[number], columns) for columns in outside):
             sure.remove(number)
-
-    primers: dict[Primer, np.ndarray] = {}
-    kit_of = {primer: pair.kit for pair in pairs for primer in pair.primers}
-    for number in sorted(sure, key=lambda number: -len(sites[number].rows)):
-        primer, rows = chosen[number], sites[number].rows
-        others = {p: r for p, r in primers.items() if not kit_of[p] or kit_of[p] != kit_of[primer]}
-        if primer in primers or primer in given or not is_a_remnant(ends, primer, rows, others):
-            primers[primer] = np.append(primers.get(primer, rows[:0]), rows)
-    wide = any(sites[number].deep for number in sure)
-    doubtful = tuple(chosen[number] for number in sorted(chosen.keys() - sure))
-    return Found(primers, tuning.WIDE_LEAD if wide else tuning.LEAD, doubtful)
+    return sure
 
 
 def _is_the_genes(site: Site, primer: Primer, outer: set[Primer], partnered: bool) -> bool:

@@ -64,8 +64,7 @@ class Site:
     @property
     def is_far(self) -> bool:
         """Whether single reads only end at it."""
-        far = np.mean(self.rows >= len(self.ends) // 2)
-        return not self.ends.paired and bool(far > tuning.TIGHT)
+        return self.ends.far_share(self.rows) > tuning.TIGHT
 
     @cached_property
     def columns(self) -> Columns:

@@ -81,6 +81,10 @@ class MoleculeEnds:
             return self.long_reads
         return gap_rate(cut(self.sequences, spread(len(self) // 2, GAP_READS))) > NOISY_GAPS
 
+    def far_share(self, rows: np.ndarray) -> float:
+        """Return the share of some ends that single reads stop at. Mates only start."""
+        return 0.0 if self.paired else float(np.mean(rows >= len(self) // 2))
+
     @staticmethod
     def opposite(values: np.ndarray) -> np.ndarray:
         """Give each end the value of its molecule's other end."""

@@ -27,7 +27,7 @@ def pair_up(
     primers: list[Primer | None] = [*real, None]
     numbers, _, stops = primers_at(ends, real, found.lead, noisy)
     count = len(ends) // 2
-    # In a read that is one primer alone, that passes for its other strand's at the other end.
+    # Some primers are each other's other strand. A read of one alone then seems to have both.
     apart = stops[:count] + stops[count:] < ends.sequences.lengths[:count] + tuning.LEAST_OVERLAP
     usable = ends.seen[:count] & (ends.seen[count:] if ends.paired else apart | ends.long_reads)
     near, far = numbers[:count], np.where(ends.seen[count:], numbers[count:], -1)
@@ -74,9 +74,7 @@ def pair_up(
 def _is_a_stop(primer: Primer, ends: MoleculeEnds, found: Found) -> bool:
     """Say whether a site only ends a few reads, and so is where they stopped and no primer."""
     rows, most = found.primers[primer], max(map(len, found.primers.values()))
-    return bool(np.mean(rows >= len(ends) // 2) > tuning.TIGHT) and (
-        len(rows) < tuning.LEAST_NOISY_SHARE * most
-    )
+    return ends.far_share(rows) > tuning.TIGHT and len(rows) < tuning.LEAST_NOISY_SHARE * most
 
 
 def _implied(

@@ -82,9 +82,9 @@ def _primed_by_its_company(
     and it may run into a far primer though it never held the near one.
     """
     rows, seen = family.rows, ends.seen
-    if not (ends.paired or ends.gappy) and np.mean(rows < len(ends) // 2) > tuning.TIGHT:
-        return False
     if not family.may_be_primed or len(rows) < tuning.LEAST_DOUBTFUL_SHARE * len(ends) / 2:
+        return False
+    if ends.far_share(rows) < 1 - tuning.TIGHT and not (ends.paired or ends.gappy):
         return False
     in_sample = np.bincount(ends.samples, primed & seen) / np.maximum(
         np.bincount(ends.samples, seen), 1
@@ -128,7 +128,7 @@ def _is_a_break(family: Family, ends: MoleculeEnds, primers: dict[Primer, np.nda
     partnered = 2 * molecules > len(family.rows)
     if ends.paired:
         return partnered and molecules < tuning.REMNANT_SHARE * theirs
-    far = 2 * own[len(ends) // 2 :].sum() > 1.5 * len(family.rows)
+    far = ends.far_share(family.rows) > 0.75
     whole = theirs if partnered else far * len(ends) / 2
     ran_on = ends.at_adapter[family.rows].mean() > 0.5
     return not ran_on and len(family.rows) < tuning.REACHING * whole

@@ -73,13 +73,11 @@ def concatenated(parts: Sequence[Packed]) -> Packed:
     return Packed(np.concatenate(blocks), offsets_of(-(-lengths // WORD)), lengths)
 
 
-def with_qualities_up_to(packed: Packed, ceilings: np.ndarray) -> Packed:
+def cap_qualities(packed: Packed, ceilings: np.ndarray) -> None:
     """Lower each base's grade to that of a quality for its place, but no further than poor."""
     ends = np.array([0, len(ceilings)])
     ceiling = pack(ScoredSequences(np.zeros(len(ceilings), np.uint8), ends, ceilings))
-    lowered = packed._replace(blocks=packed.blocks.view(np.int64).copy().view(BLOCK))
-    _lower_grades(lowered, ceiling.blocks)
-    return lowered
+    _lower_grades(packed, ceiling.blocks)
 
 
 def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:

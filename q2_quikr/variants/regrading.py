@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR, with_qualities_up_to
+from ..sequences.packed import FAIR, GOOD, LEAST_QUALITY, POOR, cap_qualities
 from .dereplication import DistinctReads
 from .pileup import KINDS, PAD, Pileup
 from .tuning import LEAST_RATE, SMOOTHED_CYCLES, WORSE_CYCLE
 
 
 def regraded(reads: DistinctReads, pileup: Pileup) -> DistinctReads:
-    """Lower the grades at the cycles where a pileup of some reads is far the worst."""
+    """Lower the grades at the cycles where a pileup of some reads is far the worst.
+
+    The bases are changed in place, since a copy would double a deep sample's memory.
+    """
     longest = int(reads.packed.lengths.max())
     rates, depths = _errors_by_cycle(pileup, longest)
     qualities = np.clip(-10 * np.log10(rates), LEAST_QUALITY[POOR], None).astype(np.uint8)
@@ -21,8 +24,8 @@ def regraded(reads: DistinctReads, pileup: Pileup) -> DistinctReads:
         return reads
     qualities[~bad] = np.maximum(qualities[~bad], LEAST_QUALITY[GOOD])
     histogram = np.bincount(qualities, depths, len(reads.qualities))
-    packed = with_qualities_up_to(reads.packed, qualities)
-    return replace(reads, packed=packed, qualities=np.rint(histogram).astype(np.int64))
+    cap_qualities(reads.packed, qualities)
+    return replace(reads, qualities=np.rint(histogram).astype(np.int64))
 
 
 def _errors_by_cycle(pileup: Pileup, cycles: int) -> tuple[np.ndarray, np.ndarray]:
