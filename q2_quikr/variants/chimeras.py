@@ -83,7 +83,7 @@ def find_parents(
     found: np.ndarray = np.zeros(len(reads), _FINDING)
 
     def compare(part: slice) -> None:
-        spelling = np.empty((2, forward.lengths.max() + 1), np.int64)
+        spelling = np.empty((2, forward.lengths.max(initial=0) + 1), np.int64)
         reaches, best = np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST)
         rows = np.arange(part.start, part.stop)
         _compare(strands, rows, parents, _Workspace(reaches, best, spelling), found)

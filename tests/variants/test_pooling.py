@@ -32,6 +32,11 @@ def test_samples_find_together_what_none_could_alone():
     assert pooled(study) == study | {"d": COMMON}
 
 
+def test_a_study_whose_reads_are_all_alone_says_so():
+    with pytest.raises(ValueError, match="No sample has a variant"):
+        pooled({"a": {A: 1}, "b": {B: 1}})
+
+
 def test_a_common_neighbours_errors_are_not_a_rare_variants_reads():
     near, further = substituted(A, 100), substituted(B, 50, 150)
     study = {
