@@ -76,7 +76,7 @@ def _misfit(saved: Layout, own: Layout, pool: Pool) -> str:
             f"{first_few(names, len(names))}. They are {_described(own)}, and it is for "
             f"{_described(saved)}"
         )
-    for old in (each for each in saved.amplicons if not each.primers):
+    for old in (each for each in saved.amplicons if each.examples):
         for new in (each for each in own.amplicons if not each.primers):
             if not _start_alike(old, new):
                 return "they have no primers, and are of another gene, strand or place in it"

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from q2_quikr.composition import Sequences, reconstruct, train
 from q2_quikr.library.surveying import survey
 from q2_quikr.sequences.cutting import cut
 from tests.library.libraries import ITS1, V3_V4, V4, assert_all_about, pairs_of
@@ -102,8 +103,12 @@ def test_a_tagmented_run_stops_and_gives_the_way_out(instrument, length):
     genes = [each[:length] for each in ORGANISMS[:2] for each in (each, other_strand(each))]
     pieces = [gene[rng.integers(length - 90) :] for gene in genes for _ in range(150)]
     reads = read_by_nanopore(pieces) if instrument == "Nanopore" else read_as_pairs(pieces, 150)
+    layout = survey({"s": reads})
     with pytest.raises(ValueError, match=r"inside their gene, in samples 's'.*`reconstruct`"):
-        tables_of({"s": reads})
+        tables_of({"s": reads}, layout=layout)
+    reference = train(["a", "b"], Sequences.from_text(ORGANISMS[:2]))
+    counts = reconstruct(reference, {"s": reads}, layout=layout).counts.toarray()
+    assert counts.tolist() == [pytest.approx([300, 300], rel=0.1)]
 
 
 @pytest.mark.parametrize("cycles", [108, 250])
