@@ -43,6 +43,8 @@ def solve_regions(
     """
     regions = np.unique(regions, return_inverse=True)[1]
     pairs, links = _link(classifier, sequences, placements, regions)
+    regions = _stretches(pairs, links, regions.max() + 1)[regions]
+    links["region"] = regions[links["variant"]]
     panels = _panels(links, reads, regions)[regions]
     alone = np.ones(len(reads), bool)
     shares = []
@@ -122,6 +124,34 @@ def _least_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     return least[groups]
 
 
+def _stretches(pairs: Candidates, links: np.ndarray, count: int) -> np.ndarray:
+    """Number the sets of amplicons that cover one stretch of the references that they share.
+
+    Such are a cocktail's, whose primers each suit other organisms. Their reads must be added up,
+    since none of them shows the whole sample.
+    """
+    starts, ends, places = _pieces(pairs, links)
+    rows, sides = np.nonzero(ends > starts)
+    cells = links["column"][rows], links["region"][rows]
+    firsts, lasts = np.full((2, links["column"].max(initial=0) + 1, count), np.nan)
+    np.fmin.at(firsts, cells, places[rows, sides])
+    np.fmax.at(lasts, cells, (places + ends - starts)[rows, sides])
+    alike = np.zeros((count, count), bool)
+    for region in range(count):
+        first, last = (each[~np.isnan(firsts[:, region])] for each in (firsts, lasts))
+        both = np.minimum(last, last[:, [region]]) - np.maximum(first, first[:, [region]])
+        either = np.maximum(last, last[:, [region]]) - np.minimum(first, first[:, [region]])
+        alike[region] = np.nansum(both, 0) > tuning.ONE_STRETCH * np.nansum(either, 0)
+    return connected_components(alike, directed=False)[1]
+
+
+def _pieces(pairs: Candidates, links: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return by link and mate where a variant's bases start, end, and lie in the gene."""
+    parts = pairs.comparisons.parts[links["variant"]]
+    starts, ends = (parts["start"] + parts[end] for end in ("span_start", "span_end"))
+    return starts, ends, pairs.comparisons.windows["start"][links["pair"]]
+
+
 def _panels(links: np.ndarray, reads: np.ndarray, regions: np.ndarray) -> np.ndarray:
     """Number the sets of regions that are of one gene: one's references are mostly another's."""
     count = regions.max() + 1
@@ -174,9 +204,7 @@ def _name(
     """Lay each column's variants where they lie in its gene, and place that as one sequence."""
     links = links[np.argsort(links["column"], kind="stable")]
     columns, firsts, sizes = np.unique(links["column"], return_index=True, return_counts=True)
-    parts = pairs.comparisons.parts[links["variant"]]
-    starts, ends = (parts["start"] + parts[end] for end in ("span_start", "span_end"))
-    places = pairs.comparisons.windows["start"][links["pair"]]
+    starts, ends, places = _pieces(pairs, links)
     several = np.flatnonzero(sizes > 1)
     rows, sides = np.nonzero((ends > starts) & np.repeat(sizes > 1, sizes)[:, None])
     pieces = cut(sequences, links["variant"][rows], starts[rows, sides], ends[rows, sides])

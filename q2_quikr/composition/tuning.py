@@ -8,6 +8,8 @@ EXACTNESS = 0.2
 NOVELTY = 0.75
 # One that is less likely than this is left out.
 LEAST_FIT = 0.02
+# Two amplicons are one region if both cover this share of the stretch that either does.
+ONE_STRETCH = 0.8
 # Two regions are of one gene if this share of one's reads fit references that the other has.
 ONE_GENE = 0.3
 # A region with under this share of the deepest one's reads stays apart.

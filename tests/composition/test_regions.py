@@ -112,6 +112,15 @@ def test_regions_that_amplify_different_organisms_keep_their_own_reads():
     assert table == {"r0": 3000, "r1": 30, "r2": 20, "r20": 400, "r21": 10}
 
 
+def test_a_cocktails_amplicons_of_one_stretch_are_added_up():
+    """Each primer suits one of the organisms, so neither amplicon shows their shares."""
+    reads = molecules_of({GENES["r0"][20:240]: 1800, GENES["r20"][20:240]: 200}, PRIMERS[0])
+    reads += molecules_of({GENES["r0"][35:245]: 60, GENES["r20"][35:245]: 340}, PRIMERS[2])
+    table, found = table_of(GENES, reads)
+    assert table == {"r0": 1860, "r20": 540}
+    assert found.stats.filter(like="amplicon ").to_numpy().tolist() == [[2000, 400]]
+
+
 def test_primers_that_reads_only_run_into_make_no_regions():
     """Reads that stop short go to another amplicon, which is then no sample of the community."""
     ends = [Primer(str(row), reverse) for row, (_, reverse) in enumerate(PRIMERS[:2])]
