@@ -34,4 +34,4 @@ def share_of_fragments(reads: Sequences) -> float:
     shared = others >= LEAST_SIGHTINGS
     astray = shared & (2 * others_within(RAGGED_START) < others)
     of_read, astray_of_read = (np.bincount(rows, each, len(reads)) for each in (shared, astray))
-    return np.count_nonzero(2 * astray_of_read > of_read) / max(np.count_nonzero(of_read), 1)
+    return float(np.count_nonzero(2 * astray_of_read > of_read) / max(np.count_nonzero(of_read), 1))

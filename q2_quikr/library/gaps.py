@@ -34,4 +34,4 @@ def gap_rate(reads: Sequences) -> float:
 
     (own, gained), (lost,) = copies(plain, plain, skipping), copies(skipping, plain)
     gaps = (np.maximum(gained, lost) > own) & (own <= 2)
-    return np.count_nonzero(gaps) / max(np.count_nonzero(gaps | (own > 1)), 1)
+    return float(np.count_nonzero(gaps) / max(np.count_nonzero(gaps | (own > 1)), 1))
