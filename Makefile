@@ -64,6 +64,7 @@ accuracy: peers
 	$(IN_VENV) python -m benchmarks.accuracy.names
 	$(IN_VENV) python -m benchmarks.accuracy.species
 	$(IN_VENV) python -m benchmarks.accuracy.layouts
+	$(IN_VENV) python -m benchmarks.accuracy.made_libraries
 	$(IN_VENV) python -m benchmarks.accuracy.variants
 	$(IN_VENV) python -m benchmarks.accuracy.mocks
 	$(IN_VENV) python -m benchmarks.accuracy.deep_variants

@@ -37,7 +37,7 @@ def twins_of(reads: Sequences, starts: np.ndarray | int) -> tuple[np.ndarray, bo
         kinds, numbers = np.unique(hashes_of(reads, starts, width), return_inverse=True)
         if len(numbers) - len(kinds) >= min(tuning.ENOUGH_TWINS, len(numbers) / 3):
             break
-    return numbers, width >= min(tuning.SURE_TWINS, widths[0])
+    return numbers, min(tuning.SURE_TWINS, widths[0]) <= width <= room
 
 
 def disagreement(values: np.ndarray, groups: np.ndarray) -> float:
@@ -201,7 +201,7 @@ class Columns:
         gene = varied & (np.arange(len(own)) >= BEFORE + tuning.LONGEST_UNLISTED)
         # If each sample is one organism, its gene is as much its own as a barcode is.
         telling = own[gene].sum() > self.variety[gene].sum() / 4
-        settled = own < tuning.LEAST_VARIETY + 2 * self.noise
+        settled = own < np.minimum(tuning.LEAST_VARIETY + 2 * self.noise, self.variety / 2)
         if not (varied & settled).any():
             return varied & settled
         by_sample = telling | (self._variety_across_samples > tuning.BARCODE_VARIETY)
@@ -224,15 +224,15 @@ class Columns:
         inside = agreement(self.leads + tuning.USUAL_PRIMER - _WORD)
         return agreement(0) < tuning.RAGGED_AGREEMENT * inside
 
+    def _gene_columns(self, before: int) -> int:
+        """Count the columns just before one in which the organisms of one sample differ."""
+        shared = self._sample_variety > tuning.LEAST_VARIETY + 2 * self.noise
+        near = slice(max(before - tuning.USUAL_PRIMER, 0), before)
+        return np.count_nonzero((self.variable & shared & (self.covered > 0.5))[near])
+
     def show_a_gene(self, first: int) -> bool:
         """Say whether the organisms of one sample differ before this column."""
-        shared = self._sample_variety > tuning.LEAST_VARIETY + 2 * self.noise
-        return (
-            np.count_nonzero(
-                (self.variable & shared & (self.covered > 0.5))[first - tuning.USUAL_PRIMER : first]
-            )
-            > 1
-        )
+        return self._gene_columns(first) > 1
 
     def are_legible(self, first: int, last: int) -> bool:
         """Say whether most of the reads have good bases in nearly all of these columns."""
@@ -241,6 +241,8 @@ class Columns:
 
     def show_a_library(self, first: int, last: int) -> bool:
         """Say whether these columns, or the few before them, hold anything that no gene would."""
+        if self._gene_columns(first + tuning.SHORTEST_UNLISTED) > tuning.FAVOURED_BASES:
+            return False
         if np.count_nonzero(self.barcoded[:last]) >= tuning.LEAST_BARCODE:
             return True
         # Further back, reads that have gaps are out of step and look mixed.
@@ -251,7 +253,9 @@ class Columns:
         counts = self._of_twins[..., mixed][:, self._of_twins.sum(axis=0).max(axis=1) >= 4]
         minor = counts.sum(axis=0) - counts.max(axis=0)
         holders = (minor > np.maximum(counts.sum(axis=0) * tuning.LEAST_VARIETY, 0.5)).sum(axis=0)
-        if (holders >= max(2, len(minor) / 2)).any():
+        # Among a few twins, two errors can fall in one column.
+        often = minor.sum(axis=0) >= tuning.LEAST_SIGHTINGS
+        if (often & (holders >= max(2, len(minor) / 2))).any():
             return True
         # Two strains give one organism two starts, but only a library gives it every combination.
         commonest = self.twins == np.bincount(self.twins).argmax()

@@ -89,15 +89,25 @@ def _sure_sites(
             and np.median(site.starts) < tuning.ROOM_FOR_ANOTHER
             and not outer.isdisjoint(site.rivals)
         )
-        or _follows_a_library(
-            site, [s for s in sites if (s.best in forward) != (site.best in forward)]
+        or (
+            _follows_a_library(
+                site, [s for s in sites if (s.best in forward) != (site.best in forward)]
+            )
+            # What another site left is its reads with errors, which would pass for mixed bases.
+            and not any(
+                is_a_remnant(site.ends, site.best, site.rows, {s.best: s.rows}) for s in sites
+            )
         )
     }
     # The reads of a trimmed run can start at a listed site, but hardly both ends of a molecule.
     flush = {number for number, site in enumerate(sites) if site.flush}
     early = {n for n, site in enumerate(sites) if np.median(site.starts) <= tuning.EARLY_START}
     sure |= {number for number in flush if not sites[number].ends.paired}
-    sure |= {a for a, b in partners if {a, b} <= flush | early | sure}
+    two_ended: Counter[int] = Counter()
+    for (a, b), molecules in partners.items():
+        two_ended[a] += molecules * ({a, b} <= flush | early | sure)
+    usual = {a for a, count in two_ended.items() if count > tuning.FLANKED * len(sites[a].rows)}
+    sure |= {a for a, b in partners if a in usual and b in usual | sure}
     sure |= {
         a
         for a, b in partners
@@ -128,13 +138,12 @@ def _is_the_genes(site: Site, primer: Primer, outer: set[Primer], partnered: boo
     ends = site.ends
     if ends.paired or ends.gappy or ends.at_adapter[site.rows].mean() > tuning.FLANKED:
         return False
+    inner = outer.isdisjoint(site.rivals)
     if site.is_far and not partnered:
-        # Molecules of many lengths do not all end at one site by chance.
+        # Molecules of many lengths all end at one site only if another primer was cut off there.
         alike = 2 * np.bincount(ends.read_lengths[site.rows]).max() > len(site.rows)
-        return not site.flush or (alike and not site.shows_a_library(primer))
-    imperfect = outer.isdisjoint(site.rivals) and (
-        site.starts.max() < 0 or site.is_misspelt(primer)
-    )
+        return not site.flush or ((alike or inner) and not site.shows_a_library(primer))
+    imperfect = inner and (np.median(site.starts) < 0 or site.is_misspelt(primer))
     return imperfect and not site.shows_a_library(primer)
 
 

@@ -186,8 +186,11 @@ class _Matches:
         if place != _BEHIND:
             flush_ends = self.by_primer(self.close & (self._flush if place == _FLUSH else there))
             spaced = flush_ends < tuning.MOSTLY_FLUSH * self.by_primer(self.close)
-            # A spacer may spell the start of a longer primer than the one behind it.
-            behind = self.close & (starts > 0) & (starts <= tuning.SAME_SITE) & spaced[numbers]
+            # A spacer may spell the start of a longer primer than the one behind it. Further in,
+            # that one's site follows another amplicon's primer, and is no sign of spacers.
+            early_ends = self.by_primer(self.close & (starts < tuning.ROOM_FOR_ANOTHER))
+            behind = self.close & (starts > 0) & (starts <= tuning.SAME_SITE)
+            behind &= (flush_ends < tuning.MOSTLY_FLUSH * early_ends)[numbers]
             echoes = self.by_primer(close & self._in_reads_with(behind)) * (place == _FLUSH)
             usable &= ~spaced & (echoes < tuning.MOSTLY_FLUSH * self.by_primer(close))
         if not usable.any():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from q2_quikr.composition import Sequences, reconstruct, train
+from q2_quikr.library.columns import Columns
 from q2_quikr.library.surveying import survey
 from q2_quikr.sequences.cutting import cut
 from tests.library.libraries import ITS1, V3_V4, V4, assert_all_about, pairs_of
@@ -132,3 +133,17 @@ def test_poor_mates_do_not_make_relatives_pass_for_errors():
     reads = ["".join(changed(each, rates)) for each in relatives for _ in range(14)]
     tables, _ = tables_of({"s": scored(reads, [qualities] * len(reads))})
     assert len({each[:150] for each in tables["s"]} & {"".join(r[:150]) for r in relatives}) > 54
+
+
+def test_an_inner_primers_site_at_which_merged_and_trimmed_reads_all_end_is_the_genes():
+    site = other_strand("AAGGCCCGGGAACGTATT")
+    genes = [gene[: 330 + 3 * number] + site for number, gene in enumerate(ORGANISMS)]
+    assert not survey({"s": Sequences.from_text(genes * 40)}).primers
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_a_gene_that_starts_with_great_variety_shows_no_barcode(samples):
+    rng = np.random.default_rng(0)
+    reads = read_singly([random_dna(rng, 250) for _ in range(40)] * 12)
+    rows = np.arange(len(reads))
+    assert not Columns(reads, 0 * rows, rows * samples // len(rows)).barcoded.any()

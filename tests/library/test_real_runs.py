@@ -3,7 +3,8 @@
 import pytest
 
 from benchmarks.accuracy import layouts
-from benchmarks.data.runs import stated_primers
+from benchmarks.data.runs import samples_of, stated_primers
+from q2_quikr.library.surveying import survey
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 
@@ -56,3 +57,10 @@ def test_its_primers_are_found_with_no_list(run):
 def test_a_pooled_run_loses_few_reads_for_want_of_a_primer(run):
     stats = layouts.by_default(run)[1].stats
     assert stats["no-primer"].sum() < 0.03 * stats["reads"].sum()
+
+
+@pytest.mark.parametrize("run", ["18s-v4", "coi-eif3l-mock"])
+def test_each_sample_of_a_pooled_run_shows_the_runs_primers_by_itself(run):
+    usual = layouts.by_default(run)[0].amplicons[0].name
+    for name, reads in samples_of(run).items():
+        assert usual in [each.name for each in survey({name: reads}).amplicons], name
