@@ -171,14 +171,15 @@ class Columns:
     def _sample_variety(self) -> np.ndarray:
         return _variety_within(_counts(self._bases, _shared(self.samples)))
 
-    @property
-    def _variety_across_samples(self) -> np.ndarray:
-        """The chance that one organism differs between two samples."""
+    def _across_samples(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the chance that one organism differs between two samples, and if enough say so."""
         cells, of_read = np.unique(self.twins << 32 | self.samples, return_inverse=True)
         counts = _counts(self._bases, of_read)
         majority = 2 * counts > counts.sum(axis=0)
         usual = np.where(majority.any(axis=0), majority.argmax(axis=0), AMBIGUOUS).astype(np.uint8)
-        return _variety_within(_counts(usual, _shared(cells >> 32))) * self._twins[1]
+        counts = _counts(usual, _shared(cells >> 32)) * self._twins[1]
+        repeats = np.maximum(counts.sum(axis=0) - 1, 0).sum(axis=0)
+        return _variety_within(counts), repeats >= tuning.LEAST_SAY
 
     @cached_property
     def noise(self) -> float:
@@ -204,7 +205,9 @@ class Columns:
         settled = own < np.minimum(tuning.LEAST_VARIETY + 2 * self.noise, self.variety / 2)
         if not (varied & settled).any():
             return varied & settled
-        by_sample = telling | (self._variety_across_samples > tuning.BARCODE_VARIETY)
+        across, known = self._across_samples()
+        follows_organisms = known & (across < tuning.TWINS_AS_SETTLED * self.variety)
+        by_sample = (telling & ~follows_organisms) | (across > tuning.BARCODE_VARIETY)
         return by_sample & varied & settled & (self.covered > tuning.LEAST_COVERED)
 
     @cached_property
