@@ -227,15 +227,11 @@ class Columns:
         inside = agreement(self.leads + tuning.USUAL_PRIMER - _WORD)
         return agreement(0) < tuning.RAGGED_AGREEMENT * inside
 
-    def _gene_columns(self, before: int) -> int:
-        """Count the columns just before one in which the organisms of one sample differ."""
-        shared = self._sample_variety > tuning.LEAST_VARIETY + 2 * self.noise
-        near = slice(max(before - tuning.USUAL_PRIMER, 0), before)
-        return np.count_nonzero((self.variable & shared & (self.covered > 0.5))[near])
-
     def show_a_gene(self, first: int) -> bool:
         """Say whether the organisms of one sample differ before this column."""
-        return self._gene_columns(first) > 1
+        shared = self._sample_variety > tuning.LEAST_VARIETY + 2 * self.noise
+        before = slice(first - tuning.USUAL_PRIMER, first)
+        return np.count_nonzero((self.variable & shared & (self.covered > 0.5))[before]) > 1
 
     def are_legible(self, first: int, last: int) -> bool:
         """Say whether most of the reads have good bases in nearly all of these columns."""
@@ -244,9 +240,8 @@ class Columns:
 
     def show_a_library(self, first: int, last: int) -> bool:
         """Say whether these columns, or the few before them, hold anything that no gene would."""
-        if self._gene_columns(first + tuning.SHORTEST_UNLISTED) > tuning.FAVOURED_BASES:
-            return False
-        if np.count_nonzero(self.barcoded[:last]) >= tuning.LEAST_BARCODE:
+        # A barcode is followed by a primer. Columns that lie all along one are a gene's.
+        if np.count_nonzero(self.barcoded[: last - tuning.LEAST_OVERLAP]) >= tuning.LEAST_BARCODE:
             return True
         # Further back, reads that have gaps are out of step and look mixed.
         first = max(first - tuning.TELLING_LEAD, 0)

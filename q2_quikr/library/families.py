@@ -171,6 +171,8 @@ def find_families(
         for _ in range(2 if family.is_surely_primed or family.may_be_primed else 0):
             primer = family.primer
             found = find_sites(plain, primer.allowed, 0, reach + len(primer))["end"]
+            if family.is_surely_primed:
+                found = _with_other_barcodes(plain, samples, reach > 0, primer, found)
             if np.count_nonzero(found != NO_SITE) >= least:
                 members = np.flatnonzero(found != NO_SITE)
                 family = family_of(members, found[members] - len(primer))
@@ -180,6 +182,21 @@ def find_families(
         bare += not (family.is_surely_primed or family.may_be_primed)
         if is_new:
             yield family
+
+
+def _with_other_barcodes(
+    reads: Sequences, samples: np.ndarray, usable: np.ndarray, primer: Primer, ends: np.ndarray
+) -> np.ndarray:
+    """Add the reads with a primer's last bases in their usual place, in samples that lack it.
+
+    Where a primer has many mixed bases, the commonest word is in one sample's barcode, which is
+    then spelled as its start.
+    """
+    held, last_bases = ends != NO_SITE, primer.allowed[-tuning.SHORTEST_UNLISTED :]
+    lacking = usable & ~held & (np.bincount(samples, held) < tuning.LEAST_SIGHTINGS)[samples]
+    usual = np.bincount(ends[held], minlength=1).argmax()
+    others = find_sites(reads, last_bases, max(usual - len(last_bases), 0), usual * lacking)
+    return np.where(lacking, others["end"], ends)
 
 
 def _seed_of(starts: Sequences) -> np.ndarray:

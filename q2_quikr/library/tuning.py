@@ -125,8 +125,6 @@ LEAST_MIXING = 0.12
 TWINS_AS_MIXED = 0.55
 # It is the gene's if they differ under this share as often.
 TWINS_AS_SETTLED = 0.25
-# So many of a primer's mixed bases may look like that, since a gene favours the molecules that fit.
-FAVOURED_BASES = 2
 # In a spacer or a barcode, two reads differ at least this often.
 BARCODE_VARIETY = 0.3
 # A barcode has so many such columns.
