@@ -26,7 +26,7 @@ from ..data.sequencing import Rng, other_strand, substituted
 REFERENCES = {"16S": "ref-rdp-trainset19", "18S": "ref-silva138.2-seed"}
 READS, CYCLES, LONGEST_TAG, LEAST_GENES, MOST_WRONG = 6000, 251, 8, 100, 0.01
 # The rules were chosen on seeds below this one.
-SEED = 100_000
+SEED = 200_000
 
 
 class Design(NamedTuple):

@@ -34,6 +34,7 @@ class Family:
         loose = (columns.variety > tuning.BARCODE_VARIETY + 2 * columns.noise) | (
             columns.covered < tuning.MOSTLY_COVERED
         )
+        loose |= columns.barcoded
         # A primer's mixed bases are fewer, and lie apart.
         total = np.cumsum(loose)
         few = (total[8:-8] - total[:-16] <= 4) & (total[16:] - total[:-16] <= 7)

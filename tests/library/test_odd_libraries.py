@@ -9,7 +9,7 @@ from q2_quikr.composition import Sequences, reconstruct, train
 from q2_quikr.library.columns import Columns
 from q2_quikr.library.surveying import survey
 from q2_quikr.sequences.cutting import cut
-from tests.library.libraries import ITS1, V3_V4, V4, assert_all_about, pairs_of
+from tests.library.libraries import ITS1, UNLISTED, V3_V4, V4, assert_all_about, pairs_of
 from tests.library.made_runs import (
     ORGANISMS,
     joined,
@@ -147,3 +147,15 @@ def test_a_gene_that_starts_with_great_variety_shows_no_barcode(samples):
     reads = read_singly([random_dna(rng, 250) for _ in range(40)] * 12)
     rows = np.arange(len(reads))
     assert not Columns(reads, 0 * rows, rows * samples // len(rows)).barcoded.any()
+
+
+def test_a_few_barcodes_before_a_primer_of_many_mixed_bases_split_no_organism():
+    rng = np.random.default_rng(0)
+    members = {random_dna(rng, 253): 30 for _ in range(12)}
+    primers = "ACTGGHNRCTAGCTCCA", UNLISTED[1]
+    samples = {
+        tag: Sequences.from_text(molecules_of(members, primers, (tag, ""), seed=seed))
+        for seed, tag in enumerate(["GAAAATTC", "CTCCGCCT", "TGATCGAA", "ACGTTAGG"])
+    }
+    tables, _ = tables_of(samples)
+    assert len({variant for table in tables.values() for variant in table}) == len(members)
