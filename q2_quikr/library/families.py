@@ -195,7 +195,7 @@ def _with_other_barcodes(
     """
     held, last_bases = ends != NO_SITE, primer.allowed[-tuning.SHORTEST_UNLISTED :]
     lacking = usable & ~held & (np.bincount(samples, held) < tuning.LEAST_SIGHTINGS)[samples]
-    usual = np.bincount(ends[held], minlength=1).argmax()
+    usual = int(np.bincount(ends[held], minlength=1).argmax())
     others = find_sites(reads, last_bases, max(usual - len(last_bases), 0), usual * lacking)
     return np.where(lacking, others["end"], ends)
 
