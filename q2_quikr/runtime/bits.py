@@ -16,6 +16,8 @@ from .jit import Function, inline, step
 WORD = 64
 _ALL = (1 << WORD) - 1
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(WORD)
+_BYTES = ir.VectorType(_I8, WORD)
+_NO_BYTES = _BYTES([0] * WORD)
 _FALSE = ir.Constant(ir.IntType(1), 0)
 
 
@@ -106,16 +108,65 @@ def set_bits(words: np.ndarray, position: int, bits: int) -> int:
     return old
 
 
-def _emit_between(builder: Any, octets: Any, position: Any, *bounds: Any) -> Any:
-    vector = ir.VectorType(_I8, WORD)
+def _address(builder: Any, octets: Any, position: Any) -> Any:
+    return builder.bitcast(builder.gep(octets, [position]), _BYTES.as_pointer())
 
+
+def _load(builder: Any, octets: Any, position: Any) -> Any:
+    return builder.load(_address(builder, octets, position), align=1)
+
+
+def _word_of(marks: np.ndarray) -> int:
+    return int(np.packbits(marks, bitorder="little").view("<i8")[0])
+
+
+def _emit_interleave(builder: Any, octets: Any, position: Any, *words: Any) -> Any:
+    result = _NO_BYTES
+    for place, word in enumerate(words):
+        marks = builder.bitcast(word, ir.VectorType(ir.IntType(1), WORD))
+        result = builder.or_(result, builder.select(marks, _BYTES([1 << place] * WORD), _NO_BYTES))
+    builder.store(result, _address(builder, octets, position), align=1)
+    return _I64(0)
+
+
+@_instruction(_emit_interleave)
+def _interleave(octets: np.ndarray, position: int, *words: int) -> int:
+    planes = np.unpackbits(np.array(words, "<i8")[:, None].view(np.uint8), 1, bitorder="little")
+    octets[position : position + WORD] = np.packbits(planes, 0, bitorder="little")[0]
+    return 0
+
+
+@inline
+def interleave(octets: np.ndarray, position: int, words: tuple[int, int, int, int]) -> None:
+    """Write 64 bytes at once: bit `j` of `octets[position + i]` is bit `i` of word `j`."""
+    _ = octets[position], octets[position + WORD - 1]
+    _interleave(octets, position, words[0], words[1], words[2], words[3])
+
+
+def _emit_meeting(builder: Any, a: Any, a_position: Any, b: Any, b_position: Any) -> Any:
+    both = builder.and_(_load(builder, a, a_position), _load(builder, b, b_position))
+    return builder.bitcast(builder.icmp_unsigned("!=", both, _NO_BYTES), _I64)
+
+
+@_instruction(_emit_meeting)
+def _meeting(a: np.ndarray, a_position: int, b: np.ndarray, b_position: int) -> int:
+    return _word_of((a[a_position:][:WORD] & b[b_position:][:WORD]) != 0)
+
+
+@inline
+def bytes_meeting(a: np.ndarray, a_position: int, b: np.ndarray, b_position: int) -> int:
+    """Test 64 pairs of bytes at once: bit `i` says if the `i`th of each have a bit in common."""
+    _ = a[a_position], a[a_position + WORD - 1], b[b_position], b[b_position + WORD - 1]
+    return _meeting(a, a_position, b, b_position)
+
+
+def _emit_between(builder: Any, octets: Any, position: Any, *bounds: Any) -> Any:
     def repeated(word: Any) -> Any:
-        one = builder.insert_element(vector(ir.Undefined), builder.trunc(word, _I8), _I32(0))
+        one = builder.insert_element(_BYTES(ir.Undefined), builder.trunc(word, _I8), _I32(0))
         return builder.shuffle_vector(one, one, ir.VectorType(_I32, WORD)([0] * WORD))
 
     keep, low, high = map(repeated, bounds)
-    address = builder.bitcast(builder.gep(octets, [position]), vector.as_pointer())
-    kept = builder.and_(builder.load(address, align=1), keep)
+    kept = builder.and_(_load(builder, octets, position), keep)
     # Values below `low` wrap around to large ones, so one comparison tests both bounds.
     inside = builder.icmp_unsigned("<=", builder.sub(kept, low), builder.sub(high, low))
     return builder.bitcast(inside, _I64)
@@ -124,7 +175,7 @@ def _emit_between(builder: Any, octets: Any, position: Any, *bounds: Any) -> Any
 @_instruction(_emit_between)
 def _between(octets: np.ndarray, position: int, keep: int, low: int, high: int) -> int:
     kept = octets[position : position + WORD] & np.uint8(keep)
-    return int(np.packbits((kept >= low) & (kept <= high), bitorder="little").view("<i8")[0])
+    return _word_of((kept >= low) & (kept <= high))
 
 
 @inline

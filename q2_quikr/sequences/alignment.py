@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime.bits import WORD, count_ones, low_bits
+from ..runtime.bits import WORD, bytes_meeting, count_ones, interleave, low_bits, trailing_zeros
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
-from .packed import Packed, matching_bases, mismatches, stretch_at
+from .packed import Packed, mismatches, stretch_at
 from .tuning import BUNCHED_EDITS, FREE_START, GAP_SIGNS, GAP_SIGNS_WHEN_POOR, MOST_LAG
 
 RUN = np.dtype([("start", np.int64), ("end", np.int64), ("diagonal", np.int64)])
@@ -33,22 +33,28 @@ class Aligner(NamedTuple):
     """One thread's working space. An alignment is left in `runs`, from its end to its start.
 
     `fronts[edits, diagonal - lowest[edits]]` is how far along the read so many edits get.
+    `bases` has a byte for each base of the read, with a bit for its code, and `strangers` one for
+    each of the other's, with a bit for every code but its own. Two differ if they share a bit.
     """
 
     fronts: np.ndarray
     lowest: np.ndarray
     runs: np.ndarray
+    bases: np.ndarray
+    strangers: np.ndarray
 
 
 def new_aligner(longest: int) -> Aligner:
     most = longest // 2 + 16
-    return Aligner(np.empty((most, _BAND), np.int32), np.empty(most, np.int64), np.empty(most, RUN))
+    fronts, spelled = np.empty((most, _BAND), np.int32), np.empty((2, longest + 2 * WORD), np.uint8)
+    return Aligner(fronts, np.empty(most, np.int64), np.empty(most, RUN), *spelled)
 
 
 def edit_distances(reads: Packed, others: Packed) -> np.ndarray:
     """Return the edits between each read and the other of its row, which start about together."""
     edits = np.empty(len(reads.lengths), np.int64)
-    _edit_distances(reads, others, new_aligner(reads.lengths.max(initial=0)), edits)
+    longest = max(reads.lengths.max(initial=0), others.lengths.max(initial=0))
+    _edit_distances(reads, others, new_aligner(longest), edits)
     return edits
 
 
@@ -90,26 +96,27 @@ def align_with_gaps(
     This is Ukkonen's method, with the pruning of the wavefront algorithm (Marco-Sola et al. 2021).
     """
     fronts, lowest = aligner.fronts, aligner.lowest
+    _spell(reads, pair.read_base, pair.read_length, as_int(0), aligner.bases)
+    _spell(others, pair.other_base, pair.other_length, as_int(-1), aligner.strangers)
     low, high = diagonal - FREE_START, diagonal + FREE_START
     for edits in range(min(most + 1, len(lowest))):
         # Two spare diagonals on each side spare the next row any test of its bounds.
         lowest[edits], front = low - 2, fronts[edits]
         for place in range(_BAND):
             front[place] = _NOWHERE
+        before = fronts[max(edits - 1, 0), low - 1 - lowest[edits - 1] if edits else 0 :]
         furthest, finished = as_int(_NOWHERE), as_int(_NOWHERE)
-        for here in range(low, high + 1):
-            reach = max(-here, 0)
-            if edits:
-                before, place = fronts[edits - 1], here - lowest[edits - 1]
-                reach = max(before[place] + 1, before[place - 1], before[place + 1] + 1)
-            room = min(pair.read_length, pair.other_length - here) - reach
-            if reach >= 0 and room >= 0:
-                read_base, other_base = pair.read_base + reach, pair.other_base + reach + here
-                matched = matching_bases(reads, read_base, others, other_base, room)
-                front[here - low + 2] = reach + matched
-                furthest = max(furthest, 2 * (reach + matched) + here)
-                if matched == room and abs(here - diagonal) < abs(finished - diagonal):
-                    finished = here
+        for place in range(high - low + 1):
+            here = low + place
+            reach = max(before[place + 1] + 1, before[place], before[place + 2] + 1)
+            reach = reach if edits else max(-here, 0)
+            end = min(pair.read_length, pair.other_length - here)
+            if 0 <= reach <= end:
+                reach = _slide(aligner, reach, here, end)
+                if reach >= end:
+                    reach = end
+                    finished = here if abs(here - diagonal) < abs(finished - diagonal) else finished
+                front[place + 2], furthest = reach, max(furthest, 2 * reach + here)
         if finished != _NOWHERE:
             return edits, _trace_back(aligner, edits, finished)
         # Edits may bunch, but a pair that has used them up so far ahead of its pace will not fit.
@@ -124,6 +131,25 @@ def align_with_gaps(
             high -= 1
         low, high = low - 1, high + 1
     return NOT_ALIGNED, 0
+
+
+@hot_step
+def _spell(blocks: np.ndarray, first: int, length: int, inverted: int, octets: np.ndarray) -> None:
+    for base in range(0, length, WORD):
+        low, high, known, _, _ = stretch_at(blocks, first + base)
+        a, c = (~low & ~high ^ inverted) & known, (low & ~high ^ inverted) & known
+        g, t = (~low & high ^ inverted) & known, (low & high ^ inverted) & known
+        interleave(octets, base, (a, c, g, t))
+
+
+@hot_step
+def _slide(aligner: Aligner, reach: int, diagonal: int, end: int) -> int:
+    """Return the first base from `reach` on that differs along a diagonal, or any from `end` on."""
+    while True:
+        differing = bytes_meeting(aligner.bases, reach, aligner.strangers, reach + diagonal)
+        reach += trailing_zeros(differing)
+        if differing or reach >= end:
+            return reach
 
 
 @step

@@ -16,7 +16,6 @@ from ..runtime.bits import (
     low_bits,
     mix,
     splice,
-    trailing_zeros,
     word_long,
 )
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
@@ -132,18 +131,6 @@ def count_grades(packed: Packed, row: int) -> tuple[int, int, int]:
         fair += count_ones(~block["odd"] & block["fair"])
         good += count_ones(block["odd"] & block["fair"])
     return poor, fair, good
-
-
-@hot_step
-def matching_bases(a: np.ndarray, a_base: int, b: np.ndarray, b_base: int, most: int) -> int:
-    """Return how many bases match from these two on, up to `most`."""
-    matched = 0
-    while matched < most:
-        differing = mismatches(stretch_at(a, a_base + matched), stretch_at(b, b_base + matched))
-        matched += trailing_zeros(differing)
-        if differing:
-            break
-    return min(matched, most)
 
 
 @kernel_in_place
