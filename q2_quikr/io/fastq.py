@@ -10,7 +10,7 @@ import numpy as np
 from isal import igzip, isal_zlib
 
 from ..defaults import MAX_SEQUENCE_LENGTH
-from ..runtime.bits import WORD, bytes_between, mix, trailing_zeros
+from ..runtime.bits import WORD, bytes_between, count_ones, low_bits, mix, trailing_zeros, word_at
 from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import map_in_threads, read_ahead
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
@@ -212,7 +212,7 @@ def _parse(text: np.ndarray, records: _Records) -> tuple[int, int]:
         for i in range(len(letters)):
             qualities[i] = max(letters[i], np.uint8(_PHRED_OFFSET)) - np.uint8(_PHRED_OFFSET)
         if len(records.names):
-            records.names[count] = _hash_name(text[start:first])
+            records.names[count] = _hash_name(text[start:])
         count += 1
         records.offsets[count] = used + length
         start = last + 1
@@ -233,16 +233,15 @@ def _line_end(text: np.ndarray, position: int) -> int:
 @step
 def _hash_name(line: np.ndarray) -> int:
     """Hash a header's first word, without the mate's number in `x/1`, or in the SRA's `x.7.1`."""
-    end = dots = 0
-    while line[end] > _SPACE:
-        dots += line[end] == _DOT
-        end += 1
+    end, length, dots = as_int(0), as_int(WORD), 0
+    while length == WORD:
+        length = trailing_zeros(bytes_between(line, end, 255, 0, _SPACE))
+        dots += count_ones(bytes_between(line, end, 255, _DOT, _DOT) & low_bits(length))
+        end += length
     numbered = end > 2 and (line[end - 1] == _ONE or line[end - 1] == _TWO)
     if numbered and (line[end - 2] == _SLASH or (line[end - 2] == _DOT and dots > 1)):
         end -= 2
-    state = word = 0
-    for i in range(end):
-        word = word << 8 | as_int(line[i])
-        if i % 7 == 6 or i == end - 1:
-            state, word = mix(state, word), 0
+    state = 0
+    for start in range(0, end, 8):
+        state = mix(state, word_at(line, start) & low_bits(8 * (end - start)))
     return state

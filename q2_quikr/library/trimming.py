@@ -23,7 +23,7 @@ DAMAGED = 1 << 10
 SET_ASIDE = TOO_SHORT, UNPRIMED, DEAD_MATE, UNWANTED = -1, -2, -3, -4
 
 # What a read's near and far primers say of it: its amplicon, its strand, and that it has them all.
-_READING = np.dtype([("amplicon", np.int64), ("strand", np.int64), ("whole", np.bool_)])
+_READING = np.dtype([("amplicon", np.int32), ("strand", np.int16), ("whole", np.bool_)], align=True)
 _RULE = np.dtype(
     [
         *((name, np.int64) for name in ("length", "whole_up_to", "usual_length", "shortest")),
@@ -86,6 +86,10 @@ class Recipe:
             readings[forward, reverse] = number, int(forward != reverse), True
         return readings
 
+    def read(self, near: Hits, far: Hits) -> np.ndarray:
+        # NumPy gathers words far faster than records.
+        return self.readings.view(np.int64)[near.primers, far.primers].view(_READING)
+
     @cached_property
     def rules(self) -> np.ndarray:
         fields = _RULE.names or ()
@@ -136,7 +140,7 @@ def trim(batch: ScoredBatch, recipe: Recipe) -> Trimmed:
     if flipped.any():
         inserts = cut(inserts, flipped=flipped)
 
-    groups, placed = readings["amplicon"].copy(), primed | (readings["strand"] != 0)
+    groups, placed = readings["amplicon"].astype(np.int64), primed | (readings["strand"] != 0)
     shortest = np.full(len(groups), MIN_READ_LENGTH)
     if recipe.exact:
         shortest[primed] = recipe.rules["shortest"][groups[primed]]
@@ -166,7 +170,7 @@ def _cut_pairs(batch: ScoredBatch, recipe: Recipe) -> _Cut:
     primers = near.ends - near.starts, far.ends - far.starts
     dead = lives[0]["alive"] != lives[1]["alive"]
     inserts = mates.combine(first, second, lengths, layout.longest, primers)
-    return _Cut(inserts, recipe.readings[near.primers, far.primers], dead)
+    return _Cut(inserts, recipe.read(near, far), dead)
 
 
 def _cut_reads(batch: ScoredBatch, recipe: Recipe) -> _Cut:
@@ -175,14 +179,14 @@ def _cut_reads(batch: ScoredBatch, recipe: Recipe) -> _Cut:
     ends = before_adapter(reads, layout.adapter, live_ends)
     near = find_primers(reads, layout.primers, layout.lead, layout.noisy)
     far = _find_far_primers(reads, ends, near, recipe)
-    readings = recipe.readings[near.primers, far.primers]
+    readings = recipe.read(near, far)
     ended, starts, ends = (
         (far.primers != NO_PRIMER) | (ends < live_ends),
         near.ends,
         ends - far.ends,
     )
     if recipe.exact:
-        rules, lengths = recipe.rules[readings["amplicon"]], ends - starts
+        rules, lengths = recipe.rules.take(readings["amplicon"]), ends - starts
         whole = (rules["length"] == 0) | (ended & (lengths <= rules["whole_up_to"]))
         long_enough = ~whole & (lengths >= rules["length"])
         lengths = np.where(whole | ~rules["needs_end"], lengths, 0)

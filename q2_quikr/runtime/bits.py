@@ -120,6 +120,23 @@ def _word_of(marks: np.ndarray) -> int:
     return int(np.packbits(marks, bitorder="little").view("<i8")[0])
 
 
+def _emit_word_at(builder: Any, octets: Any, position: Any) -> Any:
+    address = builder.bitcast(builder.gep(octets, [position]), _I64.as_pointer())
+    return builder.load(address, align=1)
+
+
+@_instruction(_emit_word_at)
+def _word_at(octets: np.ndarray, position: int) -> int:
+    return int(octets[position : position + 8].view("<i8")[0])
+
+
+@inline
+def word_at(octets: np.ndarray, position: int) -> int:
+    """Return eight bytes as a word, the first of them lowest."""
+    _ = octets[position], octets[position + 7]
+    return _word_at(octets, position)
+
+
 def _emit_interleave(builder: Any, octets: Any, position: Any, *words: Any) -> Any:
     result = _NO_BYTES
     for place, word in enumerate(words):

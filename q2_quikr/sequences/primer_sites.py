@@ -22,6 +22,7 @@ SITE = np.dtype([("end", np.int64), ("misses", np.int64)])
 
 
 _MOST_MISSES = 3
+_PLACES_AT_ONCE = 4
 _CODE_BITS = 1 << np.arange(AMBIGUOUS + 1, dtype=np.uint8)
 
 
@@ -178,7 +179,8 @@ def best_site(
                 two & hits | three,
                 three & hits,
             )
-            if not none:
+            # Asking seldom makes the answer easy to guess.
+            if not (none or (place + 1) % _PLACES_AT_ONCE):
                 break
         for left in range(_MOST_MISSES if none else -1, -1, -1):
             starts = (none, one, two, three)[left]

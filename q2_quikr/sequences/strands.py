@@ -1,6 +1,7 @@
 """Which strand a sequence lies on, judged by its 8-mers."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,14 @@ from .tuning import CLEAR_EVIDENCE, LANDSLIDE, STRAND_SETTERS
 # Every seventh 8-mer of those votes, counted from the outside in.
 _END, _END_STRIDE = 71, 7
 _BASES_PER_TASK = 8_000_000
+
+
+class _Holders(NamedTuple):
+    """The setters that hold each 8-mer, the last change that met it, and `log1p` of any count."""
+
+    counts: np.ndarray
+    stamps: np.ndarray
+    logs: np.ndarray
 
 
 def strand_votes(sequences: Sequences) -> np.ndarray:
@@ -40,16 +49,8 @@ def against_the_rest(sequences: Sequences, jobs: int = 1) -> np.ndarray:
     """Mark the sequences that clearly lie on the other strand than most."""
     setters = cut(sequences, spread(len(sequences), STRAND_SETTERS))
     turned, holders = np.zeros(len(setters), bool), np.zeros(OCTAMERS, np.int64)
-    other_strand, _ = _tables()
-    kmers = [kmers_of(setters[setter], OCTAMER) for setter in range(len(setters))]
-    kmers = [each[each != NO_KMER] for each in kmers]
-    # The first setters had little to compare with, so a second sweep lets them turn.
-    for counted in (0, 1):
-        for setter, own in enumerate(kmers):
-            holders[other_strand[own] if turned[setter] else own] -= counted
-            votes = np.log1p(holders[own]) - np.log1p(holders[other_strand[own]])
-            turned[setter] = -votes.sum() > CLEAR_EVIDENCE * np.sqrt(votes @ votes)
-            holders[other_strand[own] if turned[setter] else own] += 1
+    counts = _Holders(holders, np.zeros(OCTAMERS, np.int32), np.log1p(np.arange(len(setters) + 1)))
+    _settle(kmers_of(setters.codes, OCTAMER), setters.offsets, _tables()[0], counts, turned)
     votes = _votes_of(holders)
 
     def vote(part: slice) -> np.ndarray:
@@ -86,6 +87,37 @@ def _tables() -> tuple[np.ndarray, np.ndarray]:
     bases = bases_of_kmers(OCTAMER)
     other_strand = (3 - bases) @ (1 << 2 * np.arange(OCTAMER))
     return other_strand, np.all([(bases == base).sum(axis=1) < 7 for base in range(4)], axis=0)
+
+
+@kernel_in_place
+def _settle(
+    kmers: np.ndarray,
+    offsets: np.ndarray,
+    other_strand: np.ndarray,
+    holders: _Holders,
+    turned: np.ndarray,
+) -> None:
+    """Turn each setter to match the others.
+
+    The first had little to compare with, so a second sweep lets them turn.
+    """
+    counts, logs, stamp = holders.counts, holders.logs, 0
+    for sweep in range(2):
+        for setter in range(len(turned)):
+            own = kmers[offsets[setter] : max(offsets[setter + 1] - OCTAMER + 1, 0)]
+            for change in range(1 - 2 * sweep, 2, 2):
+                if change > 0:
+                    total = squares = 0.0
+                    for kmer in own:
+                        if kmer != NO_KMER:
+                            vote = logs[counts[kmer]] - logs[counts[other_strand[kmer]]]
+                            total, squares = total + vote, squares + vote * vote
+                    turned[setter] = -total > CLEAR_EVIDENCE * np.sqrt(squares)
+                stamp += 1
+                for kmer in own:
+                    word = other_strand[kmer] if turned[setter] else kmer
+                    if kmer != NO_KMER and holders.stamps[word] != stamp:
+                        counts[word], holders.stamps[word] = counts[word] + change, stamp
 
 
 @hot_step

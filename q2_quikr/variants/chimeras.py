@@ -84,7 +84,7 @@ def find_parents(
 
     def compare(part: slice) -> None:
         spelling = np.empty((2, forward.lengths.max(initial=0) + 1), np.int64)
-        reaches, best = np.empty((2, _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST)
+        reaches, best = np.empty((2, 2 * _COUNTED), np.int64), np.empty((2, _COUNTED), _BEST)
         rows = np.arange(part.start, part.stop)
         _compare(strands, rows, parents, _Workspace(reaches, best, spelling), found)
 
@@ -239,13 +239,12 @@ def _reach(blocks: np.ndarray, pair: Pair, reaches: np.ndarray) -> None:
         a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
         blind = ~b.known if count_ones(~a.known & low_bits(shorter - base)) == 0 else 0
         differing = (mismatches(a, b) | blind) & a.fair & low_bits(shorter - base)
-        while differing:
-            reaches[found], differing = (
-                base + trailing_zeros(differing),
-                without_lowest_one(differing),
-            )
-            found += 1
-            if found == _COUNTED:
-                return
+        places, found = reaches[found:], found + count_ones(differing)
+        # Writing too many is quicker than guessing how many there are.
+        for place in range(_COUNTED):
+            places[place] = base + trailing_zeros(differing)
+            differing = without_lowest_one(differing)
+        if found >= _COUNTED:
+            return
     for allowed in range(found, _COUNTED):
         reaches[allowed] = shorter

@@ -9,7 +9,7 @@ from ..runtime.jit import as_int, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.codes import AMBIGUOUS, ScoredSequences
 from ..sequences.cutting import cut
-from ..sequences.packed import GRADES, LEAST_QUALITY, POOR
+from ..sequences.packed import FAIR, GOOD, GRADES, LEAST_QUALITY, POOR
 from .errors import ErrorModel
 from .pileup import DELETION, INSERTION, KINDS, PAD, Pileup
 from .tuning import ERROR_SHARE
@@ -53,8 +53,8 @@ def find_consensus(pileup: Pileup, model: ErrorModel, jobs: int = 1) -> Consensu
     draft = _Draft(codes, qualities, np.zeros(count, _OUTCOME))
 
     def vote(part: slice) -> None:
-        support = np.zeros(KINDS * (longest + 1), np.int64)
-        _vote(pileup, model.votes, np.arange(part.start, part.stop), support, draft)
+        ballots = np.zeros(KINDS * (longest + 1), np.int64), np.zeros(longest + 1, bool)
+        _vote(pileup, model.votes, np.arange(part.start, part.stop), ballots, draft)
 
     list(map_in_threads(vote, slices(count, _GROUPS_PER_TASK), jobs))
     outcomes = draft.outcomes
@@ -71,9 +71,14 @@ def find_consensus(pileup: Pileup, model: ErrorModel, jobs: int = 1) -> Consensu
 
 @kernel_in_place
 def _vote(
-    pileup: Pileup, votes: np.ndarray, groups: np.ndarray, support: np.ndarray, draft: _Draft
+    pileup: Pileup,
+    votes: np.ndarray,
+    groups: np.ndarray,
+    ballots: tuple[np.ndarray, np.ndarray],
+    draft: _Draft,
 ) -> None:
-    """`support` holds each allele's votes, and is zero between groups."""
+    """`ballots` are each allele's votes, and which bases have any. Both are zero between groups."""
+    support, disputed = ballots
     for group in groups:
         first, last = pileup.positions[group], pileup.positions[group + 1]
         centre, coverage = pileup.centres[first:last], pileup.coverage[first:last]
@@ -84,6 +89,7 @@ def _vote(
             for i in range(pileup.first_differences[member], pileup.first_differences[member + 1]):
                 difference = pileup.differences[i]
                 support[difference["allele"]] += pileup.copies[member] * votes[difference["grade"]]
+                disputed[np.uint32(difference["allele"]) // KINDS] = True
 
         for member in members:
             for i in range(pileup.first_differences[member], pileup.first_differences[member + 1]):
@@ -96,36 +102,38 @@ def _vote(
                     outcome["errors"][grade] += pileup.copies[member]
                     outcome["gaps"] += pileup.copies[member] * (allele % KINDS >= DELETION)
 
-        codes, qualities, length = draft.codes[2 * first :], draft.qualities[2 * first :], 0
+        codes, qualities = draft.codes[2 * first :], draft.qualities[2 * first :]
+        length = start = changes = known = fair = good = 0
         for position in range(len(centre)):
-            here, old = support[KINDS * position : KINDS * (position + 1)], as_int(centre[position])
             # The ends are where half of the reads reach. A tie leaves them as they are.
             padding = position < PAD or position >= len(centre) - PAD
             if 2 * coverage[position, 0] < reads + padding:
-                outcome["changes"] += not padding
-                outcome["start"] += not length
-            else:
-                total = _all_votes(coverage[position], votes)
+                changes, start = changes + (not padding), start + (not length)
+                continue
+            known, fair = known + coverage[position, POOR], fair + coverage[position, FAIR]
+            good += coverage[position, GOOD]
+            base, total = as_int(centre[position]), _all_votes(coverage[position], votes)
+            lead = total
+            if disputed[position] or base == AMBIGUOUS:
+                here, old = support[KINDS * position : KINDS * (position + 1)], base
                 inserted, insertion_lead = _insertion(here, total)
                 if insertion_lead > 0:
                     codes[length], qualities[length] = inserted, _quality(insertion_lead, votes)
                     length += 1
                 base, lead = _winner(here, total, old)
-                if base != DELETION or not total:
-                    codes[length] = base if total else AMBIGUOUS
-                    qualities[length] = _quality(min(lead, abs(insertion_lead)), votes) * (
-                        total > 0
-                    )
-                    length += 1
-                outcome["changes"] += (total > 0) * (
-                    (insertion_lead > 0) + (base != old or base == DELETION)
-                )
-                for grade in range(POOR, GRADES):
-                    better = coverage[position, grade + 1] if grade + 1 < GRADES else 0
-                    outcome["bases"][grade] += coverage[position, grade] - better
-        outcome["length"] = length
-        for allele in range(KINDS * (len(centre) + 1)):
-            support[allele] = 0
+                lead = min(lead, abs(insertion_lead))
+                changes += (total > 0) * ((insertion_lead > 0) + (base != old or base == DELETION))
+            if base != DELETION or not total:
+                codes[length] = base if total else AMBIGUOUS
+                qualities[length] = _quality(lead, votes) * (total > 0)
+                length += 1
+        outcome["length"], outcome["start"], outcome["changes"] = length, start, changes
+        bases = outcome["bases"]
+        bases[POOR], bases[FAIR], bases[GOOD] = known - fair, fair - good, good
+        for position in range(len(centre) + 1):
+            for kind in range(KINDS if disputed[position] else 0):
+                support[KINDS * position + kind] = 0
+            disputed[position] = False
 
 
 @step
@@ -162,7 +170,5 @@ def _insertion(support: np.ndarray, total: int) -> tuple[int, int]:
 
 @step
 def _quality(lead: int, votes: np.ndarray) -> int:
-    grade = POOR
-    while grade + 1 < GRADES and lead >= votes[grade + 1]:
-        grade += 1
-    return LEAST_QUALITY[grade]
+    lesser = LEAST_QUALITY[FAIR] if lead >= votes[FAIR] else LEAST_QUALITY[POOR]
+    return LEAST_QUALITY[GOOD] if lead >= votes[GOOD] else lesser

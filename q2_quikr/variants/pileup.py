@@ -136,9 +136,11 @@ def _align(
 ) -> None:
     members, used = task.members, 0
     for place in range(len(members)):
-        prefetch(reads.starts, members[min(place + 2 * _LOOKAHEAD, len(members) - 1)]["read"])
+        later = members[min(place + 2 * _LOOKAHEAD, len(members) - 1)]["read"]
+        prefetch(reads.starts, later)
+        prefetch(reads.lengths, later)
         coming = members[min(place + _LOOKAHEAD, len(members) - 1)]["read"]
-        for block in range(reads.starts[coming], reads.starts[coming + 1], 2):
+        for block in range(reads.starts[coming], reads.starts[coming + 1] + 2, 2):
             prefetch(reads.blocks, block)
         member = members[place]
         pair = pair_of(reads, as_int(member["read"]), centres, as_int(member["group"]))
