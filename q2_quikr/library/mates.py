@@ -140,9 +140,9 @@ def _glimpse(
     """
     room = pair.read_length - nearest
     middle = max(min(room - WORD, pair.other_length) - WORD, 0) // 2
-    other = stretch_at(others, pair.other_base + middle)
-    this = stretch_at(reads, pair.read_base + nearest + middle)
-    following = stretch_at(reads, pair.read_base + nearest + min(middle + WORD, room))
+    other = stretch_at(others, pair.other, middle)
+    this = stretch_at(reads, pair.read, nearest + middle)
+    following = stretch_at(reads, pair.read, nearest + min(middle + WORD, room))
     theirs = other.known & low_bits(pair.other_length - middle)
     ours, later = (
         this.known & low_bits(room - middle),
@@ -161,8 +161,8 @@ def _glimpse(
 @hot_step
 def _score(first: Packed, second: Packed, pair: Pair, offset: int, base: int, end: int) -> int:
     """Score up to 64 bases of the first mate, with the second starting at `offset` of it."""
-    a = stretch_at(first.blocks, pair.read_base + base)
-    b = stretch_at(second.blocks, pair.other_base + base - offset)
+    a = stretch_at(first.blocks, pair.read, base)
+    b = stretch_at(second.blocks, pair.other, base - offset)
     within = low_bits(end - base)
     differing = mismatches(a, b) & within
     score = count_ones(a.known & b.known & within) - 2 * count_ones(differing)

@@ -1,13 +1,13 @@
 """Raw reads to their inserts: cut by the run's layout, merged, turned to one strand, and packed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..runtime.jit import kernel_in_place
 from ..runtime.threads import map_in_threads
-from ..sequences.packed import GRADES, UNKNOWN, Packed, pack, summaries
+from ..sequences.packed import GRADES, UNKNOWN, Packed, Summaries, pack, summaries
 from .batches import Reads, ScoredBatch, batches_of
 from .trimming import TOO_SHORT, Recipe, trim
 
@@ -17,12 +17,12 @@ TALLY = np.dtype([("hash", np.int64), *((n, np.int32) for n in ("worth", "flippe
 _QUALITY_STRIDE = 16
 
 
-@dataclass(frozen=True)
-class Inserts:
+class Inserts(NamedTuple):
     """A prepared batch. `groups` are as `trim` gives them, and `qualities` is a histogram."""
 
     packed: Packed
     tallies: np.ndarray
+    grade_hashes: np.ndarray
     groups: np.ndarray
     qualities: np.ndarray
 
@@ -35,20 +35,21 @@ def inserts_of(reads: Reads, recipe: Recipe, jobs: int = 1) -> Iterator[Inserts]
 def prepare(batch: ScoredBatch, recipe: Recipe) -> Inserts:
     trimmed = trim(batch, recipe)
     packed, groups = pack(trimmed.inserts), trimmed.groups
-    tallies, known = tallies_of(packed)
+    summed = summaries(packed)
+    tallies, known = tallies_of(summed), packed.lengths - summed.bases[:, UNKNOWN]
     tallies["flipped"], tallies["primed"] = trimmed.flipped, trimmed.primed
     groups[(groups >= 0) & (known < trimmed.shortest)] = TOO_SHORT
     histogram, inserts = np.zeros(QUALITIES, np.int64), trimmed.inserts
     _sample_qualities(inserts.qualities, inserts.offsets, groups, tallies, histogram)
-    return Inserts(packed, tallies, groups, histogram)
+    return Inserts(packed, tallies, summed.grade_hashes, groups, histogram)
 
 
-def tallies_of(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
-    """Return the `TALLY` of each sequence as far as its bases give it, and how many are known."""
-    tallies = np.zeros(len(packed.lengths), TALLY)
-    tallies["hash"], bases = summaries(packed)
-    tallies["worth"] = bases @ np.arange(GRADES, dtype=np.int32)
-    return tallies, packed.lengths - bases[:, UNKNOWN]
+def tallies_of(summed: Summaries) -> np.ndarray:
+    """Return the `TALLY` of each sequence as far as its bases give it."""
+    tallies = np.zeros(len(summed.hashes), TALLY)
+    tallies["hash"] = summed.hashes
+    tallies["worth"] = summed.bases @ np.arange(GRADES, dtype=np.int32)
+    return tallies
 
 
 @kernel_in_place

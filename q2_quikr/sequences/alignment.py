@@ -10,7 +10,7 @@ import numpy as np
 
 from ..runtime.bits import WORD, bytes_meeting, count_ones, interleave, low_bits, trailing_zeros
 from ..runtime.jit import as_int, hot_step, kernel_in_place, step
-from .packed import Packed, mismatches, stretch_at
+from .packed import Packed, Start, mismatches, start_of, stretch_at
 from .tuning import BUNCHED_EDITS, FREE_START, GAP_SIGNS, GAP_SIGNS_WHEN_POOR, MOST_LAG
 
 RUN = np.dtype([("start", np.int64), ("end", np.int64), ("diagonal", np.int64)])
@@ -21,11 +21,11 @@ _NOWHERE = -(1 << 30)
 
 
 class Pair(NamedTuple):
-    """Two packed sequences: each one's first base among its blocks, and its length."""
+    """Two packed sequences: where each starts, and its length."""
 
-    read_base: int
+    read: Start
     read_length: int
-    other_base: int
+    other: Start
     other_length: int
 
 
@@ -61,9 +61,9 @@ def edit_distances(reads: Packed, others: Packed) -> np.ndarray:
 @hot_step
 def pair_of(reads: Packed, read: int, others: Packed, other: int) -> Pair:
     return Pair(
-        WORD * reads.starts[read],
+        start_of(reads, read),
         reads.lengths[read],
-        WORD * others.starts[other],
+        start_of(others, other),
         others.lengths[other],
     )
 
@@ -77,8 +77,8 @@ def align_without_gaps(
     end = max(min(pair.read_length, pair.other_length - diagonal), start)
     runs[0]["start"], runs[0]["end"], runs[0]["diagonal"] = start, end, diagonal
     for base in range(start, end, WORD):
-        a = stretch_at(reads, pair.read_base + base)
-        b = stretch_at(others, pair.other_base + base + diagonal)
+        a = stretch_at(reads, pair.read, base)
+        b = stretch_at(others, pair.other, base + diagonal)
         differing = mismatches(a, b) & low_bits(end - base)
         if count_ones(differing & a.fair & b.fair) >= GAP_SIGNS:
             return False
@@ -96,8 +96,8 @@ def align_with_gaps(
     This is Ukkonen's method, with the pruning of the wavefront algorithm (Marco-Sola et al. 2021).
     """
     fronts, lowest = aligner.fronts, aligner.lowest
-    _spell(reads, pair.read_base, pair.read_length, as_int(0), aligner.bases)
-    _spell(others, pair.other_base, pair.other_length, as_int(-1), aligner.strangers)
+    _spell(reads, pair.read, pair.read_length, as_int(0), aligner.bases)
+    _spell(others, pair.other, pair.other_length, as_int(-1), aligner.strangers)
     low, high = diagonal - FREE_START, diagonal + FREE_START
     for edits in range(min(most + 1, len(lowest))):
         # Two spare diagonals on each side spare the next row any test of its bounds.
@@ -134,9 +134,11 @@ def align_with_gaps(
 
 
 @hot_step
-def _spell(blocks: np.ndarray, first: int, length: int, inverted: int, octets: np.ndarray) -> None:
+def _spell(
+    blocks: np.ndarray, start: Start, length: int, inverted: int, octets: np.ndarray
+) -> None:
     for base in range(0, length, WORD):
-        low, high, known, _, _ = stretch_at(blocks, first + base)
+        low, high, known, _, _ = stretch_at(blocks, start, base)
         a, c = (~low & ~high ^ inverted) & known, (low & ~high ^ inverted) & known
         g, t = (~low & high ^ inverted) & known, (low & high ^ inverted) & known
         interleave(octets, base, (a, c, g, t))

@@ -1,7 +1,7 @@
 """Sequences as planes of bits, so that 64 bases are compared in a few instructions.
 
-A block of 64 bases is four words: the low and the high bit of each base's code, and the low and
-the high bit of its grade. Two stretches differ wherever either bit of the code does.
+A block is two words: the low and the high bit of the codes of 64 bases, or of their grades. Two
+stretches differ wherever either bit of the code does.
 """
 
 from collections.abc import Sequence
@@ -28,16 +28,33 @@ GRADES = 4
 LEAST_QUALITY = (0, 3, 14, 27)
 GRADE_OF_QUALITY = np.searchsorted(LEAST_QUALITY, np.arange(256), "right") - 1
 _POOR_FROM, _FAIR_FROM, _GOOD_FROM = LEAST_QUALITY[1:]
-# `odd` and `fair` are the two bits of the grade.
-BLOCK = np.dtype([(name, np.int64) for name in ("low", "high", "odd", "fair")])
+BLOCK = np.dtype([("low", np.int64), ("high", np.int64)])
+START = np.dtype([("codes", np.int64), ("grades", np.int64)])
+# A stretch that starts at a sequence's end reads this far.
+SPARE_BLOCKS = 2
 
 
 class Packed(NamedTuple):
-    """Sequence `i` fills `blocks[starts[i]:starts[i + 1]]`. Two spare blocks follow the last."""
+    """Each sequence's `START` among the blocks. Sequences may share their grades."""
 
     blocks: np.ndarray
     starts: np.ndarray
     lengths: np.ndarray
+
+
+class Start(NamedTuple):
+    """The first block of a sequence's codes, and of its grades."""
+
+    codes: int
+    grades: int
+
+
+class Summaries(NamedTuple):
+    """Each sequence's hash with its grades, the hash of those alone, and its bases by grade."""
+
+    hashes: np.ndarray
+    grade_hashes: np.ndarray
+    bases: np.ndarray
 
 
 class Stretch(NamedTuple):
@@ -52,8 +69,8 @@ class Stretch(NamedTuple):
 
 def pack(sequences: ScoredSequences) -> Packed:
     lengths = sequences.lengths
-    starts = offsets_of(-(-lengths // WORD))
-    packed = Packed(np.zeros(starts[-1] + 2, BLOCK), starts, lengths)
+    blocks = np.zeros(2 * (-(-lengths // WORD)).sum() + SPARE_BLOCKS, BLOCK)
+    packed = Packed(blocks, np.empty(len(lengths), START), lengths)
     _pack(word_long(sequences.codes), word_long(sequences.qualities), sequences.offsets, packed)
     return packed
 
@@ -67,42 +84,57 @@ def unpack(packed: Packed, rows: np.ndarray) -> ScoredSequences:
 
 
 def concatenated(parts: Sequence[Packed]) -> Packed:
-    lengths = np.concatenate([part.lengths for part in parts])
-    blocks = [*(part.blocks[: part.starts[-1]] for part in parts), np.zeros(2, BLOCK)]
-    return Packed(np.concatenate(blocks), offsets_of(-(-lengths // WORD)), lengths)
+    blocks, starts, lengths = zip(*parts, strict=True)
+    firsts = offsets_of(np.array([len(each) for each in blocks]))
+    moved = [each.view(np.int64) + first for each, first in zip(starts, firsts, strict=False)]
+    return Packed(
+        np.concatenate(blocks), np.concatenate(moved).view(START), np.concatenate(lengths)
+    )
 
 
 def cap_qualities(packed: Packed, ceilings: np.ndarray) -> None:
     """Lower each base's grade to that of a quality for its place, but no further than poor."""
     ends = np.array([0, len(ceilings)])
     ceiling = pack(ScoredSequences(np.zeros(len(ceilings), np.uint8), ends, ceilings))
-    _lower_grades(packed, ceiling.blocks)
+    _lower_grades(packed, ceiling.blocks[ceiling.starts["grades"][0] :])
 
 
-def summaries(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
-    """Return a hash of each sequence and its grades, and how many bases of each grade it has."""
-    hashes = np.empty(len(packed.lengths), np.int64)
-    bases = np.zeros((len(hashes), GRADES), np.int32)
-    _summarize(packed, hashes, bases)
-    return hashes, bases
+def summaries(packed: Packed) -> Summaries:
+    count = len(packed.lengths)
+    hashes, grade_hashes = np.empty((2, count), np.int64)
+    found = Summaries(hashes, grade_hashes, np.zeros((count, GRADES), np.int32))
+    _summarize(packed, found)
+    return found
 
 
 @hot_step
-def stretch_at(blocks: np.ndarray, base: int) -> Stretch:
-    """Return the 64 bases from `base` on, counted from the first block.
+def blocks_in(bases: int) -> int:
+    return (bases + WORD - 1) >> 6
 
-    They may run on into the next sequence, so callers mask what they do not want.
+
+@hot_step
+def start_of(packed: Packed, row: int) -> Start:
+    start = packed.starts[row]
+    return Start(start["codes"], start["grades"])
+
+
+@hot_step
+def stretch_at(blocks: np.ndarray, start: Start, base: int) -> Stretch:
+    """Return the 64 bases of a sequence from `base` on.
+
+    They may run on past its end, so callers mask what they do not want.
     """
-    this, following = blocks[np.uint64(base >> 6)], blocks[np.uint64((base >> 6) + 1)]
-    low, high = (
-        splice(this["low"], following["low"], base),
-        splice(this["high"], following["high"], base),
-    )
-    odd, fair = (
-        splice(this["odd"], following["odd"], base),
-        splice(this["fair"], following["fair"], base),
-    )
+    low, high = _planes_at(blocks, start.codes, base)
+    odd, fair = _planes_at(blocks, start.grades, base)
     return Stretch(low, high, odd | fair, fair, odd & fair)
+
+
+@hot_step
+def _planes_at(blocks: np.ndarray, first: int, base: int) -> tuple[int, int]:
+    number = first + (base >> 6)
+    this, following = blocks[np.uint64(number)], blocks[np.uint64(number + 1)]
+    low = splice(this["low"], following["low"], base)
+    return low, splice(this["high"], following["high"], base)
 
 
 @step
@@ -125,18 +157,21 @@ def grade_in(stretch: Stretch, place: int) -> int:
 def count_grades(packed: Packed, row: int) -> tuple[int, int, int]:
     """Return how many of a sequence's bases are poor, fair and good."""
     poor = fair = good = 0
-    for number in range(np.uint64(packed.starts[row]), np.uint64(packed.starts[row + 1])):
+    first = start_of(packed, row).grades
+    for number in range(np.uint64(first), np.uint64(first + blocks_in(packed.lengths[row]))):
         block = packed.blocks[number]
-        poor += count_ones(block["odd"] & ~block["fair"])
-        fair += count_ones(~block["odd"] & block["fair"])
-        good += count_ones(block["odd"] & block["fair"])
+        poor += count_ones(block["low"] & ~block["high"])
+        fair += count_ones(~block["low"] & block["high"])
+        good += count_ones(block["low"] & block["high"])
     return poor, fair, good
 
 
 @kernel_in_place
 def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed: Packed) -> None:
+    block = 0
     for row in range(len(packed.lengths)):
-        block = packed.starts[row]
+        size = blocks_in(packed.lengths[row])
+        packed.starts[row]["codes"], packed.starts[row]["grades"] = block, block + size
         for base in range(offsets[row], offsets[row + 1], WORD):
             known = last_bytes_between(codes, base, AMBIGUOUS, 0, 0) & low_bits(
                 offsets[row + 1] - base
@@ -146,23 +181,24 @@ def _pack(codes: np.ndarray, qualities: np.ndarray, offsets: np.ndarray, packed:
             good = last_bytes_between(qualities, base, 255, _GOOD_FROM, 255) & known
             packed.blocks[block]["low"] = last_bytes_between(codes, base, 1, 1, 1) & known
             packed.blocks[block]["high"] = last_bytes_between(codes, base, 2, 2, 2) & known
-            _set_grades(packed.blocks[block], known, fair, good)
+            _set_grades(packed.blocks[block + size], known, fair, good)
             block += 1
+        block += size
 
 
 @hot_step
 def _set_grades(block: np.void, known: int, fair: int, good: int) -> None:
     # Poor and good are the odd grades: those that pass one or three of the tests.
-    block["odd"], block["fair"] = known ^ fair ^ good, fair
+    block["low"], block["high"] = known ^ fair ^ good, fair
 
 
 @kernel_in_place
 def _lower_grades(packed: Packed, ceiling: np.ndarray) -> None:
     for row in range(len(packed.lengths)):
-        for number in range(packed.starts[row + 1] - packed.starts[row]):
-            own, most = packed.blocks[packed.starts[row] + number], ceiling[number]
-            fair = own["fair"] & most["fair"]
-            _set_grades(own, own["odd"] | own["fair"], fair, fair & own["odd"] & most["odd"])
+        for number in range(blocks_in(packed.lengths[row])):
+            own, most = packed.blocks[start_of(packed, row).grades + number], ceiling[number]
+            fair = own["high"] & most["high"]
+            _set_grades(own, own["low"] | own["high"], fair, fair & own["low"] & most["low"])
 
 
 @kernel_in_place
@@ -170,7 +206,7 @@ def _unpack(packed: Packed, rows: np.ndarray, codes: np.ndarray, qualities: np.n
     used = 0
     for row in rows:
         for start in range(0, packed.lengths[row], WORD):
-            stretch = stretch_at(packed.blocks, WORD * packed.starts[row] + start)
+            stretch = stretch_at(packed.blocks, start_of(packed, row), start)
             count = min(WORD, packed.lengths[row] - start)
             own_codes, own_qualities = codes[used : used + count], qualities[used : used + count]
             # Choices, unlike a table, let the compiler spell many bases at once.
@@ -183,15 +219,18 @@ def _unpack(packed: Packed, rows: np.ndarray, codes: np.ndarray, qualities: np.n
 
 
 @kernel_in_place
-def _summarize(packed: Packed, hashes: np.ndarray, bases: np.ndarray) -> None:
+def _summarize(packed: Packed, found: Summaries) -> None:
+    hashes, grade_hashes, bases = found
     for row in range(len(hashes)):
         # Two chains of products, so that neither waits for the other.
         codes = grades = as_int(packed.lengths[row])
-        for number in range(packed.starts[row], packed.starts[row + 1]):
-            block = packed.blocks[number]
+        start = start_of(packed, row)
+        for number in range(blocks_in(packed.lengths[row])):
+            block = packed.blocks[start.codes + number]
             codes = mix(mix(codes, block["low"]), block["high"])
-            grades = mix(mix(grades, block["odd"]), block["fair"])
-        hashes[row] = mix(codes, splice(grades, grades, 31))
+            block = packed.blocks[start.grades + number]
+            grades = mix(mix(grades, block["low"]), block["high"])
+        hashes[row], grade_hashes[row] = mix(codes, splice(grades, grades, 31)), grades
         poor, fair, good = count_grades(packed, row)
         bases[row, POOR], bases[row, FAIR], bases[row, GOOD] = poor, fair, good
         bases[row, UNKNOWN] = packed.lengths[row] - poor - fair - good

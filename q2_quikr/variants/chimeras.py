@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.bits import WORD, count_ones, low_bits, trailing_zeros, without_lowest_one
-from ..runtime.jit import hot_step, kernel_in_place, step
+from ..runtime.jit import as_int, hot_step, kernel_in_place, step
 from ..runtime.threads import map_in_threads, slices
 from ..sequences.alignment import Pair, pair_of
 from ..sequences.codes import SPACER, ScoredSequences
 from ..sequences.cutting import cut
-from ..sequences.packed import FAIR, Packed, mismatches, pack, stretch_at, summaries
+from ..sequences.packed import FAIR, Packed, mismatches, pack, start_of, stretch_at, summaries
 from .tuning import (
     CLOSE_PARENT,
     GAIN_PER_ERROR,
@@ -76,7 +76,7 @@ def find_parents(
 ) -> Parentage:
     """`sequences` are in order of `reads`, most first."""
     forward = pack(sequences)
-    fair = summaries(forward)[1][:, FAIR:].sum(axis=1)
+    fair = summaries(forward).bases[:, FAIR:].sum(axis=1)
     strands = _Strands(forward, pack(cut(sequences, flipped=True)), fair, reads)
 
     parents = np.minimum(np.searchsorted(-reads, -SKEW * reads, "right"), MOST_PARENTS)
@@ -211,7 +211,7 @@ def _agree(blocks: np.ndarray, pair: Pair) -> bool:
     """Unknown and poor bases differ from nothing, so enough bases must be seen to be the same."""
     shorter, same = min(pair.read_length, pair.other_length), 0
     for base in range(0, shorter, WORD):
-        a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
+        a, b = stretch_at(blocks, pair.read, base), stretch_at(blocks, pair.other, base)
         same += count_ones(a.known & b.known & ~mismatches(a, b) & low_bits(shorter - base))
     return same >= LEAST_AGREEMENT * shorter
 
@@ -219,8 +219,8 @@ def _agree(blocks: np.ndarray, pair: Pair) -> bool:
 @hot_step
 def _starts_differ(sequences: Packed, a: int, b: int) -> bool:
     first, second = (
-        stretch_at(sequences.blocks, WORD * sequences.starts[a]),
-        stretch_at(sequences.blocks, WORD * sequences.starts[b]),
+        stretch_at(sequences.blocks, start_of(sequences, a), as_int(0)),
+        stretch_at(sequences.blocks, start_of(sequences, b), as_int(0)),
     )
     return (
         count_ones(mismatches(first, second) & first.fair & second.fair & (1 << GLIMPSE) - 1)
@@ -236,7 +236,7 @@ def _reach(blocks: np.ndarray, pair: Pair, reaches: np.ndarray) -> None:
     """
     shorter, found = min(pair.read_length, pair.other_length), 0
     for base in range(0, shorter, WORD):
-        a, b = stretch_at(blocks, pair.read_base + base), stretch_at(blocks, pair.other_base + base)
+        a, b = stretch_at(blocks, pair.read, base), stretch_at(blocks, pair.other, base)
         blind = ~b.known if count_ones(~a.known & low_bits(shorter - base)) == 0 else 0
         differing = (mismatches(a, b) | blind) & a.fair & low_bits(shorter - base)
         places, found = reaches[found:], found + count_ones(differing)

@@ -26,7 +26,7 @@ from ..sequences.alignment import (
     pair_of,
 )
 from ..sequences.codes import ScoredSequences
-from ..sequences.packed import Packed, concatenated, pack, stretch_at
+from ..sequences.packed import Packed, concatenated, pack, start_of, stretch_at
 from .comparison import blind_bases, cost_of_runs, most_edits
 from .errors import ErrorModel, Tolerance, tolerance_of
 from .tuning import (
@@ -255,7 +255,7 @@ def _list_seeds(reads: Packed, read: int, octets: np.ndarray, seeds: np.ndarray)
     """List a read's seeds, and start fetching their buckets. Return how many there are."""
     length, found = min(reads.lengths[read], 1 << 16), 0
     for base in range(0, length, _SEED_STARTS):
-        stretch = stretch_at(reads.blocks, WORD * reads.starts[read] + base)
+        stretch = stretch_at(reads.blocks, start_of(reads, read), base)
         # A seed starts at a purine with two pyrimidines after it, which is one base in eight. The
         # low bit of a code is set for C and T, so shifting its plane lines up the three tests.
         starts = ~stretch.low & stretch.low >> 1 & stretch.low >> 2 & stretch.known

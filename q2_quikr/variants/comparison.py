@@ -27,8 +27,8 @@ def _count_good_mismatches(
         if of_read[read] >= 0 and reads.lengths[read] == others.lengths[of_read[read]]:
             pair, counts[read] = pair_of(reads, read, others, of_read[read]), 0
             for base in range(0, pair.read_length, WORD):
-                a = stretch_at(reads.blocks, pair.read_base + base)
-                b = stretch_at(others.blocks, pair.other_base + base)
+                a = stretch_at(reads.blocks, pair.read, base)
+                b = stretch_at(others.blocks, pair.other, base)
                 within = low_bits(pair.read_length - base)
                 counts[read] += count_ones(mismatches(a, b) & a.good & within)
 
@@ -51,12 +51,12 @@ def cost_of_runs(
     for number in range(len(runs)):
         run = runs[number]
         for base in range(run["start"], run["end"], WORD):
-            a = stretch_at(reads, pair.read_base + base)
-            b = stretch_at(others, pair.other_base + base + run["diagonal"])
+            a = stretch_at(reads, pair.read, base)
+            b = stretch_at(others, pair.other, base + run["diagonal"])
             cost += cost_of(model, mismatches(a, b) & low_bits(run["end"] - base), a, b)
         if number:
-            a = stretch_at(reads, pair.read_base + run["end"])
-            b = stretch_at(others, pair.other_base + run["end"] + run["diagonal"])
+            a = stretch_at(reads, pair.read, run["end"])
+            b = stretch_at(others, pair.other, run["end"] + run["diagonal"])
             grade = min(grade_in(a, as_int(0)), grade_in(b, as_int(0)))
             cost += model.costs[max(grade, POOR)]
     return cost
@@ -69,7 +69,7 @@ def blind_bases(reads: np.ndarray, others: np.ndarray, pair: Pair, runs: np.ndar
     for number in range(len(runs)):
         run = runs[number]
         for base in range(run["start"], run["end"], WORD):
-            a = stretch_at(reads, pair.read_base + base)
-            b = stretch_at(others, pair.other_base + base + run["diagonal"])
+            a = stretch_at(reads, pair.read, base)
+            b = stretch_at(others, pair.other, base + run["diagonal"])
             blind += count_ones(a.known & ~b.known & low_bits(run["end"] - base))
     return blind

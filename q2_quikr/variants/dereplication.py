@@ -13,10 +13,13 @@ from ..library.trimming import SET_ASIDE
 from ..runtime.bits import prefetch
 from ..runtime.jit import kernel_in_place, step
 from ..runtime.threads import map_in_threads
-from ..sequences.packed import BLOCK, Packed, pack, unpack
+from ..sequences.packed import BLOCK, SPARE_BLOCKS, START, Packed, blocks_in, pack, start_of, unpack
 
 _LOOKAHEAD = 8
 _MOVED_BYTES = 1 << 25
+# Where qualities are flat or binned, many reads have the same grades, which are half of a read.
+_KEPT_GRADES = np.dtype([("hash", np.int64), ("start", np.int64)])
+_REMEMBERED_GRADES = 1 << 10
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,18 @@ class DistinctReads:
 
 
 class _Store(NamedTuple):
-    """Arrays with room to spare, and a table from hashes to rows, counted from 1."""
+    """Arrays with room to spare, a table from hashes to rows, counted from 1, and recent grades."""
 
     packed: Packed
     copies: np.ndarray
     tallies: np.ndarray
     table: np.ndarray
+    grades: np.ndarray
+
+
+class _Filled(NamedTuple):
+    reads: int
+    blocks: int
 
 
 @dataclass(frozen=True)
@@ -93,42 +102,42 @@ class _Shelf:
     """One group's distinct reads so far."""
 
     def __init__(self) -> None:
-        packed = Packed(np.zeros(1, BLOCK), np.zeros(1, np.int64), np.zeros(0, np.int64))
-        self._store = _Store(
-            packed, np.zeros(0, np.int64), np.zeros(0, TALLY), np.zeros(0, np.int32)
-        )
-        self._size = 0
+        packed = Packed(np.zeros(0, BLOCK), np.zeros(0, START), np.zeros(0, np.int64))
+        table, grades = np.zeros(0, np.int32), np.zeros(_REMEMBERED_GRADES, _KEPT_GRADES)
+        self._store = _Store(packed, np.zeros(0, np.int64), np.zeros(0, TALLY), table, grades)
+        self._filled = _Filled(0, 0)
         self._copied: list[Event] = []
 
     def add(self, batch: Inserts, rows: np.ndarray) -> Callable[[], None]:
         """Count some reads. Return what copies the new ones: start it before adding more."""
-        packed, copies, tallies, table = self._store
-        size, most, entered = self._size, self._size + len(rows), self._size
+        (packed, copies, tallies, table, grades), (size, used) = self._store, self._filled
+        most, entered = size + len(rows), size
         if 2 * most >= len(table):
             table, entered = np.full(4 << most.bit_length(), 0, np.int32), 0
-        needed = packed.starts[size] + np.diff(batch.packed.starts)[rows].sum() + 2
+        needed = used + len(batch.packed.blocks)
         # An array cannot move while it is being filled.
         while needed > len(packed.blocks) and self._copied:
             self._copied.pop().wait()
-        blocks, starts = _with_room(packed.blocks, needed), _with_room(packed.starts, most + 1)
+        blocks, starts = _with_room(packed.blocks, needed), _with_room(packed.starts, most)
         packed = Packed(blocks, starts, _with_room(packed.lengths, most))
-        self._store = _Store(packed, _with_room(copies, most), _with_room(tallies, most), table)
-        self._size = _add(self._store, entered, size, batch.packed, batch.tallies, rows)
-        new, place, copied = rows[: self._size - size], starts[size], Event()
+        copies, tallies = _with_room(copies, most), _with_room(tallies, most)
+        self._store = _Store(packed, copies, tallies, table, grades)
+        self._filled = _add(self._store, entered, self._filled, batch, rows)
+        places, copied = starts[size : self._filled.reads].view(np.int64).copy(), Event()
         self._copied.append(copied)
 
         def copy() -> None:
             try:
-                _copy(batch.packed, new, blocks[place:])
+                _copy(batch.packed, rows, places.view(START), blocks)
             finally:
                 copied.set()
 
         return copy
 
     def close(self, qualities: np.ndarray) -> DistinctReads:
-        (packed, copies, tallies, _), size = self._store, self._size
-        packed.blocks.resize(packed.starts[size] + 2, refcheck=False)
-        kept = Packed(packed.blocks, packed.starts[: size + 1], packed.lengths[:size])
+        (packed, copies, tallies, _, _), (size, used) = self._store, self._filled
+        packed.blocks.resize(used + SPARE_BLOCKS, refcheck=False)
+        kept = Packed(packed.blocks, packed.starts[:size], packed.lengths[:size])
         return DistinctReads(kept, copies[:size], tallies[:size], qualities)
 
 
@@ -147,10 +156,10 @@ def _with_room(array: np.ndarray, length: int) -> np.ndarray:
 
 @kernel_in_place
 def _add(
-    store: _Store, entered: int, size: int, batch: Packed, tallies: np.ndarray, usable: np.ndarray
-) -> int:
-    """Count the usable reads, put the new ones first, and return how many are kept in all."""
-    kept, before = store.packed, size
+    store: _Store, entered: int, before: _Filled, batch: Inserts, usable: np.ndarray
+) -> _Filled:
+    """Count the usable reads, put the new ones first, and find room for those."""
+    kept, tallies, (size, used) = store.packed, batch.tallies, before
     for row in range(entered, size):
         store.table[_slot_of(store.table, store.tallies, store.tallies[row]["hash"])] = row + 1
     for place in range(len(usable)):
@@ -163,22 +172,29 @@ def _add(
             tally["flipped"] += tallies[read]["flipped"]
             tally["primed"] += tallies[read]["primed"]
         else:
-            kept.starts[size + 1] = kept.starts[size] + batch.starts[read + 1] - batch.starts[read]
-            kept.lengths[size], usable[size - before] = batch.lengths[read], read
+            kept.lengths[size], usable[size - before.reads] = batch.packed.lengths[read], read
+            blocks, key = blocks_in(kept.lengths[size]), batch.grade_hashes[read]
+            kept.starts[size]["codes"], used = used, used + blocks
+            grades = store.grades[key >> 32 & _REMEMBERED_GRADES - 1]
+            if grades["hash"] != key:
+                grades["hash"], grades["start"], used = key, used, used + blocks
+            kept.starts[size]["grades"] = grades["start"]
             store.tallies[size], store.copies[size] = tallies[read], 0
             size += 1
             store.table[slot] = size
         store.copies[store.table[slot] - 1] += 1
-    return size
+    return _Filled(size, used)
 
 
 @kernel_in_place
-def _copy(batch: Packed, rows: np.ndarray, blocks: np.ndarray) -> None:
-    used = 0
-    for row in rows:
-        for block in range(batch.starts[row], batch.starts[row + 1]):
-            blocks[used] = batch.blocks[block]
-            used += 1
+def _copy(batch: Packed, rows: np.ndarray, places: np.ndarray, blocks: np.ndarray) -> None:
+    """A read's own grades follow its codes, and those that it shares came earlier."""
+    for new in range(len(places)):
+        codes, grades = places[new]["codes"], places[new]["grades"]
+        size = blocks_in(batch.lengths[rows[new]]) * (1 + (grades > codes))
+        source, target = batch.blocks[start_of(batch, rows[new]).codes :], blocks[codes:]
+        for block in range(size):
+            target[block] = source[block]
 
 
 @step

@@ -106,8 +106,9 @@ def find_variants(
 
 def unite(sequences: ScoredSequences, reads: np.ndarray) -> tuple[ScoredSequences, np.ndarray]:
     """Return the distinct sequences, most reads first, and which of them each given one is."""
-    graded, _ = summaries(pack(sequences))
-    hashes, _ = summaries(pack(ScoredSequences.of(Sequences(sequences.codes, sequences.offsets))))
+    graded = summaries(pack(sequences)).hashes
+    bare = ScoredSequences.of(Sequences(sequences.codes, sequences.offsets))
+    hashes = summaries(pack(bare)).hashes
     order = np.lexsort((graded, -reads))
     _, firsts, distinct = np.unique(hashes[order], return_index=True, return_inverse=True)
     ranking = np.argsort(-np.bincount(distinct, reads[order], len(firsts)), kind="stable")

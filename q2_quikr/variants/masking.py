@@ -12,7 +12,7 @@ from .tuning import MOST_HIDDEN
 def believable_bases(variants: Variants, rows: np.ndarray) -> tuple[Sequences, np.ndarray]:
     """Return some variants with their poor bases ambiguous, and the errors a base that are left."""
     sequences, rates = cut(variants.sequences, rows), variants.model.rates
-    _, grades = summaries(pack(sequences))
+    grades = summaries(pack(sequences)).bases
     poor, fair, bases = grades[:, POOR], grades[:, FAIR], grades[:, POOR:].sum(axis=1)
     hidden = poor <= MOST_HIDDEN * bases
     if poor.any():

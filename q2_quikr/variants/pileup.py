@@ -24,10 +24,12 @@ from ..sequences.packed import (
     GRADES,
     POOR,
     Packed,
+    blocks_in,
     code_in,
     grade_in,
     mismatches,
     pack,
+    start_of,
     stretch_at,
 )
 from .comparison import cost_of_runs, most_edits
@@ -43,6 +45,8 @@ DIFFERENCE = np.dtype([("allele", np.int32), ("grade", np.int8)])
 
 _BASES_PER_TASK = 4_000_000
 _LOOKAHEAD = 6
+# The blocks in a line of the cache.
+_LINE = 4
 
 
 class Pileup(NamedTuple):
@@ -73,14 +77,14 @@ class Pileup(NamedTuple):
 
 
 class _Task(NamedTuple):
-    """Some members, and what they add to a `Pileup`. `steps` is the change in coverage."""
+    """Some members, and what they add to a `Pileup`. `coverage` first holds its own changes."""
 
     members: np.ndarray
     copies: np.ndarray
     strays: np.ndarray
     ends: np.ndarray
     positions: np.ndarray
-    steps: np.ndarray
+    coverage: np.ndarray
     differences: np.ndarray
 
 
@@ -102,7 +106,7 @@ def pile_up(
             strays=strays[part],
             ends=np.empty(len(some), np.int64),
             positions=centres.offsets - first,
-            steps=np.zeros((last - first + 1, GRADES), np.int32),
+            coverage=np.zeros((last - first + 1, GRADES), np.int32),
             differences=np.empty(2 * len(some) * longest, DIFFERENCE),
         )
         _align(reads, packed, model, task, new_aligner(2 * longest))
@@ -111,17 +115,17 @@ def pile_up(
             differences=task.differences[: task.ends[-1]].view(np.uint8).copy()
         )
 
-    steps = np.zeros((len(centres.codes) + 1, GRADES), np.int32)
+    coverage = np.zeros((len(centres.codes) + 1, GRADES), np.int32)
     differences, first_differences = [], np.zeros(len(members) + 1, np.int64)
     parts = slices(len(members), 1 + _BASES_PER_TASK // longest)
     for part, (first, task) in zip(parts, map_in_threads(align, parts, jobs), strict=True):
-        steps[first : first + len(task.steps)] += task.steps
+        coverage[first : first + len(task.coverage)] += task.coverage
         differences.append(task.differences)
         first_differences[1:][part] = first_differences[part.start] + task.ends
     return Pileup(
         centres=centres.codes,
         positions=centres.offsets,
-        coverage=np.cumsum(steps, axis=0, dtype=np.int32, out=steps),
+        coverage=coverage,
         first_members=offsets_of(np.bincount(members["group"], minlength=len(centres))),
         differences=np.concatenate(differences).view(DIFFERENCE),
         first_differences=first_differences,
@@ -140,8 +144,10 @@ def _align(
         prefetch(reads.starts, later)
         prefetch(reads.lengths, later)
         coming = members[min(place + _LOOKAHEAD, len(members) - 1)]["read"]
-        for block in range(reads.starts[coming], reads.starts[coming + 1] + 2, 2):
-            prefetch(reads.blocks, block)
+        start = start_of(reads, as_int(coming))
+        for block in range(0, blocks_in(reads.lengths[coming]) + _LINE, _LINE):
+            prefetch(reads.blocks, start.codes + block)
+            prefetch(reads.blocks, start.grades + block)
         member = members[place]
         pair = pair_of(reads, as_int(member["read"]), centres, as_int(member["group"]))
         own = tolerance_of(model, reads, as_int(member["read"]))
@@ -157,13 +163,17 @@ def _align(
         cost = cost_of_runs(model, reads.blocks, centres.blocks, pair, runs_found)
         task.strays[place] = cost > max(RADIUS * own.whole, 1) + own.explained
         member["shift"] = runs_found[count - 1]["diagonal"] - PAD
-        steps = task.steps[task.positions[member["group"]] :]
+        steps = task.coverage[task.positions[member["group"]] :]
         _cover(reads.blocks, pair, runs_found, task.copies[place], steps)
         # A read that could not be aligned differs nearly everywhere, which tells nothing.
         if cost <= OUT_OF_STEP * own.whole + own.explained:
             room = task.differences[used:]
             used += _list_differences(reads.blocks, centres.blocks, pair, runs_found, room)
         task.ends[place] = used
+    coverage = task.coverage
+    for position in range(len(coverage) - 1):
+        for grade in range(GRADES):
+            coverage[position + 1, grade] += coverage[position, grade]
 
 
 @hot_step
@@ -178,7 +188,7 @@ def _cover(reads: np.ndarray, pair: Pair, runs: np.ndarray, copies: int, steps: 
             steps[start + diagonal, 0] += copies
             steps[end + diagonal + skipped, 0] -= copies
         for base in range(start, end + skipped, WORD - 1):
-            stretch = stretch_at(reads, pair.read_base + base)
+            stretch = stretch_at(reads, pair.read, base)
             within = low_bits(min(end + skipped - base, WORD - 1))
             for grade in range(POOR, GRADES):
                 plane = (
@@ -206,8 +216,8 @@ def _list_differences(
         run = runs[number]
         end, diagonal = run["end"], run["diagonal"]
         for base in range(run["start"], end, WORD):
-            a = stretch_at(reads, pair.read_base + base)
-            b = stretch_at(centres, pair.other_base + base + diagonal)
+            a = stretch_at(reads, pair.read, base)
+            b = stretch_at(centres, pair.other, base + diagonal)
             differing = (mismatches(a, b) | a.known & ~b.known) & low_bits(end - base)
             while differing:
                 place, differing = trailing_zeros(differing), without_lowest_one(differing)
@@ -215,7 +225,7 @@ def _list_differences(
                 differences[found]["grade"] = grade_in(a, place)
                 found += 1
         if number:
-            a, first = stretch_at(reads, pair.read_base + end), as_int(0)
+            a, first = stretch_at(reads, pair.read, end), as_int(0)
             deleted = runs[number - 1]["diagonal"] > diagonal
             # Of a long insertion only the first base is listed. Later rounds add the rest.
             continued = number + 1 < len(runs) and run["start"] == end

@@ -12,7 +12,7 @@ from ..library.preparation import QUALITIES, tallies_of
 from ..library.tuning import LONG_READ
 from ..sequences.codes import ScoredSequences, Sequences
 from ..sequences.cutting import cut, find_spacers
-from ..sequences.packed import pack
+from ..sequences.packed import pack, summaries
 from .accounts import completed
 from .chimeras import NO_PARENT, find_parents
 from .clustering import join_nearest
@@ -82,7 +82,7 @@ class _Verdicts:
 def _as_reads(texts: list[str], copies: np.ndarray) -> DistinctReads:
     sequences = unspelled(texts)
     packed = pack(sequences)
-    tallies, _ = tallies_of(packed)
+    tallies = tallies_of(summaries(packed))
     return DistinctReads(packed, copies, tallies, np.bincount(sequences.qualities, None, QUALITIES))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..library.preparation import tallies_of
 from ..sequences.codes import ScoredSequences
-from ..sequences.packed import pack, unpack
+from ..sequences.packed import pack, summaries, unpack
 from .clustering import cluster
 from .consensus import find_consensus
 from .dereplication import DistinctReads
@@ -41,7 +41,7 @@ def refine(reads: DistinctReads, long_reads: bool, jobs: int = 1) -> Refined:
 
     # Without their own errors, the centres of one sequence's clusters find each other.
     sizes = np.bincount(draft.clusters.of_read, reads.copies).astype(np.int64)
-    ranks = priorities_of(sizes, tallies_of(packed)[0])
+    ranks = priorities_of(sizes, tallies_of(summaries(packed)))
     # Gaps recur at the same places, so however many such reads there are, they leave some errors.
     worth = np.minimum(sizes, max(int(RECURRING_GAPS / (model.gap_rate + 1e-9)), 2))
     second = cluster(packed, worth, ranks, model, jobs, lone_reads_gather=False)

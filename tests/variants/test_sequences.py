@@ -55,9 +55,8 @@ def test_packing_keeps_each_base_and_its_grade(seed):
     found = unpack(packed(texts, qualities), np.arange(len(texts)))
     assert "".join(found.to_text()) == "".join(np.where(grades, letters, "N"))
     assert found.qualities.tolist() == np.array([0, 3, 14, 27])[grades].tolist()
-    assert (
-        summaries(packed(texts, qualities))[1].sum(axis=0).tolist() == np.bincount(grades).tolist()
-    )
+    bases = summaries(packed(texts, qualities)).bases
+    assert bases.sum(axis=0).tolist() == np.bincount(grades).tolist()
 
 
 def test_the_aligner_finds_the_edit_distance(seed):

@@ -9,7 +9,7 @@ from q2_quikr.library import mates
 from q2_quikr.library.layout import Layout
 from q2_quikr.library.preparation import prepare
 from q2_quikr.library.trimming import TOO_SHORT, Recipe
-from q2_quikr.sequences.packed import GOOD, unpack
+from q2_quikr.sequences.packed import GOOD, LEAST_QUALITY, unpack
 from q2_quikr.variants.chimeras import find_parents
 from q2_quikr.variants.clustering import cluster
 from q2_quikr.variants.consensus import find_consensus
@@ -34,6 +34,19 @@ def test_dereplication_counts_as_a_counter_does(seed):
     expected = Counter(text for batch in batches for text in batch if len(text) >= 32)
     assert dict(zip(texts, found.copies, strict=True)) == expected
     assert sample.set_aside == {TOO_SHORT: 941 - expected.total()}
+
+
+def test_reads_that_share_their_grades_keep_them_in_half_the_room(seed):
+    rng = np.random.default_rng(seed)
+    patterns = [rng.choice(LEAST_QUALITY[2:], length) for length in (64, 128, 128, 192)]
+    drawn = [patterns[each] for each in rng.integers(4, size=400)]
+    texts = [random_dna(rng, len(each)) for each in drawn]
+    batches = (scored(texts[at : at + 50], drawn[at : at + 50]) for at in range(0, 400, 50))
+    found = dereplicate((prepare([each], Recipe(Layout())) for each in batches), 1 + seed).groups[0]
+    reads = unpack(found.packed, np.arange(400))
+    assert reads.to_text() == texts
+    assert reads.qualities.tolist() == np.concatenate(drawn).tolist()
+    assert found.packed.blocks.nbytes < 0.26 * len(reads.codes)
 
 
 def test_mates_give_back_their_molecule_with_the_better_base(seed):
