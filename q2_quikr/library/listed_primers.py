@@ -83,31 +83,9 @@ def _sure_sites(
     sure = {
         number
         for number, site in enumerate(sites)
-        if chosen[number] in given
-        or (
-            site.is_steady
-            and np.median(site.starts) < tuning.ROOM_FOR_ANOTHER
-            and not outer.isdisjoint(site.rivals)
-        )
-        or (
-            _follows_a_library(
-                site, [s for s in sites if (s.best in forward) != (site.best in forward)]
-            )
-            # What another site left is its reads with errors, which would pass for mixed bases.
-            and not any(
-                is_a_remnant(site.ends, site.best, site.rows, {s.best: s.rows}) for s in sites
-            )
-        )
+        if chosen[number] in given or _is_sure_by_itself(site, sites, outer, forward)
     }
-    # The reads of a trimmed run can start at a listed site, but hardly both ends of a molecule.
-    flush = {number for number, site in enumerate(sites) if site.flush}
-    early = {n for n, site in enumerate(sites) if np.median(site.starts) <= tuning.EARLY_START}
-    sure |= {number for number in flush if not sites[number].ends.paired}
-    two_ended: Counter[int] = Counter()
-    for (a, b), molecules in partners.items():
-        two_ended[a] += molecules * ({a, b} <= flush | early | sure)
-    usual = {a for a, count in two_ended.items() if count > tuning.FLANKED * len(sites[a].rows)}
-    sure |= {a for a, b in partners if a in usual and b in usual | sure}
+    sure |= _two_ended(sites, partners, sure)
     sure |= {
         a
         for a, b in partners
@@ -131,6 +109,35 @@ def _sure_sites(
         if any(_lies_behind(chosen[number], columns) for columns in outside):
             sure.remove(number)
     return sure
+
+
+def _is_sure_by_itself(
+    site: Site, sites: list[Site], outer: set[Primer], forward: set[Primer | None]
+) -> bool:
+    if site.flush and not site.ends.paired:
+        return True
+    early = site.is_steady and np.median(site.starts) < tuning.ROOM_FOR_ANOTHER
+    if early and not outer.isdisjoint(site.rivals):
+        return True
+    opposite = [s for s in sites if (s.best in forward) != (site.best in forward)]
+    # What another site left is its reads with errors, which would pass for mixed bases.
+    return _follows_a_library(site, opposite) and not any(
+        is_a_remnant(site.ends, site.best, site.rows, {s.best: s.rows}) for s in sites
+    )
+
+
+def _two_ended(sites: list[Site], partners: Counter[tuple[int, int]], sure: set[int]) -> set[int]:
+    """The reads of a trimmed run can start at a listed site, but hardly both ends of a molecule."""
+    early = {
+        number
+        for number, site in enumerate(sites)
+        if site.flush or np.median(site.starts) <= tuning.EARLY_START
+    }
+    counts: Counter[int] = Counter()
+    for (a, b), molecules in partners.items():
+        counts[a] += molecules * ({a, b} <= early | sure)
+    usual = {a for a, count in counts.items() if count > tuning.FLANKED * len(sites[a].rows)}
+    return {a for a, b in partners if a in usual and b in usual | sure}
 
 
 def _is_the_genes(site: Site, primer: Primer, outer: set[Primer], partnered: bool) -> bool:

@@ -47,7 +47,7 @@ class Lookout:
         list(map_in_threads(read_through, sorted(self._unchecked), jobs))
 
     def _watch(self, name: str, reads: Reads) -> Iterator[Batch]:
-        pool, seen = self._pool, 0
+        pool, seen, drawn = self._pool, 0, 0
         pooled = self._starts(pool.mates[0], np.flatnonzero(pool.samples == pool.names.index(name)))
         compare = partial(_compare, _holders(pooled, self._width), len(pooled))
         later: list[Sequences] = []
@@ -57,9 +57,10 @@ class Lookout:
             seen += len(batch[0])
             stride = 1 + 2 * seen // POOLED_READS
             later.append(self._starts(batch[0], np.arange(seen % stride, len(batch[0]), stride)))
-            if sum(map(len, later)) >= POOLED_READS:
+            drawn += len(later[-1])
+            if drawn >= POOLED_READS:
                 compare(Sequences.concatenate(later), self._width)
-                later = []
+                later, drawn = [], 0
         if later:
             compare(Sequences.concatenate(later), self._width)
         self._unchecked.discard(name)
