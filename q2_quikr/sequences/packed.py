@@ -230,7 +230,9 @@ def _summarize(packed: Packed, found: Summaries) -> None:
             codes = mix(mix(codes, block["low"]), block["high"])
             block = packed.blocks[start.grades + number]
             grades = mix(mix(grades, block["low"]), block["high"])
-        hashes[row], grade_hashes[row] = mix(codes, splice(grades, grades, 31)), grades
+        hashes[row] = mix(codes, splice(grades, grades, 31))
+        # The first bases' grades can cancel the length that the chain began with.
+        grade_hashes[row] = mix(grades, as_int(packed.lengths[row]))
         poor, fair, good = count_grades(packed, row)
         bases[row, POOR], bases[row, FAIR], bases[row, GOOD] = poor, fair, good
         bases[row, UNKNOWN] = packed.lengths[row] - poor - fair - good

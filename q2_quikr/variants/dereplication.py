@@ -17,7 +17,7 @@ from ..sequences.packed import BLOCK, SPARE_BLOCKS, START, Packed, blocks_in, pa
 
 _LOOKAHEAD = 8
 _MOVED_BYTES = 1 << 25
-# Where qualities are flat or binned, many reads have the same grades, which are half of a read.
+# Where qualities are flat, many reads have the same grades, which are half of a read.
 _KEPT_GRADES = np.dtype([("hash", np.int64), ("start", np.int64)])
 _REMEMBERED_GRADES = 1 << 10
 

@@ -59,6 +59,14 @@ def test_packing_keeps_each_base_and_its_grade(seed):
     assert bases.sum(axis=0).tolist() == np.bincount(grades).tolist()
 
 
+def test_grades_of_another_length_have_another_hash(seed):
+    """The first grade differs in just the bit that the lengths do."""
+    text = random_dna(np.random.default_rng(seed), 100)
+    qualities = [np.full(100, 30), np.array([20] + [30] * 100)]
+    first, second = summaries(packed([text, text + "N"], qualities)).grade_hashes
+    assert first != second
+
+
 def test_the_aligner_finds_the_edit_distance(seed):
     rng = np.random.default_rng(seed)
     texts = [random_dna(rng, length) for length in rng.integers(150, 500, 12)]
