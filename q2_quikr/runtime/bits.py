@@ -108,12 +108,12 @@ def set_bits(words: np.ndarray, position: int, bits: int) -> int:
     return old
 
 
-def _address(builder: Any, octets: Any, position: Any) -> Any:
-    return builder.bitcast(builder.gep(octets, [position]), _BYTES.as_pointer())
+def _address(builder: Any, octets: Any, position: Any, kind: Any = _BYTES) -> Any:
+    return builder.bitcast(builder.gep(octets, [position]), kind.as_pointer())
 
 
-def _load(builder: Any, octets: Any, position: Any) -> Any:
-    return builder.load(_address(builder, octets, position), align=1)
+def _load(builder: Any, octets: Any, position: Any, kind: Any = _BYTES) -> Any:
+    return builder.load(_address(builder, octets, position, kind), align=1)
 
 
 def _word_of(marks: np.ndarray) -> int:
@@ -121,8 +121,7 @@ def _word_of(marks: np.ndarray) -> int:
 
 
 def _emit_word_at(builder: Any, octets: Any, position: Any) -> Any:
-    address = builder.bitcast(builder.gep(octets, [position]), _I64.as_pointer())
-    return builder.load(address, align=1)
+    return _load(builder, octets, position, _I64)
 
 
 @_instruction(_emit_word_at)

@@ -101,23 +101,36 @@ def _settle(
 
     The first had little to compare with, so a second sweep lets them turn.
     """
-    counts, logs, stamp = holders.counts, holders.logs, 0
-    for sweep in range(2):
-        for setter in range(len(turned)):
-            own = kmers[offsets[setter] : max(offsets[setter + 1] - OCTAMER + 1, 0)]
-            for change in range(1 - 2 * sweep, 2, 2):
-                if change > 0:
-                    total = squares = 0.0
-                    for kmer in own:
-                        if kmer != NO_KMER:
-                            vote = logs[counts[kmer]] - logs[counts[other_strand[kmer]]]
-                            total, squares = total + vote, squares + vote * vote
-                    turned[setter] = -total > CLEAR_EVIDENCE * np.sqrt(squares)
-                stamp += 1
-                for kmer in own:
-                    word = other_strand[kmer] if turned[setter] else kmer
-                    if kmer != NO_KMER and holders.stamps[word] != stamp:
-                        counts[word], holders.stamps[word] = counts[word] + change, stamp
+    counts, logs = holders.counts, holders.logs
+    for turn in range(2 * len(turned)):
+        setter = turn % len(turned)
+        own = kmers[offsets[setter] : max(offsets[setter + 1] - OCTAMER + 1, 0)]
+        if turn >= len(turned):
+            _recount(own, other_strand, turned[setter], (-1, 2 * turn), holders)
+        total = squares = 0.0
+        for kmer in own:
+            if kmer != NO_KMER:
+                vote = logs[counts[kmer]] - logs[counts[other_strand[kmer]]]
+                total, squares = total + vote, squares + vote * vote
+        turned[setter] = -total > CLEAR_EVIDENCE * np.sqrt(squares)
+        _recount(own, other_strand, turned[setter], (1, 2 * turn + 1), holders)
+
+
+@hot_step
+def _recount(
+    kmers: np.ndarray,
+    other_strand: np.ndarray,
+    turned: bool,
+    change: tuple[int, int],
+    holders: _Holders,
+) -> None:
+    """Change the count of each 8-mer once. `change` is by how much, and a stamp not used before."""
+    amount, stamp = change
+    for kmer in kmers:
+        word = other_strand[kmer] if turned else kmer
+        if kmer != NO_KMER and holders.stamps[word] != stamp:
+            holders.counts[word] += amount
+            holders.stamps[word] = stamp
 
 
 @hot_step
