@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -34,6 +35,12 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
+
+
+def texts_of(values: np.ndarray, offsets: np.ndarray, letters: bytes) -> list[str]:
+    """Spell bytes by their places in `letters`, and part the text at the offsets."""
+    text = values.tobytes().translate(letters.ljust(256)).decode()
+    return [text[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 @dataclass(frozen=True)
@@ -104,7 +111,7 @@ class Sequences:
         return Sequences.from_codes(self[index] for index in indices)
 
     def to_text(self) -> list[str]:
-        return [LETTERS[self[index]].tobytes().decode() for index in range(len(self))]
+        return texts_of(self.codes, self.offsets, LETTERS.tobytes())
 
 
 @dataclass(frozen=True)

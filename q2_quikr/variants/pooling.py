@@ -45,6 +45,8 @@ class _Verdicts:
         The sequence that each sighting's text is a read of, where there is one.
     chimeras
         Those sequences that were judged chimeras in the samples that hold most of their reads.
+    by_either_strand
+        The other sequences, under their own text and that of their other strand.
     """
 
     def __init__(self, sightings: list[Sighting], jobs: int) -> None:
@@ -76,7 +78,9 @@ class _Verdicts:
                 1 if each.fate == "chimeric" else -1
             )
         self.chimeras = {variant for variant, lead in against.items() if lead >= 0}
-        self.variants = against.keys() - self.chimeras
+        variants = list(against.keys() - self.chimeras)
+        turned = cut(Sequences.from_text(variants), flipped=True).to_text()
+        self.by_either_strand = dict(zip(turned + variants, 2 * variants, strict=True))
 
 
 def _as_reads(texts: list[str], copies: np.ndarray) -> DistinctReads:
@@ -112,25 +116,22 @@ def _recounted(sample: SampleVariants, verdicts: dict[int, _Verdicts]) -> Sample
     reads = [each.reads for each in sample.sightings]
     by_amplicon: Counter[int] = Counter()
     # Odd reads come after the variant that they were counted as, and may be taken from it.
-    odd = Sequences.from_text(each.text if each.within >= 0 else "" for each in sample.sightings)
-    others = cut(odd, flipped=True).to_text()
-    for place, each in reversed(list(enumerate(sample.sightings))):
-        study = verdicts[each.amplicon]
-        if each.within >= 0:
-            strands = each.text, others[place]
-            variant = next((text for text in strands if text in study.variants), None)
-            if not variant:
-                continue
+    for place in reversed(range(len(reads))):
+        each = sample.sightings[place]
+        study, odd = verdicts[each.amplicon], each.within >= 0
+        variant = (study.by_either_strand if odd else study.variant_of).get(each.text)
+        if not variant:
+            continue
+        if odd:
             reads[each.within] -= each.reads
-        else:
-            variant = study.variant_of.get(each.text)
-        fate = each.fate if not variant else "chimeric" if variant in study.chimeras else "kept"
+        fate = "chimeric" if variant in study.chimeras else "kept"
         stats[each.fate] -= reads[place]
         stats[fate] += reads[place]
-        if variant and fate == "kept":
+        if fate == "kept":
             table[variant] += reads[place]
             by_amplicon[each.amplicon] += reads[place]
     for number, column in enumerate(name for name in stats if name.startswith(AMPLICON_COLUMN)):
         stats[column] = by_amplicon[number]
-    recounted = SampleVariants(list(+table), list((+table).values()), stats)
+    table = +table
+    recounted = SampleVariants(list(table), list(table.values()), stats)
     return replace(recounted, stats=completed(recounted))

@@ -1,14 +1,13 @@
 """What a sample saw, in the form that it hands to its study for pooling."""
 
 from collections import Counter
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import pdtrc
 
 from ..library.trimming import Recipe
-from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of
+from ..sequences.codes import AMBIGUOUS, ScoredSequences, Sequences, offsets_of, texts_of
 from ..sequences.cutting import cut
 from ..sequences.packed import GOOD, GRADE_OF_QUALITY, LEAST_QUALITY, pack, unpack
 from ..sequences.strands import lie_backward
@@ -21,7 +20,8 @@ from .tuning import POOR_READ, SURPRISING
 # A letter for each grade and base, from unknown to good.
 GRADED_LETTERS = "NNNNN" + "1234N" + "acgtN" + "ACGTN"
 _LETTERS = np.frombuffer(GRADED_LETTERS.encode(), np.uint8)
-_PLACE_OF_LETTER = np.full(256, AMBIGUOUS)
+_FIRST_PLACE_OF_QUALITY = (5 * GRADE_OF_QUALITY).astype(np.uint8)
+_PLACE_OF_LETTER = np.full(256, AMBIGUOUS, np.uint8)
 _PLACE_OF_LETTER[_LETTERS] = np.arange(len(_LETTERS))
 _PLACE_OF_LETTER[ord("N")] = AMBIGUOUS
 _ODD_READS_AT_ONCE = 20_000
@@ -64,9 +64,8 @@ def sightings_in(judged: dict[int, Judged], recipe: Recipe) -> list[Sighting]:
 
 
 def spelled(sequences: ScoredSequences) -> list[str]:
-    text = _LETTERS[5 * GRADE_OF_QUALITY[sequences.qualities] + sequences.codes].tobytes().decode()
-    ends = sequences.offsets.tolist()
-    return [text[start:end] for start, end in pairwise(ends)]
+    places = _FIRST_PLACE_OF_QUALITY.take(sequences.qualities) + sequences.codes
+    return texts_of(places, sequences.offsets, _LETTERS.tobytes())
 
 
 def unspelled(texts: list[str]) -> ScoredSequences:
@@ -76,9 +75,7 @@ def unspelled(texts: list[str]) -> ScoredSequences:
     """
     grades, codes = np.divmod(_PLACE_OF_LETTER[np.frombuffer("".join(texts).encode(), np.uint8)], 5)
     offsets = offsets_of(np.array([*map(len, texts)], np.int64))
-    return ScoredSequences(
-        codes.astype(np.uint8), offsets, np.array(LEAST_QUALITY, np.uint8)[grades]
-    )
+    return ScoredSequences(codes, offsets, np.array(LEAST_QUALITY, np.uint8)[grades])
 
 
 def _odd_reads(judged: Judged, mate_length: int) -> Counter[tuple[str, int]]:

@@ -9,6 +9,7 @@ from qiime2 import Artifact, Metadata
 from qiime2.plugin import ValidationError
 
 from q2_quikr.io.fasta import Fasta
+from q2_quikr.plugin.types.sample_parts import PartialVariantsFormat, SamplePart
 from tests.synthetic import (
     COMMUNITY,
     GENES,
@@ -210,3 +211,19 @@ def test_pooling_gives_one_result_however_the_study_is_split(quikr, matrix):
     ]
     with pytest.raises(ValueError, match="other"):
         quikr.collate_variants(parts)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [(1, "ACGU"), (1, "AÇGT"), (2, 0), (2, 1.0), (3, "phix"), (4, 0)]
+)
+def test_a_damaged_part_is_refused_as_it_is_loaded(quikr, tmp_path, field, value):
+    reads = reads_artifact({"a": amplicons({"r0": 50})})
+    quikr.denoise_partition(reads, pooling="study").variants.export_data(str(tmp_path))
+    path = tmp_path / "variants.json"
+    stored = json.loads(path.read_text())
+    stored["samples"]["a"]["sightings"][0][field] = value
+    path.write_text(json.dumps(stored))
+    part = PartialVariantsFormat(str(path), "r")
+    for use in (part.validate, lambda: part.view(SamplePart)):
+        with pytest.raises(ValidationError, match="sighting 0 of sample 'a' is damaged"):
+            use()

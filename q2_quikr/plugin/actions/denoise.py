@@ -41,7 +41,7 @@ def denoise(
     pooling: str = POOLINGS[0],
 ) -> Outputs:  # type: ignore[valid-type]
     cutting = f_primer, r_primer, trunc_len, jobs, layout, amplicon, pooling
-    return collate_variants([denoise_partition(reads, kmer_matrix, 0, 1, *cutting)])  # type: ignore[arg-type]
+    return collate_variants([denoise_partition(reads, kmer_matrix, 0, 1, *cutting)], jobs)  # type: ignore[arg-type]
 
 
 def denoise_partition(
@@ -96,7 +96,7 @@ def denoise_surveyed(
     return SamplePart(Part(partition, num_partitions, run), {}, samples)
 
 
-def collate_variants(partitions: SamplePart) -> Outputs:  # type: ignore[valid-type]
+def collate_variants(partitions: SamplePart, jobs: int = common.JOBS) -> Outputs:  # type: ignore[valid-type]
     from ...variants.pooling import pool
     from ...variants.sightings import Sighting
     from ...variants.table import SampleVariants, join_samples
@@ -113,7 +113,7 @@ def collate_variants(partitions: SamplePart) -> Outputs:  # type: ignore[valid-t
         for name, sample in samples.items()
     }
     pooled = any("sightings" in sample for sample in samples.values())
-    result = join_samples(pool(found) if pooled else found)
+    result = join_samples(pool(found, jobs) if pooled else found)
     stats = result.stats
     for note, rows in stats[stats["note"] != "none"].groupby("note"):
         print(f"{first_few(rows.index)}: {note}")
@@ -193,7 +193,7 @@ def register(plugin: Plugin) -> None:
         name="Join denoised partitions",
         description="Join every `denoise-partition` result into the outputs of `denoise`.",
         **signature(
-            {"partitions": (List[PartialVariants], "Each partition's results.")}, {}, OUTPUTS
+            {"partitions": (List[PartialVariants], "Each partition's results.")}, JOBS, OUTPUTS
         ),
         citations=SOURCES_OF_IDEAS,
         examples={"collate_variants": _collate_example},

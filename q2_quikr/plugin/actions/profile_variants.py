@@ -38,7 +38,7 @@ def profile_variants(
         jobs=jobs,
         pooling=pooling,
     )
-    table, sequences, stats = ctx.get_action("quikr", "collate_variants")(parts)
+    table, sequences, stats = ctx.get_action("quikr", "collate_variants")(parts, jobs)
     (taxonomy,) = ctx.get_action("quikr", "classify")(sequences, kmer_matrix, confidence, jobs)
     (summary,) = ctx.get_action("quikr", "summarize")(table, taxonomy, stats)
     return table, sequences, taxonomy, stats, summary

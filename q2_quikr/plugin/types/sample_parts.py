@@ -51,21 +51,15 @@ def _read(path: Path) -> SamplePart:
     return SamplePart(part, stored["shared"], stored["samples"])
 
 
-def _validate(path: Path, columns: StatsColumns, check: Callable[[SamplePart], None]) -> None:
-    with reporting_damage(path, Exception):
-        found = _read(path)
-        for name, sample in found.samples.items():
-            reads, rows = sample["reads"], pd.DataFrame([sample["stats"]], [name])
-            columns.check(rows)
-            if not all(isinstance(feature, str) for feature in sample["features"]):
-                raise ValueError(f"sample {name!r} has a feature that is not text")
-            if len(reads) != len(sample["features"]) or not all(
-                type(n) is int and n > 0 for n in reads
-            ):
-                raise ValueError(f"sample {name!r} lacks a count of reads for each feature")
-            if sum(reads) != sample["stats"][columns.fates[0]]:
-                raise ValueError(f"the reads of sample {name!r} do not add up to its stats")
-        check(found)
+def _check_sample(name: str, sample: dict[str, Any], columns: StatsColumns) -> None:
+    reads = sample["reads"]
+    columns.check(pd.DataFrame([sample["stats"]], [name]))
+    if not all(isinstance(feature, str) for feature in sample["features"]):
+        raise ValueError(f"sample {name!r} has a feature that is not text")
+    if len(reads) != len(sample["features"]) or not all(type(n) is int and n > 0 for n in reads):
+        raise ValueError(f"sample {name!r} lacks a count of reads for each feature")
+    if sum(reads) != sample["stats"][columns.fates[0]]:
+        raise ValueError(f"the reads of sample {name!r} do not add up to its stats")
 
 
 def _check_composition(found: SamplePart) -> None:
@@ -89,27 +83,47 @@ def _check_variants(found: SamplePart) -> None:
     if not found.part:
         raise ValueError("it does not say which part it is")
     for name, sample in found.samples.items():
-        if not all(sequence and not sequence.strip("ACGTN") for sequence in sample["features"]):
+        if not all(text and _is_spelled(text, b"ACGTN") for text in sample["features"]):
             raise ValueError(f"sample {name!r} has a sequence that is not DNA")
         _check_sightings(name, sample.get("sightings", []))
 
 
+def _is_spelled(text: str, letters: bytes) -> bool:
+    return not text.encode().translate(None, letters)
+
+
 def _check_sightings(name: str, sightings: list[list[Any]]) -> None:
     for place, (amplicon, text, reads, fate, within) in enumerate(sightings):
-        whole = all(type(each) is int for each in (amplicon, reads, within))
-        spelled = 0 < len(text) <= 2 * MAX_SEQUENCE_LENGTH and not text.strip("ACGTNacgt1234")
+        whole = type(amplicon) is type(reads) is type(within) is int
+        spelled = 0 < len(text) <= 2 * MAX_SEQUENCE_LENGTH and _is_spelled(text, b"ACGTNacgt1234")
         if not (whole and spelled and reads > 0 and within < place and fate in _SIGHTED):
             raise ValueError(f"sighting {place} of sample {name!r} is damaged")
 
 
-class PartialCompositionFormat(model.TextFileFormat):
+class _PartFormat(model.TextFileFormat):
+    columns: StatsColumns
+    check: Callable[[SamplePart], None]
+
+    def load(self) -> SamplePart:
+        with reporting_damage(self.path, Exception):
+            found = _read(self.path)
+            for name, sample in found.samples.items():
+                _check_sample(name, sample, self.columns)
+            self.check(found)
+        return found
+
     def _validate_(self, level: str) -> None:
-        _validate(self.path, stats.COLUMNS, _check_composition)
+        # A pipeline asks for `min` six times a part, and loading checks everything anyway.
+        if level == "max":
+            self.load()
 
 
-class PartialVariantsFormat(model.TextFileFormat):
-    def _validate_(self, level: str) -> None:
-        _validate(self.path, denoising_stats.COLUMNS, _check_variants)
+class PartialCompositionFormat(_PartFormat):
+    columns, check = stats.COLUMNS, staticmethod(_check_composition)
+
+
+class PartialVariantsFormat(_PartFormat):
+    columns, check = denoising_stats.COLUMNS, staticmethod(_check_variants)
 
 
 PartialCompositionDirectoryFormat = model.SingleFileDirectoryFormat(
@@ -144,4 +158,4 @@ def _register(plugin: Plugin, semantic_type: Any, file_format: Any, folder_forma
 
     @plugin.register_transformer
     def _load(file: file_format) -> SamplePart:
-        return _read(file.path)
+        return file.load()
