@@ -1,20 +1,24 @@
-"""The actions that take reads, through the API and the CLI, on a small study and a large one.
+"""The actions, through the API and the CLI, on a small study and a large one.
 
-What the CLI adds is the framework's own: starting, unpacking the inputs, and saving the outputs.
+`sources` has those that take a table and its metadata.
 """
 
+import argparse
 import os
 import subprocess
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+import pandas as pd
 from qiime2 import Artifact, Metadata
 from qiime2.plugins import quikr
 
+from ..common import V4
 from ..data import workloads
 from ..data.studies import novaseq_study
-from .measure import Row, in_seconds, timed
+from .measure import Row, in_seconds, print_rows, timed
 
 TITLE = "Whole calls with two jobs: the API, against the CLI"
 STUDIES = {"4 × 5,000 pairs": (4, 5000), "384 × 50,000 pairs": (384, 50_000)}
@@ -36,44 +40,101 @@ def both_ways(work: str, action: str, inputs: dict, saved: dict, repeats: int = 
     options += [f"--m-{name.replace('_', '-')}-file={saved[name]}" for name in described]
     artifacts = {name: saved[name] for name in inputs if name not in described}
     cli, _ = timed(partial(command, action, artifacts, *options), 1)
-    share = f"{1 - api / cli:.0%} is the CLI's own"
+    share = f"It adds {cli - api:.1f} s"
     return Row(
         f"`{action}`, {work}", in_seconds(api), f"The CLI, {in_seconds(cli)}", share
     ), results
 
 
-def study_rows(size: str, matrix: Artifact, folder: Path):
+class _Calls:
+    """Times actions on inputs that it keeps by name, in memory and as files."""
+
+    def __init__(self, work: str, folder: str, repeats: int) -> None:
+        self.work, self.folder, self.repeats, self.known, self.saved = work, folder, repeats, {}, {}
+
+    def keep(self, **inputs: Artifact | Metadata) -> None:
+        self.known |= inputs
+        self.saved |= {name: each.save(f"{self.folder}/{name}") for name, each in inputs.items()}
+
+    def run(self, action: str, *names: str, **parameters: object) -> Row:
+        inputs = {name: self.known[name] for name in names}
+        row, self.results = both_ways(
+            self.work, action, inputs, self.saved, self.repeats, **parameters
+        )
+        return row
+
+
+def reference_rows(calls: _Calls):
+    reads, taxonomy = workloads.trainset()
+    calls.keep(reference_reads=reads, reference_taxonomy=taxonomy)
+    look = ["qiime", "tools", "validate", "--level=min", calls.saved["reference_taxonomy"]]
+    seconds, _ = timed(partial(subprocess.run, look, capture_output=True, check=True))
+    yield Row("The framework alone, by `qiime tools validate`", in_seconds(seconds))
+    primers = dict(zip(("f_primer", "r_primer"), V4, strict=True))
+    yield calls.run("train", *calls.known, jobs=2)
+    yield calls.run("simulate", "reference_reads", **primers, jobs=2)
+    yield calls.run("cross-validate", *calls.known, **primers, jobs=2)
+
+
+def study_rows(calls: _Calls, casava: Path, matrix: Artifact):
+    """The first samples stand for sources, and each of the two ways of naming for a truth."""
+    kind = "PairedEnd" * any(casava.glob("*_R2_001.fastq.gz"))
     reads = Artifact.import_data(
-        "SampleData[PairedEndSequencesWithQuality]",
-        novaseq_study(*STUDIES[size]),
-        "CasavaOneEightSingleLanePerSampleDirFmt",
+        f"SampleData[{kind}SequencesWithQuality]", casava, "CasavaOneEightSingleLanePerSampleDirFmt"
     )
-    known, saved, small = {}, {}, size == next(iter(STUDIES))
+    calls.keep(reads=reads, kmer_matrix=matrix)
+    yield calls.run("survey", "reads", jobs=2)
+    yield calls.run("reconstruct", "reads", "kmer_matrix", jobs=2)
+    table, taxonomy, stats = calls.results
+    calls.keep(table=table, taxonomy=taxonomy, stats=stats)
+    yield calls.run("summarize", "table", "taxonomy", "stats")
+    yield calls.run("profile", "reads", "kmer_matrix", jobs=2)
+    ids = stats.view(pd.DataFrame).index
+    roles = np.where(np.arange(len(ids)) < min(len(ids) // 2, 10), "source", "sink")
+    calls.keep(sample_metadata=Metadata(pd.DataFrame({"SourceSink": roles, "Env": ids}, ids)))
+    yield calls.run("track-sources", "reads", "kmer_matrix", "sample_metadata", jobs=2)
+    yield calls.run("profile-variants", "reads", "kmer_matrix", pooling="study", jobs=2)
+    yield calls.run("denoise", "reads", jobs=2)
+    variants, sequences, _ = calls.results
+    calls.keep(feature_table=variants, sequences=sequences, reads=sequences)
+    yield calls.run("reconstruct-features", "feature_table", "sequences", "kmer_matrix", jobs=2)
+    yield calls.run("classify", "reads", "kmer_matrix", jobs=2)
+    compared = {
+        "expected": table,
+        "expected_taxonomy": taxonomy,
+        "observed": variants,
+        "observed_taxonomy": calls.results.classification,
+    }
+    calls.keep(**compared)
+    yield calls.run("evaluate", *compared)
 
-    def keep(**artifacts: Artifact) -> None:
-        known.update(artifacts)
-        saved.update({name: each.save(str(folder / name)) for name, each in artifacts.items()})
 
-    def run(action: str, *names: str, **parameters: int):
-        inputs = {name: known[name] for name in names}
-        return both_ways(size, action, inputs, saved, 1 + small, **parameters)
-
-    keep(reads=reads, kmer_matrix=matrix)
-    yield run("survey", "reads", jobs=2)[0]
-    yield run("denoise", "reads", jobs=2)[0]
-    row, results = run("reconstruct", "reads", "kmer_matrix", jobs=2)
-    yield row
-    keep(**results._asdict())
-    yield run("summarize", "table", "taxonomy", "stats")[0]
-    if small:
-        inputs = {name: saved[name] for name in ("reads", "kmer_matrix")}
-        fresh = partial(command, "profile-variants", inputs, NUMBA_CACHE_DIR=str(folder / "numba"))
+def compiling(matrix: Artifact) -> Row:
+    with TemporaryDirectory() as folder:
+        reads = workloads.mouse().save(f"{folder}/reads")
+        inputs = {"reads": reads, "kmer_matrix": matrix.save(f"{folder}/matrix")}
+        fresh = partial(command, "profile-variants", inputs, NUMBA_CACHE_DIR=f"{folder}/numba")
         first, second = (timed(fresh, 1)[0] for _ in range(2))
-        yield Row("Compiling, once, on a first `profile-variants`", in_seconds(first - second))
+    return Row("Compiling, once, on a first `profile-variants`", in_seconds(first - second))
+
+
+def rows_of(studies: dict[str, Path], matrix: Artifact):
+    """The first study's calls are made twice, since the first loads their code."""
+    for number, (work, casava) in enumerate(studies.items()):
+        with TemporaryDirectory() as folder:
+            yield from study_rows(_Calls(work, folder, 1 if number else 2), casava, matrix)
 
 
 def rows():
+    with TemporaryDirectory() as folder:
+        yield from reference_rows(_Calls("10,046 references", folder, 2))
     (matrix,) = quikr.actions.train(*workloads.trainset())
-    for size in STUDIES:
-        with TemporaryDirectory() as folder:
-            yield from study_rows(size, matrix, Path(folder))
+    yield from rows_of({work: novaseq_study(*size) for work, size in STUDIES.items()}, matrix)
+    yield compiling(matrix)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Time the actions on 16S studies of your own.")
+    parser.add_argument("studies", nargs="+", type=Path, help="Casava folders, the smallest first")
+    own = {each.name: each for each in parser.parse_args().studies}
+    print_rows(rows_of(own, *quikr.actions.train(*workloads.trainset())))

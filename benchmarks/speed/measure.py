@@ -1,12 +1,16 @@
 """Timing a call, finding the most memory that it takes, and setting that beside a peer."""
 
 import re
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
+
+from ..common import print_table
 
 
 class Row(NamedTuple):
@@ -17,6 +21,15 @@ class Row(NamedTuple):
     against: str = ""
     ratio: str = ""
     note: str = ""
+
+
+def print_rows(rows: Iterator[Row]) -> None:
+    def measured() -> Row | None:
+        # What the actions print is no part of the table.
+        with redirect_stdout(sys.stderr):
+            return next(rows, None)
+
+    print_table(["Work", "Ours", "Against", "Ratio", "Accuracy, or memory"], iter(measured, None))
 
 
 def in_seconds(seconds: float) -> str:

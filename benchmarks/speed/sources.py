@@ -15,11 +15,11 @@ from qiime2.plugins import quikr
 
 from q2_quikr.defaults.sources import CLASSIC_PRESET, PRESET, PRESETS
 
-from ..common import BUILD, DATA, ROOT, print_table
+from ..common import BUILD, DATA, ROOT
 from ..data import source_studies as data
 from ..data.source_loads import Inputs, made_up_study, soils, stools, ten_real_sources
 from . import actions
-from .measure import Row, compared, grown, in_seconds, timed, with_peak_memory
+from .measure import Row, compared, grown, in_seconds, print_rows, timed, with_peak_memory
 
 TITLE = "Source tracking and blanks, on one thread unless it says otherwise"
 _BY_BATCH = {"control_column": "kind", "control_value": "blank", "batch_column": "plate"}
@@ -163,4 +163,4 @@ def rows(with_peer: bool = True):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-peer", action="store_true", help="leave out SourceTracker2")
-    print_table(list(Row._fields), rows(not parser.parse_args().no_peer))
+    print_rows(rows(not parser.parse_args().no_peer))
