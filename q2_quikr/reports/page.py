@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import vl_convert
 
+from ..runtime.numba_internals import cached_result
 from .charts import THEME
 from .citing import SOFTWARE, references_in
 from .figures import Figure, Page
@@ -19,6 +20,8 @@ from .figures import Figure, Page
 _ASSETS = files("q2_quikr.reports")
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Without a snippet, vl-convert starts V8, which reserves 64 GB and so dies under `ulimit -v`.
+_VEGA_SNIPPET = "window.vegaEmbed = vegaEmbed;"
 
 
 def write_page(page: Page, output_dir: str) -> None:
@@ -64,9 +67,12 @@ def _asset(name: str) -> str:
 
 @cache
 def _vega() -> str:
-    # Without a snippet, vl-convert starts V8, which reserves 64 GB and so dies under `ulimit -v`.
-    snippet = "window.vegaEmbed = vegaEmbed;"
-    return vl_convert.javascript_bundle(snippet)
+    """Bundling takes over a second, which is longer than the rest of most reports."""
+    return cached_result(_bundle_vega, f"{vl_convert.__version__} {_VEGA_SNIPPET}".encode())
+
+
+def _bundle_vega() -> str:
+    return vl_convert.javascript_bundle(_VEGA_SNIPPET)
 
 
 def _for_browser(page: Page) -> dict[str, object]:

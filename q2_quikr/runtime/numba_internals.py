@@ -12,12 +12,14 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 from numba import config
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+
+Result = TypeVar("Result")
 
 # Counting references to arrays costs more than most steps do, and no public option turns it off.
 NO_REFERENCE_COUNTS = {"_nrt": False}
@@ -27,14 +29,28 @@ def cache_machine_code(dispatcher: Any, stamp: Callable[[], bytes]) -> None:
     """Keep a function's machine code for as long as `stamp` returns the same bytes."""
     # Where nothing is writable, as in many containers, each process compiles for itself.
     with suppress(RuntimeError):
-        cache = _Cache(dispatcher.py_func)
-        name = dispatcher.py_func.__qualname__
-        module = dispatcher.py_func.__module__.rpartition(".")[2]
-        cache._cache_file = _CheckedFiles(Path(cache.cache_path, f"{module}.{name}"), stamp)
-        dispatcher._cache = cache
+        dispatcher._cache = _Cache(dispatcher.py_func, stamp)
+
+
+def cached_result(function: Callable[[], Result], stamp: bytes) -> Result:
+    """Return what a slow function does, and keep it with the machine code under this `stamp`."""
+    try:
+        files, key = _Cache(function, lambda: stamp)._cache_file, ("", "", "")
+    except RuntimeError:
+        return function()
+    if (result := files.load(key)) is None:
+        result = function()
+        with suppress(OSError):
+            files.save(key, result)
+    return result
 
 
 class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any], stamp: Callable[[], bytes]) -> None:
+        super().__init__(function)
+        name = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}"
+        self._cache_file = _CheckedFiles(Path(self.cache_path, name), stamp)
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
             super().save_overload(sig, data)
@@ -53,8 +69,8 @@ class _CheckedFiles:
                 return pickle.loads(stored[32:])
         return None
 
-    def save(self, key: Any, machine_code: Any) -> None:
-        content = dumps(machine_code)
+    def save(self, key: Any, value: Any) -> None:
+        content = dumps(value)
         with TemporaryDirectory(dir=self._stem.parent) as folder:
             draft = Path(folder, "draft")
             draft.write_bytes(self._digest(content) + content)

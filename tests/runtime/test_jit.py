@@ -17,6 +17,7 @@ from q2_quikr.runtime.jit import step
 FILES = {
     "constants.py": "STEP = 1\n",
     "report.py": "TITLE = 'a'\n",
+    "slow.py": "def answer():\n    print('working')\n    return 42\n",
     "tiny.py": "from .constants import STEP\nfrom .runtime.jit import kernel\n\n\n"
     "@kernel\ndef after(number):\n    return number + STEP\n",
 }
@@ -33,11 +34,11 @@ def package(tmp_path):
     return package
 
 
-def start(package, home=None, **options):
+def start(package, home=None, run=RUN, **options):
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
     environment |= {"PYTHONPATH": str(package.parent), "HOME": home or str(package.parent)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
-    command = [sys.executable, "-B", "-c", RUN]
+    command = [sys.executable, "-B", "-c", run]
     return subprocess.Popen(
         command, cwd=package.parent, env=environment, text=True, **pipes, **options
     )
@@ -78,6 +79,21 @@ def test_it_runs_where_no_cache_or_home_can_be_written(package):
     # Permissions do not stop root, but a file where a folder is wanted stops anyone.
     (package / "__pycache__").touch()
     assert outcome(start(package, home=os.devnull)) == (2, 0, True)
+
+
+def test_a_result_is_kept_while_its_stamp_holds_and_a_cache_can_be_written(package):
+    def printed(stamp, **options):
+        run = (
+            "from q2_quikr import slow; from q2_quikr.runtime.numba_internals import *; "
+            f"print(cached_result(slow.answer, {stamp!r}))"
+        )
+        return start(package, run=run, **options).communicate()[0].split()
+
+    anew, kept = ["working", "42"], ["42"]
+    assert [printed(stamp) for stamp in (b"1", b"1", b"2")] == [anew, kept, anew]
+    shutil.rmtree(package / "__pycache__")
+    (package / "__pycache__").touch()
+    assert printed(b"2", home=os.devnull) == anew
 
 
 def test_numba_still_lets_steps_go_without_reference_counts():
