@@ -35,9 +35,11 @@ def cache_machine_code(dispatcher: Any, stamp: Callable[[], bytes]) -> None:
 def cached_result(function: Callable[[], Result], stamp: bytes) -> Result:
     """Return what a slow function does, and keep it with the machine code under this `stamp`."""
     try:
-        files, key = _Cache(function, lambda: stamp)._cache_file, ("", "", "")
+        files = _Cache(function, lambda: stamp)._cache_file
     except RuntimeError:
         return function()
+    # It has no signature, and suits any processor.
+    key = None, None, None
     if (result := files.load(key)) is None:
         result = function()
         with suppress(OSError):

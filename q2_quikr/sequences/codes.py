@@ -39,7 +39,7 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def texts_of(values: np.ndarray, offsets: np.ndarray, letters: bytes) -> list[str]:
     """Spell bytes by their places in `letters`, and part the text at the offsets."""
-    text = values.tobytes().translate(letters.ljust(256)).decode()
+    text = np.asarray(values, np.uint8).tobytes().translate(letters.ljust(256)).decode()
     return [text[start:end] for start, end in pairwise(offsets.tolist())]
 
 
