@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import asdict
 from functools import cache
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def _asset(name: str) -> str:
 @cache
 def _vega() -> str:
     """Bundling takes over a second, which is longer than the rest of most reports."""
-    return cached_result(_bundle_vega, f"{vl_convert.__version__} {_VEGA_SNIPPET}".encode())
+    return cached_result(_bundle_vega, (version("vl-convert-python") + _VEGA_SNIPPET).encode())
 
 
 def _bundle_vega() -> str:
