@@ -31,22 +31,7 @@ def command(action: str, inputs: dict[str, str], *options: str, **environment: s
         subprocess.run(words, env=os.environ | environment, capture_output=True, check=True)
 
 
-def both_ways(work: str, action: str, inputs: dict, saved: dict, repeats: int = 1, **parameters):
-    """Return a row of the table, and the action's results. `saved` has each input's file."""
-    call = getattr(quikr.actions, action.replace("-", "_"))
-    api, results = timed(partial(call, **inputs, **parameters), repeats)
-    options = [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
-    described = [name for name, each in inputs.items() if isinstance(each, Metadata)]
-    options += [f"--m-{name.replace('_', '-')}-file={saved[name]}" for name in described]
-    artifacts = {name: saved[name] for name in inputs if name not in described}
-    cli, _ = timed(partial(command, action, artifacts, *options), 1)
-    share = f"It adds {cli - api:.1f} s"
-    return Row(
-        f"`{action}`, {work}", in_seconds(api), f"The CLI, {in_seconds(cli)}", share
-    ), results
-
-
-class _Calls:
+class Calls:
     """Times actions on inputs that it keeps by name, in memory and as files."""
 
     def __init__(self, work: str, folder: str, repeats: int) -> None:
@@ -57,14 +42,20 @@ class _Calls:
         self.saved |= {name: each.save(f"{self.folder}/{name}") for name, each in inputs.items()}
 
     def run(self, action: str, *names: str, **parameters: object) -> Row:
+        """Call it through the API, whose `results` are kept, and then through the CLI."""
         inputs = {name: self.known[name] for name in names}
-        row, self.results = both_ways(
-            self.work, action, inputs, self.saved, self.repeats, **parameters
-        )
-        return row
+        call = getattr(quikr.actions, action.replace("-", "_"))
+        api, self.results = timed(partial(call, **inputs, **parameters), self.repeats)
+        options = [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
+        described = [name for name, each in inputs.items() if isinstance(each, Metadata)]
+        options += [f"--m-{name.replace('_', '-')}-file={self.saved[name]}" for name in described]
+        artifacts = {name: self.saved[name] for name in inputs if name not in described}
+        cli, _ = timed(partial(command, action, artifacts, *options), 1)
+        work, added = f"`{action}`, {self.work}", f"It adds {cli - api:.1f} s"
+        return Row(work, in_seconds(api), f"The CLI, {in_seconds(cli)}", added)
 
 
-def reference_rows(calls: _Calls):
+def reference_rows(calls: Calls):
     reads, taxonomy = workloads.trainset()
     calls.keep(reference_reads=reads, reference_taxonomy=taxonomy)
     look = ["qiime", "tools", "validate", "--level=min", calls.saved["reference_taxonomy"]]
@@ -76,7 +67,7 @@ def reference_rows(calls: _Calls):
     yield calls.run("cross-validate", *calls.known, **primers, jobs=2)
 
 
-def study_rows(calls: _Calls, casava: Path, matrix: Artifact):
+def study_rows(calls: Calls, casava: Path, matrix: Artifact):
     """The first samples stand for sources, and each of the two ways of naming for a truth."""
     kind = "PairedEnd" * any(casava.glob("*_R2_001.fastq.gz"))
     reads = Artifact.import_data(
@@ -122,12 +113,12 @@ def rows_of(studies: dict[str, Path], matrix: Artifact):
     """The first study's calls are made twice, since the first loads their code."""
     for number, (work, casava) in enumerate(studies.items()):
         with TemporaryDirectory() as folder:
-            yield from study_rows(_Calls(work, folder, 1 if number else 2), casava, matrix)
+            yield from study_rows(Calls(work, folder, 1 if number else 2), casava, matrix)
 
 
 def rows():
     with TemporaryDirectory() as folder:
-        yield from reference_rows(_Calls("10,046 references", folder, 2))
+        yield from reference_rows(Calls("10,046 references", folder, 2))
     (matrix,) = quikr.actions.train(*workloads.trainset())
     yield from rows_of({work: novaseq_study(*size) for work, size in STUDIES.items()}, matrix)
     yield compiling(matrix)

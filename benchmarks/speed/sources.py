@@ -18,7 +18,7 @@ from q2_quikr.defaults.sources import CLASSIC_PRESET, PRESET, PRESETS
 from ..common import BUILD, DATA, ROOT
 from ..data import source_studies as data
 from ..data.source_loads import Inputs, made_up_study, soils, stools, ten_real_sources
-from . import actions
+from .actions import Calls
 from .measure import Row, compared, grown, in_seconds, print_rows, timed, with_peak_memory
 
 TITLE = "Source tracking and blanks, on one thread unless it says otherwise"
@@ -114,24 +114,19 @@ def largest() -> None:
     time_study(size, restarts=1, burnin=20, draws_per_restart=10)
 
 
-def both_ways(work: str, action: str, inputs: dict, metadata: dict, **parameters: object):
-    with TemporaryDirectory() as folder:
-        saved = {name: each.save(f"{folder}/{name}") for name, each in (inputs | metadata).items()}
-        return actions.both_ways(work, action, inputs | metadata, saved, **parameters)
-
-
 def whole_calls(size: int):
-    work, (table, metadata) = f"{size} samples", stools(size)
-    inputs, described = {"feature_table": table}, {"sample_metadata": metadata}
-    row, results = both_ways(f"{work}, two jobs", "gibbs", inputs, described, jobs=2)
-    yield row
-    inputs = {name: getattr(results, name) for name in ("uncertainty", "per_sink_assignments")}
-    yield both_ways(work, "plot-sources", inputs, described)[0]
-    table, metadata = soils(size)
-    inputs, described = {"feature_table": table}, {"sample_metadata": metadata}
-    row, results = both_ways(work, "decontaminate", inputs, described, **_BY_BATCH)
-    yield row
-    yield both_ways(work, "plot-contaminants", results._asdict(), {})[0]
+    study = "feature_table", "sample_metadata"
+    with TemporaryDirectory() as folder:
+        calls = Calls(f"{size} samples", folder, 1)
+        calls.keep(**dict(zip(study, stools(size), strict=True)))
+        row = calls.run("gibbs", *study, jobs=2)
+        yield row._replace(work=f"{row.work}, two jobs")
+        calls.keep(**calls.results._asdict())
+        yield calls.run("plot-sources", "uncertainty", "per_sink_assignments", "sample_metadata")
+        calls.keep(**dict(zip(study, soils(size), strict=True)))
+        yield calls.run("decontaminate", *study, **_BY_BATCH)
+        calls.keep(**calls.results._asdict())
+        yield calls.run("plot-contaminants", "table", "removed", "stats")
 
 
 def compiling() -> Row:
