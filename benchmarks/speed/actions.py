@@ -3,9 +3,9 @@
 `sources` has those that take a table and its metadata.
 """
 
-import argparse
 import os
 import subprocess
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from qiime2.plugins import quikr
 from ..common import V4
 from ..data import workloads
 from ..data.studies import novaseq_study
-from .measure import Row, in_seconds, print_rows, timed
+from .measure import Row, in_seconds, timed
 
 TITLE = "Whole calls with two jobs: the API, against the CLI"
 STUDIES = {"4 × 5,000 pairs": (4, 5000), "384 × 50,000 pairs": (384, 50_000)}
@@ -45,7 +45,8 @@ class Calls:
         """Call it through the API, whose `results` are kept, and then through the CLI."""
         inputs = {name: self.known[name] for name in names}
         call = getattr(quikr.actions, action.replace("-", "_"))
-        api, self.results = timed(partial(call, **inputs, **parameters), self.repeats)
+        lists = {name: [each] for name, each in inputs.items() if name in ("partitions", "parts")}
+        api, self.results = timed(partial(call, **inputs | lists, **parameters), self.repeats)
         options = [f"--p-{name.replace('_', '-')}={value}" for name, value in parameters.items()]
         described = [name for name, each in inputs.items() if isinstance(each, Metadata)]
         options += [f"--m-{name.replace('_', '-')}-file={self.saved[name]}" for name in described]
@@ -55,8 +56,7 @@ class Calls:
         return Row(work, in_seconds(api), f"The CLI, {in_seconds(cli)}", added)
 
 
-def reference_rows(calls: Calls):
-    reads, taxonomy = workloads.trainset()
+def reference_rows(calls: Calls, reads: Artifact, taxonomy: Artifact):
     calls.keep(reference_reads=reads, reference_taxonomy=taxonomy)
     look = ["qiime", "tools", "validate", "--level=min", calls.saved["reference_taxonomy"]]
     seconds, _ = timed(partial(subprocess.run, look, capture_output=True, check=True))
@@ -67,13 +67,21 @@ def reference_rows(calls: Calls):
     yield calls.run("cross-validate", *calls.known, **primers, jobs=2)
 
 
-def study_rows(calls: Calls, casava: Path, matrix: Artifact):
-    """The first samples stand for sources, and each of the two ways of naming for a truth."""
+@contextmanager
+def study_calls(work: str, casava: Path, matrix: Artifact, is_first: bool):
+    """The first study's calls are made twice, since the first loads their code."""
     kind = "PairedEnd" * any(casava.glob("*_R2_001.fastq.gz"))
     reads = Artifact.import_data(
         f"SampleData[{kind}SequencesWithQuality]", casava, "CasavaOneEightSingleLanePerSampleDirFmt"
     )
-    calls.keep(reads=reads, kmer_matrix=matrix)
+    with TemporaryDirectory() as folder:
+        calls = Calls(work, folder, 2 if is_first else 1)
+        calls.keep(reads=reads, kmer_matrix=matrix)
+        yield calls
+
+
+def study_rows(calls: Calls):
+    """The first samples stand for sources, and each of the two ways of naming for a truth."""
     yield calls.run("survey", "reads", jobs=2)
     yield calls.run("reconstruct", "reads", "kmer_matrix", jobs=2)
     table, taxonomy, stats = calls.results
@@ -109,23 +117,12 @@ def compiling(matrix: Artifact) -> Row:
     return Row("Compiling, once, on a first `profile-variants`", in_seconds(first - second))
 
 
-def rows_of(studies: dict[str, Path], matrix: Artifact):
-    """The first study's calls are made twice, since the first loads their code."""
-    for number, (work, casava) in enumerate(studies.items()):
-        with TemporaryDirectory() as folder:
-            yield from study_rows(Calls(work, folder, 1 if number else 2), casava, matrix)
-
-
 def rows():
+    reference = workloads.trainset()
     with TemporaryDirectory() as folder:
-        yield from reference_rows(Calls("10,046 references", folder, 2))
-    (matrix,) = quikr.actions.train(*workloads.trainset())
-    yield from rows_of({work: novaseq_study(*size) for work, size in STUDIES.items()}, matrix)
+        yield from reference_rows(Calls("10,046 references", folder, 2), *reference)
+    (matrix,) = quikr.actions.train(*reference)
+    for number, (work, size) in enumerate(STUDIES.items()):
+        with study_calls(work, novaseq_study(*size), matrix, number == 0) as calls:
+            yield from study_rows(calls)
     yield compiling(matrix)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Time the actions on 16S studies of your own.")
-    parser.add_argument("studies", nargs="+", type=Path, help="Casava folders, the smallest first")
-    own = {each.name: each for each in parser.parse_args().studies}
-    print_rows(rows_of(own, *quikr.actions.train(*workloads.trainset())))

@@ -22,6 +22,7 @@ from .actions import Calls
 from .measure import Row, compared, grown, in_seconds, print_rows, timed, with_peak_memory
 
 TITLE = "Source tracking and blanks, on one thread unless it says otherwise"
+STUDY = "feature_table", "sample_metadata"
 _BY_BATCH = {"control_column": "kind", "control_value": "blank", "batch_column": "plate"}
 _SAMPLER_PARAMETERS = ("alpha1", "alpha2", "beta", "restarts", "draws_per_restart", "burnin")
 _FIRST_RUN = """
@@ -114,19 +115,25 @@ def largest() -> None:
     time_study(size, restarts=1, burnin=20, draws_per_restart=10)
 
 
+def tracking_rows(calls: Calls):
+    row = calls.run("gibbs", *STUDY, jobs=2)
+    yield row._replace(work=f"{row.work}, two jobs")
+    calls.keep(**calls.results._asdict())
+    yield calls.run("plot-sources", "uncertainty", "per_sink_assignments", "sample_metadata")
+
+
+def blank_rows(calls: Calls):
+    yield calls.run("decontaminate", *STUDY, **_BY_BATCH)
+    calls.keep(**calls.results._asdict())
+    yield calls.run("plot-contaminants", "table", "removed", "stats")
+
+
 def whole_calls(size: int):
-    study = "feature_table", "sample_metadata"
     with TemporaryDirectory() as folder:
         calls = Calls(f"{size} samples", folder, 1)
-        calls.keep(**dict(zip(study, stools(size), strict=True)))
-        row = calls.run("gibbs", *study, jobs=2)
-        yield row._replace(work=f"{row.work}, two jobs")
-        calls.keep(**calls.results._asdict())
-        yield calls.run("plot-sources", "uncertainty", "per_sink_assignments", "sample_metadata")
-        calls.keep(**dict(zip(study, soils(size), strict=True)))
-        yield calls.run("decontaminate", *study, **_BY_BATCH)
-        calls.keep(**calls.results._asdict())
-        yield calls.run("plot-contaminants", "table", "removed", "stats")
+        for study, rows_of in ((stools, tracking_rows), (soils, blank_rows)):
+            calls.keep(**dict(zip(STUDY, study(size), strict=True)))
+            yield from rows_of(calls)
 
 
 def compiling() -> Row:
